@@ -1,0 +1,76 @@
+"""Labels texts without storing anything."""
+
+import itertools
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import pyarrow as pa
+
+from lidwh.errors import LidwhError
+from lidwh.ingest.readers.bytes import decode_lines, read_lines
+from lidwh.ingest.readers.formats import reading
+from lidwh.languages import iso
+from lidwh.languages.labels import NON_LANGUAGE, parse_label
+from lidwh.languages.sources import recognise_source
+from lidwh.predictors.base import Guess, repair
+from lidwh.predictors.model import Model
+from lidwh.predictors.preprocess import preprocess
+
+SCHEMA = pa.schema(
+    {
+        "line": pa.int64(),
+        "rank": pa.int64(),
+        "language": pa.string(),
+        "name": pa.string(),
+        "script": pa.string(),
+        "raw_label": pa.string(),
+        "score": pa.float32(),
+        "text": pa.string(),
+    }
+)
+_BATCH_TEXTS = 512
+
+
+def predict(model: Model, texts: Iterable[str], top_k: int) -> pa.RecordBatchReader:
+    """Stream one row for each text and guess. An abstention has one row, with no language."""
+    if top_k < 1:
+        raise LidwhError("top_k must be 1 or more.")
+    predictor = model.load()
+    source = model.info.label_source or recognise_source(predictor.labels())
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        numbered = enumerate(map(repair, texts), 1)
+        while batch := dict(itertools.islice(numbered, _BATCH_TEXTS)):
+            cleaned = preprocess(list(batch.values()), model.preprocessing)
+            rankings = predictor.predict(cleaned, top_k)
+            rows = [
+                {"line": line, "rank": rank, "text": text, **_describe(guess, source)}
+                for (line, text), guesses in zip(batch.items(), rankings, strict=True)
+                for rank, guess in enumerate(guesses[:top_k] or [None], 1)
+            ]
+            yield pa.RecordBatch.from_pylist(rows, SCHEMA)
+
+    return pa.RecordBatchReader.from_batches(SCHEMA, batches())
+
+
+def read_texts(path: Path | None, encoding: str) -> Iterator[str]:
+    """Yield each line of a file, or of stdin."""
+    with reading(path or "stdin"):
+        yield from read_lines(path, encoding) if path else decode_lines(sys.stdin.buffer, encoding)
+
+
+def _describe(guess: Guess | None, source: str) -> dict[str, object]:
+    if guess is None:
+        return {}
+    raw_label, score = guess
+    language, script, is_iso = parse_label(raw_label, source)
+    language = None if language == NON_LANGUAGE else language
+    name = iso.name_of(language) if language and is_iso else language
+    return {
+        "language": language,
+        "name": name,
+        "script": script,
+        "raw_label": raw_label,
+        "score": score,
+    }

@@ -1,0 +1,1 @@
+"""Thin Typer commands over the API. Heavy modules are imported inside each command."""

@@ -1,0 +1,75 @@
+"""The `lidwh` command."""
+
+import io
+import logging
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import lidwh
+from lidwh.cli import catalog, querying, running, scores
+from lidwh.cli.terminal import Notes, note
+from lidwh.errors import LidwhError
+
+# Plain help text: rich would double the time that --help takes.
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+for command in (
+    running.ingest,
+    scores.leaderboard,
+    scores.languages,
+    scores.errors,
+    querying.sql,
+    querying.shell,
+    querying.export,
+    running.predict,
+    catalog.models,
+    catalog.datasets,
+    catalog.runs,
+):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"lidwh {lidwh.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    warehouse: Annotated[
+        Path | None,
+        typer.Option("--warehouse", "-w", metavar="DIR", help="The warehouse folder."),
+    ] = None,
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """A results warehouse for language identification. Try: lidwh ingest --model cld2"""
+    if warehouse:
+        os.environ["LIDWH_WAREHOUSE"] = str(warehouse)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+    log = logging.getLogger("lidwh")
+    log.handlers, log.propagate = [Notes()], False
+    log.setLevel(logging.DEBUG if os.environ.get("LIDWH_DEBUG") else logging.INFO)
+    try:
+        app()
+    except (LidwhError, OSError) as error:
+        log.debug("The command failed.", exc_info=True)
+        note(f"Error: {error}")
+        sys.exit(1)

@@ -1,0 +1,53 @@
+"""Commands for SQL and for export."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import lidwh
+from lidwh.cli import options
+from lidwh.cli.options import Format, Matching
+from lidwh.cli.terminal import note
+
+
+def sql(
+    query: Annotated[str, Argument(help="A DuckDB query, or - to read it from stdin.")],
+    output: options.FormatOption = Format.TABLE,
+    warehouse: options.WarehouseOption = None,
+) -> None:
+    """Run a query. Try "show tables"."""
+    from lidwh.cli.output import show
+
+    with lidwh.Warehouse(warehouse).stream(sys.stdin.read() if query == "-" else query) as rows:
+        show(rows, output)
+
+
+def shell(warehouse: options.WarehouseOption = None) -> None:
+    """Open the DuckDB shell on the warehouse."""
+    command = lidwh.Warehouse(warehouse).shell_command()
+    os.execv(command[0], command)
+
+
+def export(
+    out: Annotated[Path, Option(metavar="FILE", help="A .csv, .parquet, .json or .jsonl file.")],
+    view: Annotated[
+        str,
+        Option(
+            help="predictions, samples, leaderboard, language_scores, confusions or length_scores."
+        ),
+    ] = "predictions",
+    query: Annotated[str | None, Option(help="Export this query instead of a view.")] = None,
+    model: options.SomeModels = None,
+    dataset: options.SomeDatasets = None,
+    matching: options.MatchingOption = Matching.ALIGNED,
+    overwrite: options.Overwrite = False,
+    warehouse: options.WarehouseOption = None,
+) -> None:
+    """Write predictions, scores or a query's result to a file."""
+    lidwh.Warehouse(warehouse).export(
+        out, view, model=model, dataset=dataset, matching=matching, query=query, overwrite=overwrite
+    )
+    note(f"Wrote {out}.")

@@ -1,0 +1,20 @@
+"""The error that users see, and the wording that its messages share."""
+
+from collections.abc import Iterable
+
+SHOWN_CHARACTERS = 60
+
+
+class LidwhError(Exception):
+    """A problem that the user can put right. The message gives the cause and the fix."""
+
+
+def listing(values: Iterable[str], most: int = 12) -> str:
+    """Quote some values for a message, however many and however long they are."""
+    everything = list(values)
+    shown = [
+        repr(value if len(value) <= SHOWN_CHARACTERS else value[:SHOWN_CHARACTERS] + "…")
+        for value in everything[:most]
+    ]
+    rest = f" and {len(everything) - most:,} more" if len(everything) > most else ""
+    return (", ".join(shown) or "none") + rest

@@ -1,0 +1,79 @@
+"""One ingest: every model on every dataset."""
+
+import logging
+from collections.abc import Sequence
+from concurrent.futures import BrokenExecutor
+
+from lidwh.errors import LidwhError, listing
+from lidwh.ingest.limit import limit_dataset
+from lidwh.ingest.prepare import prepare_dataset
+from lidwh.ingest.readers.table import ReadOptions
+from lidwh.ingest.runner import Outcome, Runner
+from lidwh.predictors.model import Model
+from lidwh.warehouse.schemas import DatasetRecord
+from lidwh.warehouse.shell_file import publish_labels, refresh_shell_file
+
+log = logging.getLogger(__name__)
+
+
+class IngestError(LidwhError):
+    """Some runs failed. Those in `finished` are stored."""
+
+    def __init__(self, failures: Sequence[str], finished: list[Outcome]) -> None:
+        super().__init__("\n".join(failures))
+        self.finished = finished
+
+
+def ingest(
+    runner: Runner,
+    models: Sequence[Model],
+    datasets: Sequence[str],
+    options: ReadOptions,
+    limit: int | None,
+    seed: int,
+) -> list[Outcome]:
+    store = runner.store
+    _refuse_shared_aliases(models)
+    store.create()
+    store.sweep()
+    publish_labels(store)
+    refresh_shell_file(store)
+    # Every file is read before any inference, so a mistake in the last one costs no time.
+    stored = [prepare_dataset(store, text, options) for text in dict.fromkeys(datasets)]
+    _refuse_shared_names(stored)
+    if limit is not None:
+        stored = [limit_dataset(store, dataset, limit, seed) for dataset in stored]
+
+    finished, failures = [], []
+    for model in models:
+        for dataset in stored:
+            try:
+                finished.append(runner.run(model, dataset))
+            except Exception as error:  # One model's failure must not cost the others their runs.
+                log.debug("The run failed.", exc_info=True)
+                failures.append(f"{model.title} failed on {dataset['dataset']}: {_cause(error)}")
+    if failures:
+        raise IngestError(failures, finished)
+    return finished
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, BrokenExecutor):
+        return (
+            "a worker crashed or ran out of memory. "
+            "The same command resumes the run; fewer --workers need less memory."
+        )
+    return str(error) if isinstance(error, LidwhError) else f"{type(error).__name__}: {error}"
+
+
+def _refuse_shared_aliases(models: Sequence[Model]) -> None:
+    named: dict[str, Model] = {}
+    for model in models:
+        if named.setdefault(model.title, model) != model:
+            raise LidwhError(f"Two models are called {model.title!r}. Give each its own name.")
+
+
+def _refuse_shared_names(datasets: Sequence[DatasetRecord]) -> None:
+    ids = {dataset["dataset"]: dataset["dataset_id"] for dataset in datasets}
+    if shared := {d["dataset"] for d in datasets if ids[d["dataset"]] != d["dataset_id"]}:
+        raise LidwhError(f"Two datasets are called {listing(shared)}. Give each its own name.")

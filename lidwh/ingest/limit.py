@@ -1,0 +1,42 @@
+"""--limit: a seeded stratified sample, stored as a dataset of its own."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import ArrayLike
+
+from lidwh.ingest.readers.table import BATCH_ROWS
+from lidwh.warehouse.connection import connect, read_sql
+from lidwh.warehouse.datasets import StagedDataset, read_samples
+from lidwh.warehouse.schemas import DatasetRecord
+from lidwh.warehouse.store import Store
+
+
+def limit_dataset(store: Store, parent: DatasetRecord, size: int, seed: int) -> DatasetRecord:
+    if size >= parent["samples"]:
+        return parent
+    parameters = {"dataset_id": parent["dataset_id"], "size": size, "seed": seed}
+    with connect(store) as connection:
+        chosen = connection.execute(read_sql("commit/stratified_sample.sql"), parameters)
+        sample_ids = chosen.fetchnumpy()["sample_id"]
+    name = f"{parent['dataset']}+limit={size}" + (f"+seed={seed}" if seed else "")
+    return store_subset(store, parent, sample_ids, name)
+
+
+def store_subset(
+    store: Store, parent: DatasetRecord, sample_ids: ArrayLike, name: str
+) -> DatasetRecord:
+    """Store some samples of a dataset, in their order there."""
+    wanted = np.zeros(parent["samples"], bool)
+    wanted[np.asarray(sample_ids)] = True
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        for batch in read_samples(store, parent, BATCH_ROWS):
+            kept = batch.filter(wanted[batch["sample_id"].to_numpy()])
+            if len(kept):
+                yield kept.drop_columns(["sample_id", "n_chars"])
+
+    with store.scratch_folder() as scratch:
+        staged = StagedDataset(store, scratch, batches(), parent["label_source"])
+        return staged.commit(name, f"sample of {parent['dataset']}", revision=parent["dataset_id"])

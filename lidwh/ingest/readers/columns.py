@@ -1,0 +1,144 @@
+"""Finds the text, label and script columns of a table."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lidwh.errors import LidwhError, listing
+from lidwh.ingest.readers.table import ReadOptions
+from lidwh.languages.labels import is_language, parse_label
+
+# Compared without letter case, spaces or punctuation. Label names go from the most exact down.
+TEXT_NAMES = (
+    *("text", "sentence", "texts", "sentences", "content", "paragraph", "utterance", "message"),
+    *("tweet", "body", "phrase", "input", "document", "sample"),
+)
+LABEL_NAMES = (
+    *("gold", "goldlabel", "iso6393", "languageiso6393", "langiso6393", "languagecode"),
+    *("langcode", "iso6391", "iso", "language", "lang", "label", "labels", "langid", "lng"),
+    *("locale", "tag", "class", "target"),
+)
+SCRIPT_NAMES = ("script", "iso15924")
+
+
+class Columns(NamedTuple):
+    """Positions in the table."""
+
+    text: int
+    label: int
+    script: int | None
+
+
+def _key(name: str) -> str:
+    return re.sub(r"[\W_]+", "", name).lower()
+
+
+def _positions(header: Sequence[str], names: Sequence[str]) -> list[int]:
+    keys = [_key(name) for name in header]
+    return [position for name in names for position, key in enumerate(keys) if key == _key(name)]
+
+
+def named_roles(cells: Sequence[str], options: ReadOptions) -> int:
+    """How many of the two needed columns a row names: 2 for a sure header."""
+    short = [cell for cell in cells if 0 < len(cell) < 200]
+    return sum(
+        bool(_positions(short, [chosen] if chosen and not chosen.isdecimal() else usual))
+        for chosen, usual in [
+            (options.text_column, TEXT_NAMES),
+            (options.label_column, LABEL_NAMES),
+        ]
+    )
+
+
+def find_columns(
+    header: list[str] | None, values: Sequence[Sequence[str]], options: ReadOptions
+) -> Columns:
+    """`values` holds the first rows of each column, to tell languages from other labels."""
+    text = _chosen(header, len(values), options.text_column)
+    label = _chosen(header, len(values), options.label_column)
+    if text is not None and text == label:
+        raise LidwhError("--text-column and --label-column name the same column.")
+    if header is None:
+        return _by_content(values, text, label)
+    if text is None:
+        text = _text_by_name(header, label)
+    if label is None:
+        label = _label_by_name(header, values, text)
+    scripts = [place for place in _positions(header, SCRIPT_NAMES) if place not in (text, label)]
+    return Columns(text, label, scripts[0] if scripts else None)
+
+
+def _chosen(header: list[str] | None, width: int, name: str | None) -> int | None:
+    if name is None:
+        return None
+    exact = [position for position, cell in enumerate(header or []) if cell.strip() == name]
+    found = exact or _positions(header or [], [name])
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise LidwhError(f"several columns are called {name!r}. Give the column's number instead.")
+    if name.isdecimal() and 1 <= int(name) <= width:
+        return int(name) - 1
+    known = listing(header) if header else f"numbered 1 to {width}, as it has no header"
+    raise LidwhError(f"it has no column {name!r}. Its columns are {known}.")
+
+
+def _text_by_name(header: list[str], label: int | None) -> int:
+    found = _positions(header, ["text"]) or _positions(header, TEXT_NAMES)
+    found = [position for position in found if position != label]
+    if len(found) != 1:
+        problem = "several columns may hold the text" if found else "no text column was found"
+        raise LidwhError(f"{problem} among {listing(header)}. Name one with --text-column.")
+    return found[0]
+
+
+def _label_by_name(header: list[str], values: Sequence[Sequence[str]], text: int) -> int:
+    found = [position for position in _positions(header, LABEL_NAMES) if position != text]
+    if not found:
+        raise LidwhError(
+            f"no label column was found among {listing(header)}. Name one with --label-column, "
+            "or use `lidwh predict` for text that has no labels."
+        )
+    # Beside a language column, "label" may well hold a sentiment.
+    found = [position for position in found if language_share(values[position]) > 0.5] or found
+    if not all(_agree(values[found[0]], values[other]) for other in found[1:]):
+        names = listing(header[position] for position in found)
+        raise LidwhError(f"the columns {names} disagree. Name the gold one with --label-column.")
+    return found[0]
+
+
+def language_share(values: Sequence[str]) -> float:
+    filled = [value for value in values if parse_label(value[:100]).language]
+    return sum(is_language(value[:100]) for value in filled) / max(len(filled), 1)
+
+
+def _agree(first: Sequence[str], second: Sequence[str]) -> bool:
+    """Codes beside names are one labelling, although a few names map to a near neighbour."""
+    if list(first) == list(second):
+        return True
+    pairs = {
+        (a, b) for a, b in zip(first, second, strict=True) if is_language(a) and is_language(b)
+    }
+    same = sum(parse_label(a).language == parse_label(b).language for a, b in pairs)
+    one_to_one = len({a for a, _ in pairs}) == len(pairs)
+    return one_to_one and same > 0.8 * len(pairs)
+
+
+def _by_content(values: Sequence[Sequence[str]], text: int | None, label: int | None) -> Columns:
+    others = [position for position in range(len(values)) if position not in (text, label)]
+    labels = [position for position in others if language_share(values[position]) >= 0.9]
+    if label is None and len(labels) == 1:
+        label = labels[0]
+    texts = [
+        position
+        for position in others
+        if position != label and any(map(str.isalpha, "".join(values[position])))
+    ]
+    if text is None and len(texts) == 1:
+        text = texts[0]
+    if text is None or label is None:
+        raise LidwhError(
+            f"it has no header, and begins {listing(column[0] for column in values)}. "
+            "Add one, or number the columns with --text-column and --label-column."
+        )
+    return Columns(text, label, None)

@@ -1,0 +1,105 @@
+"""CSV and TSV, with any of the usual separators."""
+
+import csv
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from lidwh.errors import LidwhError
+from lidwh.ingest.readers.bytes import read_lines
+from lidwh.ingest.readers.columns import named_roles
+from lidwh.ingest.readers.grid import Row, find_start, grid_table, is_blank
+from lidwh.ingest.readers.table import MAX_TEXT_CHARACTERS, ReadOptions, Table
+
+_SEPARATORS = {"\t": "a tab", ",": "a comma", ";": "a semicolon", "|": "a bar"}
+
+
+def read_delimited(path: Path, head: Sequence[str], options: ReadOptions) -> Table:
+    """`head` is the file's first lines."""
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_CHARACTERS))
+    separator = max(_SEPARATORS, key=lambda candidate: _fit(head, candidate, options))
+    probe = _probe(head, separator)
+    first_line, first_cells = probe[find_start(probe, options)[0]]
+
+    def lines() -> Iterator[tuple[int, str]]:
+        # A title is skipped unparsed, so that a quote in it cannot swallow the header.
+        return itertools.islice(
+            enumerate(read_lines(path, options.encoding), 1), first_line - 1, None
+        )
+
+    quotes = options.quotes
+    if quotes is None:
+        quotes = separator != "\t" or _tsv_is_quoted(lines(), lines(), len(first_cells))
+    spaced = all(cell.startswith(" ") for cell in first_cells[1:])  # As in "text, language".
+    rows = _quoted(lines(), separator, spaced) if quotes else _split(lines(), separator)
+    advice = f"A text that holds {_SEPARATORS[separator]} or a line break must be in double quotes."
+    return grid_table(rows, options, advice=advice)
+
+
+def has_header(head: Sequence[str], options: ReadOptions) -> bool:
+    return any(_fit(head, separator, options)[0] for separator in _SEPARATORS)
+
+
+def _probe(head: Sequence[str], separator: str) -> list[Row]:
+    """Each line parsed by itself, forgiving bad quotes."""
+    lines = (line[:100_000].replace("\r", " ") for line in head)
+    return [
+        (number, next(csv.reader([line], delimiter=separator), []))
+        for number, line in enumerate(lines, 1)
+    ]
+
+
+def _fit(head: Sequence[str], separator: str, options: ReadOptions) -> tuple[bool, float]:
+    """How well a separator explains the first lines: by a header, else by rows of one width."""
+    rows = [cells for _, cells in _probe(head, separator) if len(cells) > 1]
+    widths = [len(cells) for cells in rows]
+    named = any(named_roles(cells, options) == 2 for cells in rows)
+    return named, max(map(widths.count, widths), default=0)
+
+
+def _split(lines: Iterable[tuple[int, str]], separator: str) -> Iterator[Row]:
+    return ((number, line.split(separator)) for number, line in lines)
+
+
+def _quoted(
+    lines: Iterable[tuple[int, str]], separator: str, spaced: bool = False
+) -> Iterator[Row]:
+    numbers: list[int] = []  # The lines of the row being read.
+
+    def feed() -> Iterator[str]:
+        for number, line in lines:
+            numbers.append(number)
+            yield line + "\n"
+
+    try:
+        for cells in csv.reader(feed(), delimiter=separator, strict=True, skipinitialspace=spaced):
+            yield numbers[0], cells
+            numbers.clear()
+    except csv.Error as error:
+        raise LidwhError(
+            f"line {numbers[0]:,} has a double quote that is not closed or not doubled, or an "
+            f"over-long text ({error}). If quotes are plain text in this file, use --no-quotes."
+        ) from None
+
+
+def _tsv_is_quoted(
+    lines: Iterable[tuple[int, str]], again: Iterable[tuple[int, str]], width: int
+) -> bool:
+    """Corpora write quotes as plain text; spreadsheets and pandas use them to wrap fields."""
+    ragged = wrapped = bare = False
+    for index, (_, cells) in enumerate(_split(lines, "\t")):
+        ragged |= len(cells) != width and not is_blank(cells)
+        for cell in cells:
+            if '"' not in cell:
+                continue
+            inside = cell[1:-1]
+            if cell != f'"{inside}"' or '"' in inside.replace('""', ""):
+                bare = True
+            elif index == 0 or '"' in inside or "," in inside:
+                wrapped = True  # It has what makes a writer add quotes.
+    if not ragged:
+        return wrapped and not bare
+    try:
+        return all(len(cells) == width or is_blank(cells) for _, cells in _quoted(again, "\t"))
+    except LidwhError:
+        return False

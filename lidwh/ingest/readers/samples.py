@@ -1,0 +1,106 @@
+"""A table to samples: text, gold_label and script, then the other columns."""
+
+import itertools
+import logging
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lidwh.errors import LidwhError, listing
+from lidwh.ingest.readers.columns import Columns, find_columns, language_share
+from lidwh.ingest.readers.formats import read_table, reading
+from lidwh.ingest.readers.table import MAX_TEXT_CHARACTERS, ReadOptions, Table
+from lidwh.warehouse.datasets import RESERVED_COLUMNS
+
+log = logging.getLogger(__name__)
+
+MAX_LABELS = 20_000
+MAX_LABEL_CHARACTERS = 200
+_PEEK_ROWS = 2000
+
+
+def read_file(path: Path, options: ReadOptions) -> Iterator[pa.RecordBatch]:
+    with reading(path):
+        yield from to_samples(read_table(path, options), options)
+
+
+def to_samples(table: Table, options: ReadOptions) -> Iterator[pa.RecordBatch]:
+    first = next(table.batches, None)
+    if first is None:
+        raise LidwhError("it has no rows.")
+    values = [column.to_pylist() for column in first.slice(0, _PEEK_ROWS).columns]
+    columns = find_columns(table.columns, values, options)
+    if language_share(values[columns.text]) > 0.9 > 0.5 > language_share(values[columns.label]):
+        raise LidwhError(
+            f"the text and label columns look swapped: the texts are "
+            f"{listing(values[columns.text][:3])}. Name them with --text-column and --label-column."
+        )
+    if table.columns is None:
+        log.info(
+            "No header: column %d is the text, %d the label.", columns.text + 1, columns.label + 1
+        )
+    others = _other_columns(table.columns or [""] * len(values), values, columns)
+    batches = itertools.chain([first], table.batches)
+    return _within_limits(_select(batch, columns, others) for batch in batches)
+
+
+def _other_columns(header: list[str], values: list[list[str]], columns: Columns) -> dict[str, int]:
+    others: dict[str, int] = {}
+    for position, title in enumerate(header):
+        if position in columns or not (title.strip() or any(values[position])):
+            continue
+        name = title.strip().lower() or f"column_{position + 1}"
+        while name in RESERVED_COLUMNS or name in others:
+            name = f"source_{name}"
+        others[name] = position
+    return others
+
+
+def _select(batch: pa.RecordBatch, columns: Columns, others: dict[str, int]) -> pa.RecordBatch:
+    def tidy(position: int | None) -> pa.Array:
+        if position is None:
+            return pa.nulls(len(batch), pa.string())
+        return _empty_to_null(pc.utf8_trim_whitespace(batch.column(position)))
+
+    selected = pa.record_batch(
+        {
+            "text": batch.column(columns.text),
+            "gold_label": tidy(columns.label),
+            "script": pc.ascii_capitalize(tidy(columns.script)),
+            **{name: _empty_to_null(batch.column(place)) for name, place in others.items()},
+        }
+    )
+    # A row with neither text nor label is an empty row, even if it is numbered.
+    return selected.filter(
+        pc.or_(pc.not_equal(selected["text"], ""), selected["gold_label"].is_valid())
+    )
+
+
+def _empty_to_null(column: pa.Array) -> pa.Array:
+    return pc.if_else(pc.equal(column, ""), None, column)
+
+
+def _within_limits(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    labels: set[str] = set()
+    rows = 0
+    for batch in batches:
+        too_long = pc.index(pc.greater(pc.utf8_length(batch["text"]), MAX_TEXT_CHARACTERS), True)
+        if too_long.as_py() >= 0:
+            raise LidwhError(
+                f"the text in row {rows + too_long.as_py() + 1:,} is longer than the limit of "
+                f"{MAX_TEXT_CHARACTERS:,} characters. Split or drop it."
+            )
+        found = pc.unique(batch["gold_label"]).drop_null().to_pylist()
+        labels.update(found)
+        longest = max(found, key=len, default="")
+        if len(labels) > MAX_LABELS or len(longest) > MAX_LABEL_CHARACTERS:
+            raise LidwhError(
+                f"it passes the limit of {MAX_LABELS:,} distinct labels of up to "
+                f"{MAX_LABEL_CHARACTERS} characters, with labels such as {listing([longest])}. "
+                "If the text and label columns are swapped, use --text-column and --label-column."
+            )
+        rows += len(batch)
+        if len(batch):
+            yield batch

@@ -1,0 +1,57 @@
+"""What every reader takes and returns."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from lidwh.errors import LidwhError
+
+BATCH_ROWS = 8192
+BATCH_BYTES = 16_000_000
+MAX_TEXT_CHARACTERS = 10_000_000
+MAX_COLUMNS = 1000
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """Columns are named, or numbered from 1. None means: find it."""
+
+    text_column: str | None = None
+    label_column: str | None = None
+    encoding: str = "utf-8"
+    sheet: str | None = None
+    quotes: bool | None = None
+
+
+class Table(NamedTuple):
+    """Every column of every batch is text. `columns` is None for a file with no header."""
+
+    columns: list[str] | None
+    batches: Iterator[pa.RecordBatch]
+
+
+def check_width(width: int) -> None:
+    if width > MAX_COLUMNS:
+        raise LidwhError(f"it has more than {MAX_COLUMNS:,} columns, which is the limit.")
+
+
+def batch_rows(rows: Iterable[Sequence[str]]) -> Iterator[pa.RecordBatch]:
+    """Group rows of equal width into batches of bounded size."""
+    pending: list[Sequence[str]] = []
+    size = 0
+    for row in rows:
+        pending.append(row)
+        size += sum(map(len, row))
+        if len(pending) == BATCH_ROWS or size > BATCH_BYTES:
+            yield _to_batch(pending)
+            pending, size = [], 0
+    if pending:
+        yield _to_batch(pending)
+
+
+def _to_batch(rows: list[Sequence[str]]) -> pa.RecordBatch:
+    check_width(len(rows[0]))
+    columns = [pa.array(column, pa.string()) for column in zip(*rows, strict=True)]
+    return pa.record_batch(columns, [str(number) for number in range(len(columns))])

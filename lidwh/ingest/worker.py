@@ -1,0 +1,57 @@
+"""What runs in a worker process. It sees texts and a model, and no storage."""
+
+import os
+import signal
+import threading
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from lidwh.predictors.base import Guess, Predictor
+from lidwh.predictors.model import Model
+from lidwh.predictors.preprocess import preprocess
+
+Columns = dict[str, list[Any]]
+
+_loaded: dict[str, Predictor] = {}
+
+
+def start(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and never outlive it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _predictor(model: Model) -> Predictor:
+    key = repr(model)
+    if key not in _loaded:
+        _loaded.clear()  # One model at a time: some take gigabytes.
+        _loaded[key] = model.load()
+    return _loaded[key]
+
+
+def labels(model: Model) -> list[str]:
+    return sorted(_predictor(model).labels())
+
+
+def predict_part(model: Model, texts: Sequence[str], top_k: int) -> Columns:
+    rankings = _predictor(model).predict(preprocess(texts, model.preprocessing), top_k)
+    return to_columns(rankings, len(texts), top_k)
+
+
+def to_columns(rankings: Sequence[Sequence[Guess]], texts: int, top_k: int) -> Columns:
+    if len(rankings) != texts:
+        raise ValueError(f"the model gave {len(rankings)} answers for {texts} texts")
+    columns: Columns = {
+        "raw_label": [guesses[0][0] if guesses else None for guesses in rankings],
+        "score": [guesses[0][1] if guesses else None for guesses in rankings],
+    }
+    if top_k > 1:
+        columns["top_k"] = [list(map(tuple, guesses[:top_k])) for guesses in rankings]
+    return columns

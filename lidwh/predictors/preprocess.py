@@ -1,0 +1,50 @@
+"""Named cleaning steps, applied in order before a model sees a text."""
+
+import unicodedata
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import regex
+
+from lidwh.errors import LidwhError, listing
+
+_LINK = regex.compile(r"(?:https?://|\bwww\.)\S+", regex.IGNORECASE)
+_DIGITS_AND_SYMBOLS = regex.compile(r"[\d[^\p{Word}\p{Zs}]]+", regex.VERSION1)
+_REPEATED_SPACE = regex.compile(r"\s{2,}")
+
+
+def _openlid(text: str) -> str:
+    """OpenLID-v2's cleaning. It deletes tabs and may leave a space at either end."""
+    lowered = text.strip().replace("\n", " ").lower()
+    return _REPEATED_SPACE.sub(" ", _DIGITS_AND_SYMBOLS.sub("", lowered))
+
+
+STEPS: dict[str, Callable[[str], str]] = {
+    "nfc": partial(unicodedata.normalize, "NFC"),
+    "lowercase": str.lower,
+    "strip-links": partial(_LINK.sub, ""),
+    "openlid": _openlid,
+}
+
+
+def parse_steps(text: str) -> tuple[str, ...]:
+    """Read `none`, or step names joined by commas."""
+    steps = tuple(step.strip().lower() for step in text.split(","))
+    if steps == ("none",):
+        return ()
+    if unknown := [step for step in steps if step not in STEPS]:
+        raise LidwhError(
+            f"Unknown preprocessing step {listing(unknown)}. "
+            f"Use none, or a list from: {', '.join(STEPS)}."
+        )
+    return steps
+
+
+def format_steps(steps: Sequence[str]) -> str:
+    return ",".join(steps) or "none"
+
+
+def preprocess(texts: Sequence[str], steps: Sequence[str]) -> Sequence[str]:
+    for step in steps:
+        texts = list(map(STEPS[step], texts))
+    return texts

@@ -1,0 +1,62 @@
+"""Reads `[NAME=]MODEL[+OPTION[=VALUE]]…`, the way that users name a model."""
+
+import os.path
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from lidwh.errors import LidwhError, listing
+from lidwh.predictors.registry import ModelInfo, Option
+
+_LAST_OPTION = re.compile(r"(.+)\+([A-Za-z_-]+)(?:=([^+]*))?", re.DOTALL)
+_ALIAS = re.compile(r"(\w[\w.-]*)=(.+)", re.DOTALL)
+_BOOLEANS = {"true": True, "false": False}
+
+
+class Spec(NamedTuple):
+    alias: str | None
+    target: str
+    options: dict[str, str]
+
+
+def split_alias(text: str) -> tuple[str | None, str]:
+    """Read `[NAME=]THING`. A path that exists is taken whole, even if it holds `=`."""
+    match = None if _exists(text) else _ALIAS.fullmatch(text)
+    return (match[1], match[2]) if match else (None, text)
+
+
+def parse_spec(text: str) -> Spec:
+    alias, text = split_alias(text)
+    options = {}
+    while not _exists(text) and (match := _LAST_OPTION.fullmatch(text)):
+        text, name, value = match.groups()
+        options[name.lower().replace("-", "_")] = "true" if value is None else value
+    return Spec(alias, text, options)
+
+
+def _exists(path: str) -> bool:
+    return os.path.exists(os.path.expanduser(path))  # noqa: PTH110, PTH111 - these never raise
+
+
+def parse_options(info: ModelInfo, given: Mapping[str, str]) -> dict[str, Option]:
+    """Return the options that differ from their defaults, typed like those defaults."""
+    options = {}
+    for name, text in sorted(given.items()):
+        if name not in info.options:
+            known = listing([*info.options, "preprocess"])
+            raise LidwhError(f"{info.name} has no option {name!r}. It takes {known}.")
+        kind = type(info.options[name])
+        try:
+            value = _BOOLEANS[text.lower()] if kind is bool else kind(text)
+        except (KeyError, ValueError):
+            expected = "true or false" if kind is bool else "a number"
+            raise LidwhError(f"The option {name} takes {expected}, not {text!r}.") from None
+        if value != info.options[name]:
+            options[name] = value
+    return options
+
+
+def format_options(options: Mapping[str, Option]) -> str:
+    return "".join(
+        f"+{name}" if value is True else f"+{name}={value}" for name, value in options.items()
+    )

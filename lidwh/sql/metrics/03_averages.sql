@@ -1,0 +1,48 @@
+-- Macro and micro averages. One row per run that has a language to score.
+-- Macro averages are means over gold languages, with a missing precision counted as 0.
+--   _observed   adds the languages that were only predicted.
+--   _supported  keeps the gold languages that the model can emit.
+-- Micro averages count every prediction. _gold_only is CommonLID's variant, which ignores
+-- predictions of languages outside the gold labels.
+-- only_languages and min_support choose the languages to average. Rows of the other languages
+-- still count as false positives.
+create or replace macro averages(
+    matching := 'aligned', only_runs := null, only_languages := null, min_support := 0
+) as table
+with scores as (
+    select
+        scores.*,
+        scores.support > 0 as is_gold,
+        emitted.language is not null as is_supported
+    from language_scores(matching, only_runs) as scores
+    left join run_languages(matching, only_runs) as emitted using (run_id, language)
+    where
+        scores.support >= min_support
+        and coalesce(list_contains(only_languages::varchar[], scores.language), true)
+)
+
+select
+    run_id,
+    sum(support)::bigint as samples,
+    count(*) filter (is_gold) as languages,
+    count(*) filter (is_gold and is_supported) as languages_supported,
+    sum(correct) / nullif(sum(support), 0) as accuracy,
+    avg(coalesce(precision, 0)) filter (is_gold) as macro_precision,
+    avg(recall) as macro_recall,
+    avg(f1) filter (is_gold) as macro_f1,
+    avg(coalesce(precision, 0)) as macro_precision_observed,
+    avg(coalesce(recall, 0)) as macro_recall_observed,
+    avg(f1) as macro_f1_observed,
+    avg(f1) filter (is_gold and is_supported) as macro_f1_supported,
+    sum(correct) / nullif(sum(predictions), 0) as micro_precision,
+    sum(correct) / nullif(sum(support), 0) as micro_recall,
+    2 * sum(correct) / sum(support + predictions) as micro_f1,
+    sum(correct) / nullif(sum(predictions) filter (is_gold), 0) as micro_precision_gold_only,
+    2 * sum(correct) / sum(support + predictions) filter (is_gold) as micro_f1_gold_only,
+    avg(fpr) filter (is_gold) as mean_fpr,
+    sum(abstentions) / nullif(sum(support), 0) as abstention_rate
+from scores
+group by run_id;
+
+create or replace view averages as
+select * from averages();

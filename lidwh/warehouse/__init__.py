@@ -1,0 +1,1 @@
+"""The Parquet layout, commits, and the DuckDB connection. Nothing here knows a predictor."""

@@ -1,0 +1,133 @@
+"""The columns of every stored file. Changing one needs a new format version and a migration."""
+
+from typing import NotRequired, TypedDict
+
+import pyarrow as pa
+
+_TEXT = pa.string()
+_TEXTS = pa.list_(_TEXT)
+_UTC_TIME = pa.timestamp("us")
+
+
+class DatasetRecord(TypedDict):
+    dataset_id: str
+    dataset: str
+    origin: str
+    revision: str | None
+    read_options: str | None  # JSON, for a user's file
+    label_source: str
+    samples: int
+    gold_labels: list[str]
+
+
+DATASET = pa.schema(
+    {
+        "dataset_id": _TEXT,
+        "dataset": _TEXT,
+        "origin": _TEXT,
+        "revision": _TEXT,
+        "read_options": _TEXT,
+        "label_source": _TEXT,
+        "samples": pa.int64(),
+        "gold_labels": _TEXTS,
+        "chosen_at": _UTC_TIME,
+    }
+)
+
+# The source's other columns follow these, as text.
+SAMPLES = pa.schema(
+    {
+        "sample_id": pa.int64(),
+        "text": _TEXT,
+        "gold_label": _TEXT,
+        "script": _TEXT,
+        "n_chars": pa.int32(),
+    }
+)
+
+
+class RunRecord(TypedDict):
+    run_id: str
+    identity: str  # run_id without top_k: runs that share it agree on every best guess.
+    model: str
+    dataset: str
+    dataset_id: str
+    origin: str
+    weights: str
+    library: str
+    options: str
+    preprocessing: str
+    top_k: int
+    label_source: NotRequired[str]
+    model_labels: NotRequired[list[str]]
+    seconds: NotRequired[float | None]
+
+
+RUN = pa.schema(
+    {
+        "run_id": _TEXT,
+        "identity": _TEXT,
+        "model": _TEXT,
+        "dataset": _TEXT,
+        "dataset_id": _TEXT,
+        "origin": _TEXT,
+        "weights": _TEXT,
+        "library": _TEXT,
+        "options": _TEXT,
+        "preprocessing": _TEXT,
+        "top_k": pa.int32(),
+        "label_source": _TEXT,
+        "model_labels": _TEXTS,
+        "emitted_labels": _TEXTS,
+        "samples": pa.int64(),
+        "seconds": pa.float64(),
+        "lidwh_version": _TEXT,
+        "finished_at": _UTC_TIME,
+        "chosen_at": _UTC_TIME,
+    }
+)
+
+PREDICTIONS = pa.schema(
+    {
+        "run_id": _TEXT,
+        "sample_id": pa.int64(),
+        "raw_label": _TEXT,
+        "score": pa.float32(),
+        "top_k": pa.list_(pa.struct({"label": _TEXT, "score": pa.float32()})),
+    }
+)
+
+COUNTS = pa.schema(
+    {
+        "run_id": _TEXT,
+        "gold_label": _TEXT,
+        "raw_label": _TEXT,
+        "bucket": _TEXT,
+        "samples": pa.int64(),
+    }
+)
+
+LABELS = pa.schema(
+    {
+        "source": _TEXT,
+        "raw_label": _TEXT,
+        "language": _TEXT,
+        "script": _TEXT,
+        "is_iso": pa.bool_(),
+        "name": _TEXT,
+        "macrolanguage": _TEXT,
+        "macrolanguage_name": _TEXT,
+        "dominant_members": _TEXTS,
+        "mapped_at": _UTC_TIME,
+    }
+)
+
+# DuckDB cannot create a view on a glob that matches nothing, so each glob has an empty file.
+SEEDS = {
+    "datasets/_empty/_empty/dataset-0.parquet": DATASET,
+    "datasets/_empty/_empty/samples.parquet": SAMPLES,
+    "runs/_empty/_empty/_empty/run-0.parquet": RUN,
+    "runs/_empty/_empty/_empty/counts.parquet": COUNTS,
+    "runs/_empty/_empty/_empty/predictions.parquet": PREDICTIONS,
+    "labels/0.parquet": LABELS,
+}

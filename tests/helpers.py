@@ -1,0 +1,112 @@
+"""Small inputs, and ways to run lidwh. The sentences are model-written and model-labelled."""
+
+import csv
+import json
+import os
+import struct
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from lidwh.warehouse.datasets import StagedDataset
+from lidwh.warehouse.runs import StagedRun
+from lidwh.warehouse.store import Store, digest
+
+ROOT = Path(__file__).parent.parent
+
+SENTENCES = [
+    ("The kettle is still warm, so somebody must have been here this morning.", "en"),
+    ("We are going to take the early train and walk from the station.", "en"),
+    ("Der Bus fährt heute wegen der Baustelle eine andere Strecke durch die Stadt.", "de"),
+    ("Wir haben gestern Abend noch lange im Garten gesessen und geredet.", "de"),
+    ("Le boulanger du quartier ouvre sa boutique très tôt chaque matin.", "fr"),
+    ("Nous partons demain matin avec les enfants pour voir la mer.", "fr"),
+    ("我们明天早上一起去市场买一些新鲜的水果。", "cmn"),
+    ("ya casi llego", "es"),
+]
+
+
+def real_data(name):
+    """A corpus that is too large for the repository; docs/development.md says where it goes."""
+    path = Path(os.environ.get("LIDWH_TEST_DATA", ROOT.parent / "shared" / "data")) / name
+    if not path.exists():
+        pytest.skip(f"{name} is not in {path.parent}")
+    return path
+
+
+def write_csv(path, rows, header=("text", "language")):
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    with Path(path).open("w", encoding="utf-8", newline="") as file:
+        csv.writer(file).writerows([header, *rows])
+    return Path(path)
+
+
+def cli(*arguments, status=0, **options):
+    """Run the installed command."""
+    result = subprocess.run(
+        ["lidwh", *map(str, arguments)], capture_output=True, encoding="utf-8", **options
+    )
+    assert "Traceback" not in result.stderr, result.stderr
+    assert result.returncode == status, result.stderr
+    return result
+
+
+def cli_rows(*arguments, **options):
+    return json.loads(cli(*arguments, "--format", "json", **options).stdout)
+
+
+def column(warehouse, query):
+    return warehouse.sql(query).column(0).to_pylist()
+
+
+def store_answers(warehouse, gold, answers, *, dataset="d", texts=None, scores=None, can_emit=None):
+    """Store given answers, {model: raw labels}, as runs on a dataset with these gold labels."""
+    store = Store(warehouse.path)
+    store.create()
+    batch = pa.record_batch(
+        {
+            "text": pa.array(texts or [f"text {n}" for n in range(len(gold))], pa.string()),
+            "gold_label": pa.array(gold, pa.string()),
+            "script": pa.nulls(len(gold), pa.string()),
+        }
+    )
+    with store.scratch_folder() as scratch:
+        stored = StagedDataset(store, scratch, [batch], "iso").commit(dataset, "a test")
+    for model, labels in answers.items():
+        run_id = digest(model, labels, stored["dataset_id"])
+        staged = StagedRun(store, run_id)
+        confidence = (scores or {}).get(model, [1.0] * len(labels))
+        staged.write_part(0, {"raw_label": labels, "score": confidence})
+        record = {
+            "run_id": run_id,
+            "identity": run_id,
+            "model": model,
+            "dataset": dataset,
+            "dataset_id": stored["dataset_id"],
+            "origin": "a test",
+            "top_k": 1,
+            "label_source": "iso",
+            "model_labels": sorted(set(filter(None, can_emit or labels))),
+        }
+        staged.commit(record, len(gold))
+
+
+def write_fasttext(path, labels, *, words=(), seed=0, dimension=8, buckets=500, kind=3):
+    """Write a softmax classifier with random weights, in fastText's own format."""
+    generator = np.random.default_rng(seed)
+    entries = [(word, 0) for word in ["</s>", *words]] + [(f"__label__{x}", 1) for x in labels]
+    word_count = len(words) + 1
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    with Path(path).open("wb") as file:
+        settings = (dimension, 5, 5, 1, 5, 1, 3, kind, buckets, 2, 5, 100)
+        file.write(struct.pack("<14id", 793712314, 12, *settings, 1e-4))
+        file.write(struct.pack("<3i2q", len(entries), word_count, len(labels), 1000, -1))
+        for entry, entry_type in entries:
+            file.write(entry.encode() + struct.pack("<xqb", 10, entry_type))
+        for rows in (word_count + buckets, len(labels)):
+            file.write(struct.pack("<?2q", False, rows, dimension))
+            generator.standard_normal((rows, dimension), np.float32).tofile(file)
+    return Path(path)

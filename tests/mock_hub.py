@@ -1,0 +1,69 @@
+"""A loopback server that speaks enough of the Hugging Face Hub's protocol."""
+
+import hashlib
+import json
+import re
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote, urlsplit
+
+MAIN = "a" * 40
+
+_RESOLVE = re.compile(r"/(?:datasets/)?([^/]+/[^/]+)/resolve/([^/]+)/(.+)")
+
+
+class MockHub(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.repositories = {}  # name -> (commit, {filename: bytes})
+        self.refusals = {}  # name -> (status, error code)
+        self.requests = []
+
+    def add(self, repository, files, commit=MAIN):
+        encoded = {k: v.encode() if isinstance(v, str) else v for k, v in files.items()}
+        self.repositories[repository] = (commit, encoded)
+
+    def __enter__(self):
+        threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        path = unquote(urlsplit(self.path).path)
+        self.server.requests.append((self.command, path))
+        for name, (status, code) in self.server.refusals.items():
+            if f"/{name}/" in f"{path}/":
+                return self.fail(status, code)
+        match = _RESOLVE.fullmatch(path)
+        if not match or match[1] not in self.server.repositories:
+            return self.fail(404, "RepoNotFound")
+        commit, files = self.server.repositories[match[1]]
+        if match[2] != "main" and not commit.startswith(match[2]):
+            return self.fail(404, "RevisionNotFound")
+        if match[3] not in files:
+            return self.fail(404, "EntryNotFound")
+        etag = hashlib.sha256(files[match[3]]).hexdigest()
+        return self.reply(200, files[match[3]], {"X-Repo-Commit": commit, "ETag": f'"{etag}"'})
+
+    do_HEAD = do_GET
+
+    def fail(self, status, code):
+        body = json.dumps({"error": code}).encode()
+        self.reply(status, body, {"X-Error-Code": code} if code else {})
+
+    def reply(self, status, body, headers=None):
+        self.send_response(status)
+        for name, value in {**(headers or {}), "Content-Length": len(body)}.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+        if self.command != "HEAD":
+            self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass

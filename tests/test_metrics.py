@@ -1,0 +1,195 @@
+"""Every metric against scikit-learn, and against cases worked out by hand."""
+
+import random
+
+import numpy as np
+import pytest
+from sklearn import metrics
+
+from tests.helpers import column, store_answers
+
+GOLD = ["eng", "deu", "fra", "nld", "spa", "ita", "pol"]
+ONLY_PREDICTED = ["sco", "fry"]
+ABSTAINED = "-"
+
+
+def random_case(seed):
+    generator = random.Random(seed)
+    languages = generator.sample(GOLD, generator.randint(2, len(GOLD)))
+    gold = languages + generator.choices(
+        [*languages, None, "und", "zxx"], k=generator.randint(5, 300)
+    )
+    can_emit = [*generator.sample(languages, len(languages) - 1), *ONLY_PREDICTED]
+    skill = generator.random()
+    answers = [
+        label
+        if label in can_emit and generator.random() < skill
+        else generator.choice([*can_emit, None, "und", "zxx"])
+        for label in gold
+    ]
+    texts = ["x" * generator.choice([0, 9, 10, 19, 20, 99, 100, 499, 500]) for _ in gold]
+    return gold, answers, texts, can_emit
+
+
+def scored(gold, answers):
+    pairs = [
+        (g, a if a in GOLD + ONLY_PREDICTED else ABSTAINED)
+        for g, a in zip(gold, answers, strict=True)
+    ]
+    return map(np.array, zip(*[pair for pair in pairs if pair[0] in GOLD], strict=True))
+
+
+def average(true, predicted, labels, kind):
+    return metrics.precision_recall_fscore_support(
+        true, predicted, labels=sorted(labels), average=kind, zero_division=0
+    )[:3]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_every_metric_equals_scikit_learn(warehouse, seed):
+    gold, answers, texts, can_emit = random_case(seed)
+    store_answers(warehouse, gold, {"m": answers}, texts=texts, can_emit=can_emit)
+    true, predicted = scored(gold, answers)
+    observed = sorted({*true, *predicted} - {ABSTAINED})
+    connection = warehouse.connect()
+
+    def rows(query):
+        return connection.sql(query).to_arrow_table().to_pylist()
+
+    precision, recall, f1, support = metrics.precision_recall_fscore_support(
+        true, predicted, labels=observed, zero_division=np.nan
+    )
+    matrices = metrics.multilabel_confusion_matrix(true, predicted, labels=observed)
+    fpr = matrices[:, 0, 1] / matrices[:, 0].sum(axis=1)
+    languages = rows("from language_scores order by language")
+    assert [row["language"] for row in languages] == observed
+    expected = {"precision": precision, "recall": recall, "f1": f1, "support": support, "fpr": fpr}
+    for name, values in expected.items():
+        found = np.array([row[name] for row in languages], float)
+        np.testing.assert_allclose(found, values, atol=1e-12, err_msg=name)
+
+    [board] = rows("from leaderboard join averages using (run_id)")
+    expected = {
+        "samples": len(true),
+        "languages": len(set(true)),
+        "accuracy": metrics.accuracy_score(true, predicted),
+        "macro_f1_exact": average(true, predicted, set(true), "macro")[2],
+        "macro_f1_supported": average(true, predicted, set(true) & set(can_emit), "macro")[2],
+        "micro_f1_gold_only": average(true, predicted, set(true), "micro")[2],
+        "mean_fpr": fpr[support > 0].mean(),
+        "abstention_rate": np.mean(predicted == ABSTAINED),
+        "unlabelled": gold.count(None) + gold.count("und"),
+        "non_language": gold.count("zxx"),
+    }
+    for pattern, labels, kind in [
+        ("macro_{}", set(true), "macro"),
+        ("macro_{}_observed", observed, "macro"),
+        ("micro_{}", observed, "micro"),
+    ]:
+        names = map(pattern.format, ["precision", "recall", "f1"])
+        expected |= zip(names, average(true, predicted, labels, kind), strict=True)
+    assert {name: board[name] for name in expected} == pytest.approx(expected, abs=1e-12)
+
+    classes = [*observed, ABSTAINED]
+    matrix = np.zeros((len(classes), len(classes)), int)
+    for row in rows("from confusions where gold <> 'zxx'"):
+        cell = classes.index(row["gold"]), classes.index(row["predicted"] or ABSTAINED)
+        matrix[cell] = row["samples"]
+    assert (matrix == metrics.confusion_matrix(true, predicted, labels=classes)).all()
+
+    lengths = np.array([len(text) for text, g in zip(texts, gold, strict=True) if g in GOLD])
+    buckets = rows("from length_scores")
+    assert sum(row["samples"] for row in buckets) == len(true)
+    for row in buckets:
+        longest = float(row["bucket"].partition("-")[2] or "inf")
+        inside = (row["min_chars"] <= lengths) & (lengths <= longest)
+        accuracy = metrics.accuracy_score(true[inside], predicted[inside])
+        assert (row["samples"], row["accuracy"]) == (inside.sum(), pytest.approx(accuracy))
+
+    # The row-level view agrees with the stored counts.
+    [row] = rows("select avg(correct::int) as accuracy from predictions where gold <> 'zxx'")
+    assert row["accuracy"] == pytest.approx(board["accuracy"])
+
+    chosen = sorted(set(true))[:2]
+    [row] = rows(f"from leaderboard(only_languages := {list(map(str, chosen))})")
+    assert row["macro_f1"] == pytest.approx(average(true, predicted, chosen, "macro")[2])
+    [row] = rows(f"from leaderboard(min_support := {int(support.max())})")
+    largest = np.array(observed)[support == support.max()]
+    assert row["macro_f1"] == pytest.approx(average(true, predicted, largest, "macro")[2])
+
+
+def board(warehouse, gold, answers, **options):
+    store_answers(warehouse, gold.split(), {"m": answers.split()})
+    return warehouse.leaderboard(**options).to_pylist()[0]
+
+
+def test_macro_f1_is_the_mean_of_f1(warehouse):
+    row = board(warehouse, "eng eng eng deu deu fra", "eng eng sco deu eng fra")
+    assert (row["macro_f1"], row["macro_f1_observed"]) == pytest.approx((7 / 9, 7 / 12))
+
+
+def test_micro_counts_every_prediction(warehouse):
+    row = board(warehouse, "eng eng eng eng", "eng eng sco sco")
+    assert (row["accuracy"], row["micro_precision"], row["micro_f1"]) == (0.5, 0.5, 0.5)
+    assert row["micro_f1_gold_only"] == pytest.approx(2 / 3)
+
+
+def test_both_false_positive_rates(warehouse):
+    board(warehouse, "eng deu deu deu deu", "eng eng deu nld nld")
+    query = "select [fpr, fpr_commonlid] from language_scores where language = 'eng'"
+    assert column(warehouse, query) == [[0.25, 0.5]]
+
+
+def test_non_language_gives_a_false_alarm_rate(warehouse):
+    row = board(warehouse, "eng zxx zxx zxx zxx", "eng und zxx un eng")
+    assert (row["samples"], row["macro_f1"], row["false_alarm_rate"]) == (1, 1, 0.25)
+    correct = column(warehouse, "select correct from predictions order by sample_id")
+    assert correct == [True, True, True, True, False]
+
+
+def test_an_unsupported_language_still_gives_false_positives(warehouse):
+    row = board(warehouse, "rus uzn_Cyrl", "ru ru")
+    assert row["macro_f1_supported"] == pytest.approx(2 / 3)
+
+
+def test_a_dataset_with_no_labels_has_a_row_and_no_scores(warehouse):
+    row = board(warehouse, "und und", "eng deu")
+    assert (row["samples"], row["unlabelled"], row["macro_f1"]) == (0, 2, None)
+
+
+@pytest.mark.parametrize(
+    ("gold", "answers", "exact", "aligned", "macrolanguage"),
+    [
+        ("nob", "nor", "0", "1", "1"),
+        ("cmn", "zho", "0", "1", "1"),
+        ("ara", "arb", "0", "1", "1"),
+        ("hrv", "srp", "0", "0", "1"),
+        ("yue", "zho", "0", "0", "1"),
+        ("cmn yue", "zh zh", "00", "10", "11"),
+        ("zho cmn", "cmn zho", "00", "00", "11"),
+        ("msa ind", "ind ind", "01", "01", "11"),
+        ("twi fat", "ak ak", "00", "10", "11"),
+        ("spam ham", "SPAM spam", "10", "10", "10"),
+    ],
+)
+def test_matchings(warehouse, gold, answers, exact, aligned, macrolanguage):
+    store_answers(warehouse, gold.split(), {"m": answers.split()})
+    connection = warehouse.connect()
+    for matching, marks in {
+        "exact": exact,
+        "aligned": aligned,
+        "macrolanguage": macrolanguage,
+    }.items():
+        query = (
+            "select string_agg(correct::int, '' order by sample_id) from predictions(matching := ?)"
+        )
+        assert connection.execute(query, [matching]).fetchall() == [(marks,)]
+        query = "select accuracy from leaderboard(matching := ?)"
+        assert connection.execute(query, [matching]).fetchall() == [
+            (marks.count("1") / len(marks),)
+        ]
+
+
+def test_the_leaderboard_shows_exact_beside_aligned(warehouse):
+    row = board(warehouse, "cmn eng", "zh en")
+    assert (row["macro_f1"], row["macro_f1_exact"], row["macro_f1_supported"]) == (1, 0.5, 1)
