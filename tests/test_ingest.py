@@ -203,3 +203,13 @@ def test_cld2_on_real_short_texts(warehouse):
     """
     assert column(warehouse, query) == ["single-words", "word-pairs", "sentences"]
     assert warehouse.leaderboard()["samples"].to_pylist() == [222_790]
+
+
+def test_agreement_with_commonlid_on_the_udhr(warehouse):
+    """commonlid 0.2.5 gives 0.225266 and 8,625 rows; docs/metrics.md explains the difference."""
+    warehouse.ingest("cld2", real_data("udhr_paragraphs.parquet"), preprocess="openlid")
+    query = """
+        select [sum(f1) / 445, sum(correct)] from language_scores(matching := 'exact')
+        where support > 0 and language <> 'nob'
+    """
+    assert column(warehouse, query) == [[pytest.approx(0.225266, abs=1e-6), 8625]]

@@ -172,6 +172,7 @@ BAD = {
     "legacy.csv": ("text,lang\nok,en\nañejo,es\n".encode("cp1252"), "line 3 .* --encoding"),
     "names.csv": ("id,frase,idioma\n1,hola amigos,es\n", "'frase', 'idioma'.*--text-column"),
     "unlabelled.csv": ("text\nhello\n", "no label column"),
+    "blank.csv": ("text,lang\n,en\n,de\n", "text column is empty"),
     "two.csv": ("text,label,lang\na,en,de\nb,fr,es\n", "disagree.*--label-column"),
     "swapped.csv": ("text,lang\nen,Good morning\nde,Guten Morgen\n", "swapped"),
     "many.csv": (

@@ -21,4 +21,4 @@ def _rows(path: Path, encoding: str) -> Iterator[list[str]]:
         if len(labels) > 1:
             raise LidwhError(f"line {number:,} has {len(labels)} labels. A text can have one.")
         if line.strip():
-            yield [LABEL.sub("", line).strip(" \t"), labels[0] if labels else ""]
+            yield [LABEL.sub("", line).strip(), labels[0] if labels else ""]

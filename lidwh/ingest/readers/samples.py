@@ -84,7 +84,7 @@ def _empty_to_null(column: pa.Array) -> pa.Array:
 
 def _within_limits(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
     labels: set[str] = set()
-    rows = 0
+    rows = empty = 0
     for batch in batches:
         too_long = pc.index(pc.greater(pc.utf8_length(batch["text"]), MAX_TEXT_CHARACTERS), True)
         if too_long.as_py() >= 0:
@@ -102,5 +102,10 @@ def _within_limits(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch
                 "If the text and label columns are swapped, use --text-column and --label-column."
             )
         rows += len(batch)
+        empty += pc.equal(batch["text"], "").true_count
         if len(batch):
             yield batch
+    if rows and empty == rows:
+        raise LidwhError("its text column is empty. Name another with --text-column.")
+    if empty:
+        log.warning(f"Rows with a label and no text, which are scored like any other: {empty:,}.")

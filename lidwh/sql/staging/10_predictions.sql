@@ -11,6 +11,7 @@ select
     stored.top_k,
     matches.predicted,
     matches.predicted_script,
+    gold_label,
     labels.gold,
     is_correct(labels.gold, matches.predicted) as correct,
     samples.n_chars,

@@ -1,0 +1,51 @@
+"""Regenerates docs/commands.md from the commands' own help."""
+
+import sys
+from pathlib import Path
+
+from typer.main import get_command
+
+from lidwh.cli.app import app
+
+PAGE = Path(__file__).parent.parent / "docs" / "commands.md"
+
+INTRODUCTION = """\
+# Commands
+
+Results go to stdout; progress and notes go to stderr. A mistake gets one message and a non-zero
+exit status. Commands that use a warehouse take `--warehouse DIR`.
+
+Commands that print a table take `--format table|csv|json|markdown|latex`. `csv` and `json` (an
+array of objects) have every column, unrounded. In CSV, a text that a spreadsheet would run as a
+formula (it begins with `=`, `+`, `-` or `@`) gets a leading apostrophe, and exported CSV files
+begin with a byte-order mark. JSON and Parquet keep every text exactly.
+"""
+
+
+def describe(parameter) -> str:
+    names = "/".join([parameter.opts[0], *parameter.secondary_opts])
+    if parameter.param_type_name == "argument":
+        names = names.upper()
+    text = " ".join(parameter.help.split())
+    if choices := getattr(parameter.type, "choices", None):
+        text += f" One of {', '.join(choices)}."
+    if parameter.required:
+        text += " Required."
+    elif parameter.default not in (None, False, ()):
+        text += f" Default: `{parameter.default}`."
+    return f"| `{names}` | {text.replace('|', '&#124;')} |"
+
+
+def reference() -> str:
+    sections = [INTRODUCTION]
+    for name, command in get_command(app).commands.items():
+        own = [each for each in command.params if each.opts[0] not in ("--warehouse", "--format")]
+        table = ["", "| Option | Meaning |", "|---|---|", *map(describe, own)] if own else []
+        sections.append("\n".join([f"## {name}", "", command.help, *table, ""]))
+    return "\n".join(sections)
+
+
+if __name__ == "__main__":
+    if "--check" in sys.argv:
+        sys.exit(PAGE.read_text(encoding="utf-8") != reference())
+    PAGE.write_text(reference(), encoding="utf-8")

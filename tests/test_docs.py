@@ -1,0 +1,39 @@
+"""The examples in the docs run, and the generated page is up to date."""
+
+import re
+import subprocess
+import sys
+
+from tests.helpers import ROOT
+
+
+def blocks(page, language):
+    text = (ROOT / page).read_text(encoding="utf-8")
+    found = re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+    assert found
+    return found
+
+
+def test_the_command_reference_is_current():
+    check = subprocess.run([sys.executable, ROOT / "scripts/command_reference.py", "--check"])
+    assert check.returncode == 0, "Run python scripts/command_reference.py"
+
+
+def test_ci_runs_the_readmes_test_command():
+    assert blocks("README.md", "sh")[1] in (ROOT / ".ci/run").read_text()
+
+
+def test_the_python_and_sql_examples(warehouse):
+    script = warehouse.path.parent / "example.py"
+    script.write_text(blocks("docs/python.md", "python")[0])
+    # From a script with no main guard, as people write them.
+    output = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
+    assert output.stdout.count("cld2+best_effort") >= 1
+    for query in "".join(blocks("docs/sql.md", "sql")).split(";")[:-1]:
+        assert len(warehouse.sql(query)) > 0
+
+
+def test_links_lead_somewhere():
+    for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
+        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), (page.name, target)
