@@ -1,6 +1,7 @@
 """Regenerates docs/commands.md from the commands' own help."""
 
 import sys
+from enum import StrEnum
 from pathlib import Path
 
 from typer.main import get_command
@@ -27,8 +28,8 @@ def describe(parameter) -> str:
     if parameter.param_type_name == "argument":
         names = names.upper()
     text = " ".join(parameter.help.split())
-    if choices := getattr(parameter.type, "choices", None):
-        text += f" One of {', '.join(choices)}."
+    if isinstance(parameter.default, StrEnum):
+        text += f" One of {', '.join(type(parameter.default))}."
     if parameter.required:
         text += " Required."
     elif parameter.default not in (None, False, ()):

@@ -35,18 +35,24 @@ class StagedDataset:
     """Samples that are written and hashed, but have no name yet."""
 
     def __init__(
-        self, store: Store, scratch: Path, batches: Iterable[pa.RecordBatch], label_source: str
+        self,
+        store: Store,
+        scratch: Path,
+        batches: Iterable[pa.RecordBatch],
+        label_source: str,
+        recipe: str | None = None,
     ) -> None:
         """Each batch holds text, gold_label, script and any other columns, all as text."""
         self._store = store
         self._label_source = label_source
-        self._folder = scratch / "dataset"
-        self._folder.mkdir()
-        samples_file = self._folder / "samples.parquet"
+        self._recipe = recipe
+        self.folder = scratch / "dataset"
+        self.folder.mkdir()
+        samples_file = self.folder / "samples.parquet"
         self._content, self.samples, self._labels = _write_samples(samples_file, batches)
 
     def id_under(self, name: str) -> str:
-        return digest(name, self._content, self._label_source)
+        return digest(name, self._content, self._label_source, self._recipe)
 
     def commit(
         self,
@@ -65,6 +71,7 @@ class StagedDataset:
             origin=origin,
             revision=revision,
             read_options=read_options,
+            recipe=self._recipe,
             label_source=self._label_source,
             samples=self.samples,
             gold_labels=sorted(self._labels),
@@ -73,8 +80,8 @@ class StagedDataset:
         publish_labels(store, [(self._label_source, label) for label in self._labels])
         with store.lock("datasets"):
             if not destination.exists():
-                write_record(self._folder, "dataset", record, among=destination.parent)
-                commit_folder(self._folder, destination)
+                write_record(self.folder, "dataset", record, among=destination.parent)
+                commit_folder(self.folder, destination)
             elif not record.items() <= current_datasets(store)[name].items():
                 write_record(destination, "dataset", record, among=destination.parent)
         return record

@@ -15,6 +15,7 @@ class DatasetRecord(TypedDict):
     origin: str
     revision: str | None
     read_options: str | None  # JSON, for a user's file
+    recipe: str | None  # JSON, for a dataset that `build` made
     label_source: str
     samples: int
     gold_labels: list[str]
@@ -27,6 +28,7 @@ DATASET = pa.schema(
         "origin": _TEXT,
         "revision": _TEXT,
         "read_options": _TEXT,
+        "recipe": _TEXT,
         "label_source": _TEXT,
         "samples": pa.int64(),
         "gold_labels": _TEXTS,
@@ -42,6 +44,18 @@ SAMPLES = pa.schema(
         "gold_label": _TEXT,
         "script": _TEXT,
         "n_chars": pa.int32(),
+    }
+)
+
+# The rows that a build left out.
+DROPPED = pa.schema(
+    {
+        "source": _TEXT,
+        "source_row": pa.int64(),
+        "text": _TEXT,
+        "gold_label": _TEXT,
+        "step": _TEXT,
+        "reason": _TEXT,
     }
 )
 
@@ -126,6 +140,7 @@ LABELS = pa.schema(
 SEEDS = {
     "datasets/_empty/_empty/dataset-0.parquet": DATASET,
     "datasets/_empty/_empty/samples.parquet": SAMPLES,
+    "datasets/_empty/_empty/dropped.parquet": DROPPED,
     "runs/_empty/_empty/_empty/run-0.parquet": RUN,
     "runs/_empty/_empty/_empty/counts.parquet": COUNTS,
     "runs/_empty/_empty/_empty/predictions.parquet": PREDICTIONS,
