@@ -1,47 +1,121 @@
 """Downloads from the Hugging Face Hub, with failures that give their true cause."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from lidwh.errors import LidwhError
 
 ANSWER_SECONDS = 5
 
-
-def download(repository: str, filename: str, *, kind: str, revision: str) -> Path:
-    """Return one file at a commit, from the hub's local cache if it is there."""
-    import huggingface_hub as hub
-
-    with explained(repository, kind):
-        cached = hub.try_to_load_from_cache(repository, filename, revision=revision, repo_type=kind)
-        if isinstance(cached, str):
-            return Path(cached)
-        # The download retries for a long time and then blames the connection for any refusal.
-        # One request of our own fails quickly and keeps the server's answer.
-        url = hub.hf_hub_url(repository, filename, repo_type=kind, revision=revision)
-        hub.get_hf_file_metadata(url, timeout=ANSWER_SECONDS)
-        return Path(hub.hf_hub_download(repository, filename, repo_type=kind, revision=revision))
+_COMMIT = re.compile(r"[0-9a-f]{7,40}")
 
 
-@contextmanager
-def explained(repository: str, kind: str) -> Iterator[None]:
-    """Turn the hub client's errors into one message."""
-    from huggingface_hub import constants, errors
+class HubError(LidwhError):
+    """The hub could not be reached, or did not give what was asked."""
 
-    try:
-        yield
-    except Exception as error:
-        if isinstance(error, errors.GatedRepoError):
-            page = f"{constants.ENDPOINT}/{'datasets/' if kind == 'dataset' else ''}{repository}"
-            cause = f"it is gated. Accept its terms at {page}, then run `hf auth login`"
-        elif isinstance(error, errors.RepositoryNotFoundError):
-            cause = "it does not exist, or it is private and needs `hf auth login` with access"
-        elif isinstance(error, errors.HfHubHTTPError):
-            status = f"{error.response.status_code} {error.response.reason_phrase}"
-            cause = f"the server answered HTTP {status}"
-        elif isinstance(error, errors.OfflineModeIsEnabled):
-            cause = "HF_HUB_OFFLINE is set"
-        else:
-            cause = f"{type(error).__name__}: {str(error.__cause__ or error).rstrip('.')}"
-        raise LidwhError(f"Cannot get {repository} from {constants.ENDPOINT}: {cause}.") from error
+
+class AccessError(HubError):
+    """The repository is gated or private."""
+
+
+class Snapshot(NamedTuple):
+    folder: Path
+    commit: str
+
+
+class Listing(NamedTuple):
+    commit: str
+    files: list[str]
+    card: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Repository:
+    name: str
+    revision: str = "main"
+    kind: str = "model"
+
+    def cached(self, filenames: Sequence[str] = ()) -> Snapshot | None:
+        """The local cache's copy of this revision, if it holds these files."""
+        from huggingface_hub import constants
+
+        cache = Path(constants.HF_HUB_CACHE, "--".join([f"{self.kind}s", *self.name.split("/")]))
+        reference = cache / "refs" / self.revision
+        commit = reference.read_text() if reference.is_file() else self.revision
+        folder = cache / "snapshots" / commit
+        found = folder.is_dir() and all((folder / name).exists() for name in filenames)
+        return Snapshot(folder, commit) if found else None
+
+    def download(self, filenames: Sequence[str]) -> Snapshot:
+        """Fetch some files. A pinned revision that is in the cache needs no network."""
+        import huggingface_hub as hub
+
+        cached = self.cached(filenames)
+        if cached and _COMMIT.fullmatch(self.revision):
+            return cached
+        where: dict[str, Any] = {"repo_type": self.kind, "revision": self.revision}
+        try:
+            with self.explained():
+                for filename in filenames:
+                    # The download retries for a long time, and then blames the connection for
+                    # any refusal. One request of our own fails quickly and keeps the answer.
+                    url = hub.hf_hub_url(self.name, filename, **where)
+                    hub.get_hf_file_metadata(url, timeout=ANSWER_SECONDS)
+                    path = Path(hub.hf_hub_download(self.name, filename, **where))
+                    folder = path.parents[filename.count("/")]
+                    where["revision"] = folder.name  # Every file from one commit.
+        except HubError:
+            if cached is None:
+                raise
+            return cached
+        return Snapshot(folder, folder.name)
+
+    def listing(self) -> Listing:
+        """The repository's files. Without the hub, those in the local cache."""
+        import huggingface_hub as hub
+
+        try:
+            with self.explained():
+                info = hub.repo_info(
+                    self.name, revision=self.revision, repo_type=self.kind, timeout=ANSWER_SECONDS
+                )
+        except HubError:
+            # Part of a model fails to load, but part of a dataset would give wrong scores.
+            if self.kind != "model" or not (cached := self.cached()):
+                raise
+            return Listing(cached.commit, sorted(path.name for path in cached.folder.iterdir()), {})
+        card = getattr(info, "card_data", None)
+        files = sorted(file.rfilename for file in getattr(info, "siblings", None) or [])
+        return Listing(str(info.sha), files, card.to_dict() if card else {})
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        """Turn the hub client's errors into one message."""
+        from huggingface_hub import constants, errors
+
+        try:
+            yield
+        except Exception as error:
+            failure = HubError
+            if isinstance(error, errors.GatedRepoError):
+                page = f"{constants.ENDPOINT}/{'datasets/' * (self.kind == 'dataset')}{self.name}"
+                failure = AccessError
+                cause = f"it is gated. Accept its terms at {page}, then run `hf auth login`"
+            elif isinstance(error, errors.RepositoryNotFoundError):
+                failure = AccessError
+                cause = (
+                    "it does not exist, or it is private. "
+                    "Ask its owners for access, then run `hf auth login`"
+                )
+            elif isinstance(error, errors.HfHubHTTPError):
+                status = f"{error.response.status_code} {error.response.reason_phrase}"
+                cause = f"the server answered HTTP {status} for {error.response.url.path}"
+            elif isinstance(error, errors.OfflineModeIsEnabled):
+                cause = "HF_HUB_OFFLINE is set"
+            else:
+                cause = f"{type(error).__name__}: {str(error.__cause__ or error).rstrip('.')}"
+            raise failure(f"Cannot get {self.name} from {constants.ENDPOINT}: {cause}.") from error

@@ -94,14 +94,16 @@ def store_answers(warehouse, gold, answers, *, dataset="d", texts=None, scores=N
         staged.commit(record, len(gold))
 
 
-def write_fasttext(path, labels, *, words=(), seed=0, dimension=8, buckets=500, kind=3):
+def write_fasttext(
+    path, labels, *, words=(), seed=0, dimension=8, buckets=500, kind=3, ngrams=(2, 5)
+):
     """Write a softmax classifier with random weights, in fastText's own format."""
     generator = np.random.default_rng(seed)
     entries = [(word, 0) for word in ["</s>", *words]] + [(f"__label__{x}", 1) for x in labels]
     word_count = len(words) + 1
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     with Path(path).open("wb") as file:
-        settings = (dimension, 5, 5, 1, 5, 1, 3, kind, buckets, 2, 5, 100)
+        settings = (dimension, 5, 5, 1, 5, 1, 3, kind, buckets, *ngrams, 100)
         file.write(struct.pack("<14id", 793712314, 12, *settings, 1e-4))
         file.write(struct.pack("<3i2q", len(entries), word_count, len(labels), 1000, -1))
         for entry, entry_type in entries:

@@ -10,6 +10,8 @@ from urllib.parse import unquote, urlsplit
 MAIN = "a" * 40
 
 _RESOLVE = re.compile(r"/(?:datasets/)?([^/]+/[^/]+)/resolve/([^/]+)/(.+)")
+_INFO = re.compile(r"/api/(?:models|datasets)/([^/]+/[^/]+)(?:/revision/.+)?")
+_RAW = re.compile(r"/([^/]+/[^/]+)/([0-9a-f]{40})/(.+)")
 
 
 class MockHub(ThreadingHTTPServer):
@@ -17,12 +19,19 @@ class MockHub(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.repositories = {}  # name -> (commit, {filename: bytes})
+        self.cards = {}
         self.refusals = {}  # name -> (status, error code)
         self.requests = []
 
     def add(self, repository, files, commit=MAIN):
         encoded = {k: v.encode() if isinstance(v, str) else v for k, v in files.items()}
         self.repositories[repository] = (commit, encoded)
+
+    def add_for(self, repository, files):
+        """Serve files at the revision that a `Repository` pins."""
+        commit = MAIN if repository.revision == "main" else repository.revision.ljust(40, "0")
+        self.add(repository.name, files, commit)
+        return commit
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -40,7 +49,17 @@ class Handler(BaseHTTPRequestHandler):
         for name, (status, code) in self.server.refusals.items():
             if f"/{name}/" in f"{path}/":
                 return self.fail(status, code)
-        match = _RESOLVE.fullmatch(path)
+        if (match := _INFO.fullmatch(path)) and match[1] in self.server.repositories:
+            commit, files = self.server.repositories[match[1]]
+            info = {
+                "id": match[1],
+                "sha": commit,
+                "siblings": [{"rfilename": name} for name in files],
+                "cardData": self.server.cards.get(match[1]),
+            }
+            return self.reply(200, json.dumps(info).encode())
+        # GitHub's raw files are served at /owner/name/commit/path.
+        match = _RESOLVE.fullmatch(path) or _RAW.fullmatch(path)
         if not match or match[1] not in self.server.repositories:
             return self.fail(404, "RepoNotFound")
         commit, files = self.server.repositories[match[1]]

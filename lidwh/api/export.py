@@ -1,5 +1,6 @@
 """Writes a view or a query to a file."""
 
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -50,6 +51,19 @@ def output_file(store: Store, path: Path, overwrite: bool) -> Iterator[Path]:
     target.parent.mkdir(parents=True, exist_ok=True)
     with atomic(target) as scratch:
         yield scratch
+
+
+@contextmanager
+def output_folder(path: Path) -> Iterator[Path]:
+    """Yield a scratch folder that becomes `path` once it is complete."""
+    target = path.expanduser().resolve()
+    if target.is_file() or any(target.glob("*")):
+        raise LidwhError(f"{path} exists. Name a new or empty folder.")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".lidwh-") as scratch:
+        (folder := Path(scratch, "out")).mkdir()
+        yield folder
+        folder.rename(target)
 
 
 def write_file(batches: pa.RecordBatchReader, path: Path, suffix: str) -> None:

@@ -10,6 +10,7 @@ import duckdb
 import pyarrow as pa
 
 from lidwh.api import catalog, export, scores, shell
+from lidwh.api.commonlid_export import write_commonlid
 from lidwh.api.reader import Names, Parameters, as_list, open_reader
 from lidwh.errors import LidwhError
 from lidwh.warehouse import removal
@@ -53,17 +54,47 @@ class Warehouse:
         from lidwh.ingest.job import ingest
         from lidwh.ingest.readers.table import ReadOptions
         from lidwh.ingest.runner import Runner
-        from lidwh.predictors.model import choose_model
 
         for name, number in {"limit": limit, "top_k": top_k, "workers": workers}.items():
             if number is not None and number < 1:
                 raise LidwhError(f"{name} must be 1 or more.")
-        models = [choose_model(text, preprocess) for text in dict.fromkeys(as_list(model))]
         runner = Runner(
             store=self._store, top_k=top_k, workers=workers, progress=progress or (lambda *_: None)
         )
         datasets = as_list(dataset) or [DEFAULT_DATASET]
-        return ingest(runner, models, datasets, ReadOptions(**read_options), limit, seed)
+        options = ReadOptions(**read_options)
+        return ingest(runner, as_list(model), preprocess, datasets, options, limit, seed)
+
+    def import_results(
+        self,
+        source: StrPath,
+        *,
+        model: str | None = None,
+        dataset: str | None = None,
+        prediction_column: str | None = None,
+        score_column: str | None = None,
+        **read_options: Any,
+    ) -> "list[Outcome]":
+        """Store a table of predictions, or commonlid's results from a folder or `hf:owner/name`."""
+        from lidwh.ingest.importing import import_table
+        from lidwh.ingest.importing_commonlid import import_commonlid
+        from lidwh.ingest.job import open_for_writing
+        from lidwh.ingest.readers.table import ReadOptions
+
+        path = Path(source).expanduser()
+        if not (path.exists() or str(source).startswith("hf:")):
+            raise LidwhError(f"There is no file or folder {source}.")
+        open_for_writing(self._store)
+        if (
+            path.name in ("summary.json", "predictions.jsonl")
+            and (path.parent / "summary.json").exists()
+        ):
+            return import_commonlid(self._store, str(path.parent), model, dataset)
+        if not path.is_file():
+            return import_commonlid(self._store, str(source), model, dataset)
+        columns = {"prediction_column": prediction_column, "score_column": score_column}
+        options = ReadOptions(**read_options)
+        return [import_table(self._store, path, model, dataset, options, **columns)]
 
     def connect(self) -> duckdb.DuckDBPyConnection:
         """Open DuckDB with every view and macro, on the runs that are committed now."""
@@ -124,6 +155,10 @@ class Warehouse:
     def models(self) -> pa.Table:
         return catalog.models()
 
+    def support_matrix(self, model: Names | None = None) -> pa.Table:
+        """Which model can emit which language. Without names, the models that are ready."""
+        return catalog.support_matrix(as_list(model))
+
     def datasets(self) -> pa.Table:
         if not self._store.exists():
             return catalog.datasets(None)
@@ -140,7 +175,7 @@ class Warehouse:
     ) -> pa.Table:
         """Label texts. Nothing is stored."""
         from lidwh.api.predict import predict
-        from lidwh.predictors.model import choose_model
+        from lidwh.predictors.choose import choose_model
 
         chosen = choose_model(os.fspath(model), preprocess)
         return predict(chosen, [texts] if isinstance(texts, str) else texts, top_k).read_all()
@@ -168,6 +203,13 @@ class Warehouse:
             else:
                 batches = export.select_view(reader, view, model, dataset, matching)
             export.write_file(batches, scratch, Path(out).suffix.lower())
+
+    def export_commonlid(
+        self, out: StrPath, *, model: Names | None = None, dataset: Names | None = None
+    ) -> None:
+        """Write a new folder of results that commonlid can load."""
+        with open_reader(self._store) as reader, export.output_folder(Path(out)) as scratch:
+            write_commonlid(reader, reader.find_runs(model, dataset), scratch)
 
     def remove_run(self, run_id: str) -> None:
         """Delete a run. The run that it superseded, if any, becomes current again."""

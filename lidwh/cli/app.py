@@ -30,13 +30,14 @@ for command in (
     scores.errors,
     querying.sql,
     querying.shell,
+    running.import_results,
     querying.export,
     running.predict,
     catalog.models,
     catalog.datasets,
     catalog.runs,
 ):
-    app.command()(command)
+    app.command(command.__name__.removesuffix("_results"))(command)
 
 
 def _print_version(wanted: bool) -> None:

@@ -11,12 +11,25 @@ from lidwh.cli.terminal import note
 
 
 def models(
-    output: options.FormatOption = Format.TABLE, warehouse: options.WarehouseOption = None
+    matrix: Annotated[
+        bool, Option("--matrix", help="Print which model can emit which language instead.")
+    ] = False,
+    model: Annotated[
+        list[str] | None,
+        Option("--model", "-m", help="A column of the matrix.  [default: every ready model]"),
+    ] = None,
+    output: options.FormatOption = Format.TABLE,
+    warehouse: options.WarehouseOption = None,
 ) -> None:
-    """List the models that lidwh can run."""
+    """List the models: which are ready, and how to get the rest."""
     from lidwh.cli.output import show
 
-    show(lidwh.Warehouse(warehouse).models(), output)
+    source = lidwh.Warehouse(warehouse)
+    if matrix or model:
+        show(source.support_matrix(model), output)
+        return
+    brief = ["model", "ready", "how_to_get", "licence", "megabytes", "score", "trained_on"]
+    show(source.models(), output, brief)
 
 
 def datasets(
@@ -34,7 +47,7 @@ def datasets(
         target.remove_dataset(remove)
         note(f"Removed the dataset {remove} and its runs.")
         return
-    brief = ["dataset", "stored", "samples", "languages", "licence", "origin", "description"]
+    brief = ["dataset", "stored", "samples", "languages", "access", "licence", "description"]
     show(target.datasets(), output, brief)
 
 

@@ -40,6 +40,9 @@ def export(
         ),
     ] = "predictions",
     query: Annotated[str | None, Option(help="Export this query instead of a view.")] = None,
+    commonlid: Annotated[
+        bool, Option("--commonlid", help="Write a folder of results in commonlid's layout instead.")
+    ] = False,
     model: options.SomeModels = None,
     dataset: options.SomeDatasets = None,
     matching: options.MatchingOption = Matching.ALIGNED,
@@ -47,7 +50,17 @@ def export(
     warehouse: options.WarehouseOption = None,
 ) -> None:
     """Write predictions, scores or a query's result to a file."""
-    lidwh.Warehouse(warehouse).export(
-        out, view, model=model, dataset=dataset, matching=matching, query=query, overwrite=overwrite
-    )
+    source = lidwh.Warehouse(warehouse)
+    if commonlid:
+        source.export_commonlid(out, model=model, dataset=dataset)
+    else:
+        source.export(
+            out,
+            view,
+            model=model,
+            dataset=dataset,
+            matching=matching,
+            query=query,
+            overwrite=overwrite,
+        )
     note(f"Wrote {out}.")

@@ -1,8 +1,10 @@
-"""Commands that run models."""
+"""Commands that run models or store results."""
 
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -13,7 +15,11 @@ from lidwh.cli.scores import show_leaderboard
 from lidwh.cli.terminal import progress_bar
 from lidwh.errors import LidwhError
 
-_MODEL_HELP = "A name from `lidwh models` or a fastText file, as [NAME=]MODEL[+OPTION[=VALUE]]."
+if TYPE_CHECKING:
+    from lidwh.api import Warehouse
+    from lidwh.ingest.runner import Outcome
+
+_MODEL_HELP = "A name from `lidwh models` or your own model, as [NAME=]MODEL[+OPTION[=VALUE]]."
 
 
 def ingest(
@@ -23,8 +29,8 @@ def ingest(
         Option(
             "--dataset",
             "-d",
-            help="A name from `lidwh datasets` or a file, as [NAME=]DATASET. Repeatable.  "
-            "[default: udhr_excerpts]",
+            help="A name from `lidwh datasets`, a file or hf:owner/name, as [NAME=]DATASET. "
+            "Repeatable.  [default: udhr_excerpts]",
         ),
     ] = None,
     limit: Annotated[
@@ -34,7 +40,7 @@ def ingest(
     preprocess: options.Preprocess = None,
     top_k: options.TopK = 1,
     workers: Annotated[
-        int | None, Option(min=1, max=1024, help="Worker processes.  [default: every core]")
+        int | None, Option(min=1, max=1024, help="Worker processes, or concurrent LLM requests.")
     ] = None,
     text_column: options.TextColumn = None,
     label_column: options.LabelColumn = None,
@@ -46,12 +52,11 @@ def ingest(
     warehouse: options.WarehouseOption = None,
 ) -> None:
     """Run models on datasets, store what they said, and rank them."""
-    from lidwh.ingest.job import IngestError
+    target = lidwh.Warehouse(warehouse)
 
-    target, failure = lidwh.Warehouse(warehouse), None
-    try:
+    def work() -> "list[Outcome]":
         with progress_bar() as progress:
-            finished = target.ingest(
+            return target.ingest(
                 model,
                 dataset,
                 limit=limit,
@@ -66,6 +71,58 @@ def ingest(
                 sheet=sheet,
                 quotes=quotes,
             )
+
+    _store_and_rank(target, work, matching, output)
+
+
+def import_results(
+    source: Annotated[
+        str, Argument(help="A table of predictions, a commonlid results folder, or hf:owner/name.")
+    ],
+    model: Annotated[
+        str | None, Option("--model", "-m", help="A table's model; in a folder, the one to import.")
+    ] = None,
+    dataset: Annotated[
+        str | None,
+        Option("--dataset", "-d", help="A table's dataset; in a folder, the one to import."),
+    ] = None,
+    label_column: options.LabelColumn = None,
+    prediction_column: Annotated[str | None, Option(help="A table's prediction column.")] = None,
+    score_column: Annotated[str | None, Option(help="A table's score column.")] = None,
+    text_column: options.TextColumn = None,
+    encoding: options.Encoding = "utf-8",
+    sheet: options.Sheet = None,
+    quotes: options.Quotes = None,
+    matching: options.MatchingOption = Matching.ALIGNED,
+    output: options.FormatOption = Format.TABLE,
+    warehouse: options.WarehouseOption = None,
+) -> None:
+    """Store results from commonlid or any other tool, and rank them."""
+    target = lidwh.Warehouse(warehouse)
+    work = partial(
+        target.import_results,
+        source,
+        model=model,
+        dataset=dataset,
+        label_column=label_column,
+        prediction_column=prediction_column,
+        score_column=score_column,
+        text_column=text_column,
+        encoding=encoding,
+        sheet=sheet,
+        quotes=quotes,
+    )
+    _store_and_rank(target, work, matching, output)
+
+
+def _store_and_rank(
+    target: "Warehouse", work: "Callable[[], list[Outcome]]", matching: Matching, output: Format
+) -> None:
+    """Show the runs that finished, even if others failed."""
+    from lidwh.ingest.job import IngestError
+
+    try:
+        finished, failure = work(), None
     except IngestError as error:
         finished, failure = error.finished, error
     if finished:
@@ -89,7 +146,7 @@ def predict(
     """Label some text. Nothing is stored."""
     from lidwh.api.predict import predict, read_texts
     from lidwh.cli.output import show
-    from lidwh.predictors.model import choose_model
+    from lidwh.predictors.choose import choose_model
 
     if texts and file:
         raise LidwhError("Give either texts or --file, not both.")

@@ -20,7 +20,14 @@ def show_leaderboard(table: "pa.Table", matching: Matching, output: Format) -> N
     brief += ["macro_f1_supported", "accuracy", "mean_fpr", "abstention_rate"]
     brief += [name for name in ("unlabelled", "non_language") if any(table[name].to_pylist())]
     brief += ["false_alarm_rate"] if "non_language" in brief else []
+    overlap = table["trained_on_dataset"].to_pylist()
+    if any(overlap) and output not in (Format.CSV, Format.JSON):
+        names = zip(table["model"].to_pylist(), overlap, strict=True)
+        marked = [f"{name} †" if is_trained else name for name, is_trained in names]
+        table = table.drop_columns("model").append_column("model", [marked])
     show(table, output, brief)
+    if any(overlap):
+        note("† Trained on this dataset or its source, so the score flatters it.")
     if len(table) == 0:
         note("There is no run to rank. Make one with `lidwh ingest --model cld2`.")
     elif output == Format.TABLE:

@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor
 
 from lidwh.errors import LidwhError, listing
-from lidwh.ingest.limit import limit_dataset
 from lidwh.ingest.prepare import prepare_dataset
 from lidwh.ingest.readers.table import ReadOptions
 from lidwh.ingest.runner import Outcome, Runner
+from lidwh.ingest.subsets import limit_dataset
+from lidwh.predictors.choose import choose_model
 from lidwh.predictors.model import Model
+from lidwh.predictors.spec import parse_spec
 from lidwh.warehouse.schemas import DatasetRecord
 from lidwh.warehouse.shell_file import publish_labels, refresh_shell_file
+from lidwh.warehouse.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -24,53 +27,70 @@ class IngestError(LidwhError):
         self.finished = finished
 
 
+def choose_models(texts: Sequence[str], preprocess: str | None) -> tuple[list[Model], list[str]]:
+    """Return the models that are ready, and a message for each of the others."""
+    models: dict[str, Model] = {}
+    failures = []
+    for text in dict.fromkeys(texts):
+        try:
+            model = choose_model(text, preprocess)
+        except Exception as error:
+            log.debug("The model is not ready.", exc_info=True)
+            # Without its options, which may hold a key that was pasted by mistake.
+            failures.append(f"{parse_spec(text).target}: {cause(error)}")
+            continue
+        if models.setdefault(model.title, model) != model:
+            raise LidwhError(f"Two models are called {model.title!r}. Give each its own name.")
+    if not models:
+        raise IngestError(failures or ["Name at least one model."], [])
+    return list(models.values()), failures
+
+
+def open_for_writing(store: Store) -> None:
+    store.create()
+    store.sweep()
+    publish_labels(store)
+    refresh_shell_file(store)
+
+
 def ingest(
     runner: Runner,
-    models: Sequence[Model],
+    model_names: Sequence[str],
+    preprocess: str | None,
     datasets: Sequence[str],
     options: ReadOptions,
     limit: int | None,
     seed: int,
 ) -> list[Outcome]:
     store = runner.store
-    _refuse_shared_aliases(models)
-    store.create()
-    store.sweep()
-    publish_labels(store)
-    refresh_shell_file(store)
+    models, failures = choose_models(model_names, preprocess)
+    open_for_writing(store)
     # Every file is read before any inference, so a mistake in the last one costs no time.
     stored = [prepare_dataset(store, text, options) for text in dict.fromkeys(datasets)]
     _refuse_shared_names(stored)
     if limit is not None:
         stored = [limit_dataset(store, dataset, limit, seed) for dataset in stored]
 
-    finished, failures = [], []
+    finished = []
     for model in models:
         for dataset in stored:
             try:
                 finished.append(runner.run(model, dataset))
             except Exception as error:  # One model's failure must not cost the others their runs.
                 log.debug("The run failed.", exc_info=True)
-                failures.append(f"{model.title} failed on {dataset['dataset']}: {_cause(error)}")
+                failures.append(f"{model.title} failed on {dataset['dataset']}: {cause(error)}")
     if failures:
         raise IngestError(failures, finished)
     return finished
 
 
-def _cause(error: Exception) -> str:
+def cause(error: Exception) -> str:
     if isinstance(error, BrokenExecutor):
         return (
             "a worker crashed or ran out of memory. "
             "The same command resumes the run; fewer --workers need less memory."
         )
     return str(error) if isinstance(error, LidwhError) else f"{type(error).__name__}: {error}"
-
-
-def _refuse_shared_aliases(models: Sequence[Model]) -> None:
-    named: dict[str, Model] = {}
-    for model in models:
-        if named.setdefault(model.title, model) != model:
-            raise LidwhError(f"Two models are called {model.title!r}. Give each its own name.")
 
 
 def _refuse_shared_names(datasets: Sequence[DatasetRecord]) -> None:

@@ -2,33 +2,47 @@
 
 import os
 from collections.abc import Iterator
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 
 import loky
 import psutil
 
 from lidwh.ingest import worker
+from lidwh.predictors.info import Parallelism
 from lidwh.predictors.model import Model
 
-# Each worker has a core to itself, so a library's own threads would only compete.
-_ONE_THREAD = dict.fromkeys(
-    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"], "1"
-)
+_THREAD_VARIABLES = ("OMP", "OPENBLAS", "MKL", "RAYON")
 _WORKER_BYTES = 200_000_000
+_CONCURRENT_REQUESTS = 4
+
+
+def thread_limit(threads: int) -> dict[str, str]:
+    """The environment that holds the models' libraries to some number of threads."""
+    return {f"{name}_NUM_THREADS": str(threads) for name in _THREAD_VARIABLES}
 
 
 def default_workers(model: Model) -> int:
     """Every core, unless that many copies of the model would not fit in memory."""
-    each = _WORKER_BYTES + (model.path.stat().st_size if model.path else 0)
+    if model.info.parallelism is Parallelism.REQUESTS:
+        return _CONCURRENT_REQUESTS
+    if model.info.parallelism is Parallelism.THREADS:
+        return 1
+    each = _WORKER_BYTES + sum(file.stat().st_size for file in model.files)
     return max(1, min(int(loky.cpu_count()), int(0.8 * psutil.virtual_memory().available / each)))
 
 
 @contextmanager
-def local_pool(workers: int) -> Iterator[Executor]:
+def local_pool(model: Model, workers: int) -> Iterator[Executor]:
+    if model.info.parallelism is Parallelism.REQUESTS:
+        with ThreadPoolExecutor(workers) as threads:
+            yield threads
+        return
+    is_threaded = model.info.parallelism is Parallelism.THREADS
+    environment = thread_limit(max(loky.cpu_count() // workers, 1) if is_threaded else 1)
     # Unlike multiprocessing, loky does not run the calling script again in each worker.
     pool = loky.ProcessPoolExecutor(
-        workers, initializer=worker.start, initargs=(os.getpid(),), env=_ONE_THREAD
+        workers, initializer=worker.start, initargs=(os.getpid(),), env=environment
     )
     try:
         yield pool

@@ -2,17 +2,27 @@
 
 import json
 import logging
-from dataclasses import asdict
+import re
+from collections.abc import Callable
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from lidwh.errors import LidwhError, listing
-from lidwh.ingest.datasets.registry import DATASETS, DatasetInfo, find_dataset
+from lidwh.hub import AccessError, HubError
+from lidwh.ingest.datasets.info import DatasetInfo, HubDataset
+from lidwh.ingest.datasets.registry import (
+    DEFAULT_DATASET,
+    find_dataset,
+    hub_dataset,
+    known_datasets,
+)
 from lidwh.ingest.naming import name_for_file, origin_of
-from lidwh.ingest.readers.bytes import COMPRESSED
 from lidwh.ingest.readers.samples import read_file
 from lidwh.ingest.readers.table import ReadOptions
+from lidwh.ingest.subsets import nano_dataset
 from lidwh.languages.labels import parse_label
 from lidwh.languages.sources import PLAIN
+from lidwh.plugins import is_reference, load_reference
 from lidwh.predictors.spec import split_alias
 from lidwh.warehouse.datasets import StagedDataset, current_datasets
 from lidwh.warehouse.schemas import DatasetRecord
@@ -20,60 +30,110 @@ from lidwh.warehouse.store import Store
 
 log = logging.getLogger(__name__)
 
+_NANO = re.compile(r"(.+)_nano(_rebuilt)?", re.IGNORECASE)
+
 
 def prepare_dataset(store: Store, text: str, options: ReadOptions) -> DatasetRecord:
-    """Read `[NAME=]DATASET`: a registered name, a file, or the name of a stored dataset."""
-    alias, target = split_alias(text)
-    path = Path(target).expanduser()
-    stored = current_datasets(store)
-    if alias is None and (info := find_dataset(target)):
-        known = stored.get(info.name)
-        # A local copy has no revision, and stands until another is given.
-        is_usable = known and known["revision"] in (info.revision, None)
-        dataset = known if known and is_usable else _store_registered(store, info, None)
-    elif alias and (info := find_dataset(alias)):
-        dataset = _store_registered(store, info, path)
-    elif path.is_file():
-        dataset = _store_file(store, path, alias, options)
-    elif alias is None and target in stored:
-        dataset = _refresh(store, stored[target])
-    elif path.exists():
-        raise LidwhError(f"{target} is not a regular file. Name a file that holds the samples.")
-    else:
-        names = listing(dict.fromkeys([*(info.name for info in DATASETS), *stored]), most=40)
-        raise LidwhError(f"No dataset or file is called {target!r}. The datasets are {names}.")
-    _report_unknown_labels(dataset)
+    """Read `[NAME=]DATASET`: a registered or stored name, a file, or `hf:owner/name`."""
+    dataset = _prepare(store, *split_alias(text), options)
+    report_unknown_labels(dataset)
     return dataset
 
 
-def _store_registered(store: Store, info: DatasetInfo, local_copy: Path | None) -> DatasetRecord:
+def _prepare(store: Store, alias: str | None, target: str, options: ReadOptions) -> DatasetRecord:
+    path, stored = Path(target).expanduser(), current_datasets(store)
+    if alias and (info := find_dataset(alias)):
+        if not path.exists():
+            raise LidwhError(f"There is no local copy of {info.name} at {target}.")
+        return _store_named(store, info, path)
+    if info := _describe(target, options):
+        return _reuse_or_store(store, replace(info, name=alias or info.name), options)
+    if path.is_file():
+        return _store_file(store, path, alias, options)
+    is_own = target in stored and not stored[target]["origin"].startswith("sample of")
+    if (nano := _NANO.fullmatch(target)) and not is_own:
+        parent = _prepare(store, None, nano[1], options)
+        return nano_dataset(store, parent, alias or f"{parent['dataset']}_nano{nano[2] or ''}")
+    if alias is None and target in stored:
+        return _refresh(store, stored[target])
+    if path.exists():
+        raise LidwhError(f"{target} is not a regular file. Name a file that holds the samples.")
+    names = listing(dict.fromkeys([*stored, *(info.name for info in known_datasets())]), most=40)
+    raise LidwhError(f"No dataset or file is called {target!r}. The datasets are {names}.")
+
+
+def _describe(target: str, options: ReadOptions) -> DatasetInfo | None:
+    if target.startswith("hf:"):
+        return hub_dataset(target, options.text_column, options.label_column)
+    if is_reference(target) and not Path(target).exists():
+        if not isinstance(info := load_reference(target), DatasetInfo):
+            raise LidwhError(f"{target} is not a dataset entry, such as a HubDataset.")
+        return info
+    return find_dataset(target)
+
+
+def _reuse_or_store(store: Store, info: DatasetInfo, options: ReadOptions) -> DatasetRecord:
+    stored = current_datasets(store)
+    known = stored.get(info.name)
+    # A local copy has no revision. It stands until another is given, and may have changed.
+    if known and known["revision"] is None and known["read_options"] is None:
+        local_copy = Path(known["origin"])
+        return _store_named(store, info, local_copy) if local_copy.exists() else known
+    # Our own entries never change within a revision. Others are read again from the hub's cache.
+    is_pinned = known and info.revision and str(known["revision"]).startswith(info.revision)
+    if known and is_pinned and find_dataset(info.name) == info:
+        return known
+    try:
+        return _store_named(store, info, None)
+    except HubError as error:
+        if known and known["origin"] == info.source and (is_pinned or info.revision == "main"):
+            log.warning(f"{error} Using the stored {info.name}, at {known['revision']}.")
+            return known
+        if info.fallback and (isinstance(error, AccessError) or info.fallback in stored):
+            log.warning(
+                f"{error} Using {info.fallback}, whose rows may differ from published ones."
+            )
+            return _prepare(store, None, info.fallback, options)
+        files = info.files if isinstance(info, HubDataset) and info.files else "its files"
+        own_copy = f"{info.name}=PATH" if find_dataset(info.name) else "PATH"
+        raise LidwhError(
+            f"{error}\nTwo ways on:\n"
+            f"  --dataset {DEFAULT_DATASET}  is built in and needs no network\n"
+            f"  --dataset {own_copy}  reads a local copy of {files}"
+        ) from error
+
+
+def _store_named(store: Store, info: DatasetInfo, local_copy: Path | None) -> DatasetRecord:
+    batches, revision = info.open(local_copy)
     with store.scratch_folder() as scratch:
-        staged = StagedDataset(store, scratch, info.read(local_copy), info.label_source)
+        staged = StagedDataset(store, scratch, batches, info.label_source)
         if info.rows and staged.samples != info.rows:
             log.warning(
                 f"{info.name} should have {info.rows:,} rows, and this copy has "
                 f"{staged.samples:,}. Its scores cannot be compared with published ones."
             )
-        if local_copy:
-            return staged.commit(info.name, origin_of(local_copy))
-        return staged.commit(info.name, info.source, revision=info.revision)
+        origin = origin_of(local_copy) if local_copy else info.source
+        return staged.commit(info.name, origin, revision=revision)
 
 
 def _store_file(store: Store, path: Path, alias: str | None, options: ReadOptions) -> DatasetRecord:
     with store.scratch_folder() as scratch:
         staged = StagedDataset(store, scratch, read_file(path, options), PLAIN)
-        stored = current_datasets(store)
-
-        def holder(name: str) -> str | None:
-            if info := find_dataset(name):
-                return info.source
-            if name not in stored or stored[name]["dataset_id"] == staged.id_under(name):
-                return None
-            return stored[name]["origin"]
-
-        stem = (path.with_suffix("") if path.suffix.lower() in COMPRESSED else path).stem
-        name = alias or name_for_file(path, stem, holder)
+        name = alias or name_for_file(path, dataset_holder(store, staged))
         return staged.commit(name, origin_of(path), read_options=json.dumps(asdict(options)))
+
+
+def dataset_holder(store: Store, staged: StagedDataset) -> Callable[[str], str | None]:
+    stored = current_datasets(store)
+
+    def holder(name: str) -> str | None:
+        if info := find_dataset(name):
+            return info.source
+        if name not in stored or stored[name]["dataset_id"] == staged.id_under(name):
+            return None
+        return stored[name]["origin"]
+
+    return holder
 
 
 def _refresh(store: Store, dataset: DatasetRecord) -> DatasetRecord:
@@ -84,7 +144,7 @@ def _refresh(store: Store, dataset: DatasetRecord) -> DatasetRecord:
     return _store_file(store, path, dataset["dataset"], ReadOptions(**json.loads(options)))
 
 
-def _report_unknown_labels(dataset: DatasetRecord) -> None:
+def report_unknown_labels(dataset: DatasetRecord) -> None:
     source = dataset["label_source"]
     unknown = [label for label in dataset["gold_labels"] if not parse_label(label, source).is_iso]
     if unknown:

@@ -7,13 +7,14 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from lidwh.predictors.base import Guess, Predictor
+from lidwh.predictors.base import Guess, Predictor, Reply
 from lidwh.predictors.model import Model
 from lidwh.predictors.preprocess import preprocess
 
 Columns = dict[str, list[Any]]
 
 _loaded: dict[str, Predictor] = {}
+_loading = threading.Lock()
 
 
 def start(parent: int) -> None:
@@ -30,10 +31,11 @@ def start(parent: int) -> None:
 
 def _predictor(model: Model) -> Predictor:
     key = repr(model)
-    if key not in _loaded:
-        _loaded.clear()  # One model at a time: some take gigabytes.
-        _loaded[key] = model.load()
-    return _loaded[key]
+    with _loading:
+        if key not in _loaded:
+            _loaded.clear()  # One model at a time: some take gigabytes.
+            _loaded[key] = model.load()
+        return _loaded[key]
 
 
 def labels(model: Model) -> list[str]:
@@ -54,4 +56,7 @@ def to_columns(rankings: Sequence[Sequence[Guess]], texts: int, top_k: int) -> C
     }
     if top_k > 1:
         columns["top_k"] = [list(map(tuple, guesses[:top_k])) for guesses in rankings]
+    if rankings and isinstance(rankings[0], Reply):
+        for name in ("answer", "input_tokens", "output_tokens"):
+            columns[name] = [getattr(reply, name) for reply in rankings]
     return columns

@@ -29,7 +29,8 @@ def from_code(code: str) -> str | None:
     try:
         return iso639.Lang(code).pt3 or None
     except DeprecatedLanguageValue as retired:
-        return from_code(retired.change_to) if retired.change_to else _WITHDRAWN.get(code)
+        successor = getattr(retired, "change_to", None)
+        return from_code(successor) if successor else _WITHDRAWN.get(code)
     except InvalidLanguageValue:
         return None
 

@@ -8,7 +8,7 @@ import langcodes
 from langcodes.data_dicts import ALL_SCRIPTS, SCRIPT_REPLACEMENTS
 
 from lidwh.languages import iso
-from lidwh.languages.sources import CORRECTIONS, PLAIN
+from lidwh.languages.sources import COMMONLID, PLAIN, correct
 
 NON_LANGUAGE = "zxx"
 
@@ -38,8 +38,9 @@ def parse_label(raw: str | None, source: str = PLAIN) -> Label:
     if raw is None or raw.strip() in _MISSING:
         return Label(None)
     spelling = raw.strip().lower().removeprefix("__label__")
-    tag = spelling.replace("_", "-")
-    tag = CORRECTIONS.get(source, {}).get(tag, tag).lower()
+    if source == COMMONLID and spelling != "und":  # There even zxx is scored as a language.
+        return Label(spelling, is_iso=spelling != NON_LANGUAGE and _is_current_code(spelling))
+    tag = correct(spelling.replace("_", "-"), source)
     first, *rest = _REGION_TAGS.get(tag, tag).split("-")
     script = next(filter(None, map(_script, rest)), None)
 
@@ -54,6 +55,10 @@ def parse_label(raw: str | None, source: str = PLAIN) -> Label:
 def is_language(raw: str | None) -> bool:
     label = parse_label(raw)
     return label.is_iso and label.language is not None
+
+
+def _is_current_code(code: str) -> bool:
+    return iso.from_code(code) == code
 
 
 def _script(subtag: str) -> str | None:
@@ -71,7 +76,12 @@ def _from_tag(first: str, rest: list[str], script: str | None) -> str | None:
         if member and iso.macrolanguage_of(member) == language:
             return member
     # "not-sure" and "no_label" begin with a valid code by accident.
-    return language if script or langcodes.tag_is_valid("-".join(["und", *rest])) else None
+    is_private = rest[0] == "x"  # As in "zxx-x-pdf".
+    return language if script or is_private or _is_valid_tail(rest) else None
+
+
+def _is_valid_tail(subtags: list[str]) -> bool:
+    return langcodes.tag_is_valid("-".join(["und", *subtags]))
 
 
 def _from_name(name: str) -> str | None:

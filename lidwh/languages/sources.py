@@ -3,6 +3,8 @@
 from collections.abc import Collection
 
 PLAIN = "iso"
+# Results imported from commonlid keep its classes exactly, so that its figures are reproduced.
+COMMONLID = "commonlid"
 
 # source -> raw label in lower case -> what it means there
 CORRECTIONS: dict[str, dict[str, str]] = {
@@ -18,6 +20,10 @@ CORRECTIONS: dict[str, dict[str, str]] = {
     "pyfranc": {"ckb": "kmr-Latn"},
     # These are Wikipedia's edition codes.
     "lid176": {"als": "gsw", "bh": "bho", "ku": "kmr-Latn", "no": "nob"},
+    "afrolid": {"nan-lang": "und"},  # Its "no prediction", not Min Nan.
+    "saji": {"portugeese": "por", "sweedish": "swe"},
+    "tweetlid": {"other": "und", "en+en": "en"},
+    "wili": {"als": "gsw", "nrm": "nrf"},  # Wikipedia's codes for Alemannic and Norman.
     # CLDR's habit: a macrolanguage code for its standard member, and fil for Tagalog. Left
     # alone, one translation would be split over two gold labels.
     "gflanguages": {
@@ -31,7 +37,15 @@ CORRECTIONS: dict[str, dict[str, str]] = {
 }
 
 
+def correct(tag: str, source: str) -> str:
+    tag = CORRECTIONS.get(source, {}).get(tag, tag).lower()
+    # An ambiguous tweet (es/gl) or a mixed one (en+es) has no single right answer.
+    return "und" if source == "tweetlid" and ("/" in tag or "+" in tag) else tag
+
+
 def recognise_source(labels: Collection[str]) -> str:
     """Tell from a model's labels whose conventions they follow, whatever its file is called."""
+    if "nan_lang" in labels:
+        return "afrolid"
     is_lid176 = len(labels) == 176 and {"als", "bh", "eml", "nah", "sh"} <= set(labels)
     return "lid176" if is_lid176 else PLAIN

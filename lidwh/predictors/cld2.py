@@ -1,14 +1,10 @@
 """Compact Language Detector 2, through pycld2."""
 
-import re
 from collections.abc import Sequence
 
 import pycld2
 
-from lidwh.predictors.base import Guess
-
-_PLANE_ENDS = "".join(chr(plane << 16 | end) for plane in range(17) for end in (0xFFFE, 0xFFFF))
-_REFUSED = re.compile(f"[\0-\x08\x0b\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufdd0-\ufdef{_PLANE_ENDS}]")
+from lidwh.predictors.base import Guess, without_controls
 
 
 class Cld2:
@@ -25,8 +21,7 @@ class Cld2:
         return [self._rank(text, k) for text in texts]
 
     def _rank(self, text: str, k: int) -> list[Guess]:
-        # Controls, surrogates and noncharacters make pycld2 raise; none of them is printable.
-        accepted = text if text.isprintable() else _REFUSED.sub(" ", text)
+        accepted = without_controls(text)
         _, _, found = pycld2.detect(accepted, isPlainText=True, bestEffort=self._best_effort)
         if found[0][1] == "un":  # The first slot is the verdict, whatever the others hold.
             return []

@@ -1,12 +1,22 @@
-"""Any fastText classifier, through fasttext-predict."""
+"""Any fastText classifier: through fasttext-predict, or faster where it is a plain softmax."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 import fasttext
 
-from lidwh.predictors.base import Guess, repair
-from lidwh.predictors.fasttext_file import LABEL_PREFIX, read_layout
+from lidwh.predictors.base import Guess, Predictor, repair
+from lidwh.predictors.fasttext_file import LABEL_PREFIX, FastTextFile, Matrix, read_layout
+from lidwh.predictors.ngram_softmax import NgramSoftmax, map_matrix
+
+_END_OF_LINE = b"</s>"
+
+
+def load_fasttext(path: Path, *, threshold: float = 0.0) -> Predictor:
+    layout = read_layout(path)
+    if layout.softmax_matrices is None:
+        return FastText(path, threshold=threshold)
+    return BatchedFastText(path, layout, *layout.softmax_matrices, threshold)
 
 
 class FastText:
@@ -32,3 +42,46 @@ class FastText:
             Guess(label.removeprefix(LABEL_PREFIX), min(float(score), 1.0))
             for label, score in zip(labels, scores, strict=True)
         ]
+
+
+class BatchedFastText:
+    """Gives the library's answers, but for the order of ties and the last digits of a score."""
+
+    def __init__(
+        self, path: Path, layout: FastTextFile, vectors: Matrix, output: Matrix, threshold: float
+    ) -> None:
+        self._row = {word: row for row, word in enumerate(layout.words)}
+        self._threshold = threshold
+        self._engine = NgramSoftmax(
+            labels=layout.labels,
+            vectors=map_matrix(path, *vectors),
+            output=map_matrix(path, *output).copy().view("<f4"),
+            first_bucket=len(layout.words),
+            buckets=layout.buckets,
+            shortest=layout.shortest_ngram,
+            longest=layout.longest_ngram,
+        )
+
+    def labels(self) -> frozenset[str]:
+        return frozenset(self._engine.labels)
+
+    def predict(self, texts: Sequence[str], k: int = 1) -> list[list[Guess]]:
+        split = list(map(_words, texts))
+        rows = [
+            [row for row in map(self._row.get, [*words, _END_OF_LINE]) if row is not None]
+            for words in split
+        ]
+        return [
+            [guess for guess in guesses if (guess.score or 0) >= self._threshold]
+            for guesses in self._engine.rank(split, rows, k)
+        ]
+
+
+def _words(text: str) -> list[bytes]:
+    """fastText's tokens: it stops at its end-of-line token, and skips labels."""
+    words = repair(text).replace("\0", " ").encode().split()
+    if "</s>" in text and _END_OF_LINE in words:
+        words = words[: words.index(_END_OF_LINE)]
+    if LABEL_PREFIX in text:
+        words = [word for word in words if not word.startswith(LABEL_PREFIX.encode())]
+    return words

@@ -1,18 +1,17 @@
 """A model as the user chose it: which weights, options and preprocessing."""
 
-import hashlib
 import pkgutil
 from collections.abc import Mapping
-from dataclasses import dataclass
-from importlib.metadata import version
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 from lidwh.errors import LidwhError
 from lidwh.predictors.base import Predictor
-from lidwh.predictors.fasttext_file import read_layout
-from lidwh.predictors.preprocess import format_steps, parse_steps
-from lidwh.predictors.registry import FASTTEXT_FILE, MODELS, ModelInfo, Option, find_model
-from lidwh.predictors.spec import format_options, parse_options, parse_spec
+from lidwh.predictors.info import ModelInfo, Option
+from lidwh.predictors.preprocess import format_steps
+from lidwh.predictors.spec import format_options
+from lidwh.predictors.weights import content_hash, files_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,15 +19,23 @@ class Model:
     """Small enough to send to a worker, which calls `load`."""
 
     info: ModelInfo
-    alias: str | None
+    name: str | None  # None: a file, to be named by its stem.
     options: Mapping[str, Option]
     preprocessing: tuple[str, ...]
-    path: Path | None = None
+    target: Path | str | None = None  # The predictor's first argument, if it takes one.
+    is_local: bool = False
+    weights: str = ""  # Known after `fetch`.
+    file_state: tuple[tuple[int, int], ...] = ()
+
+    @property
+    def named_options(self) -> dict[str, Option]:
+        unnamed = self.info.unnamed_options
+        return {name: value for name, value in self.options.items() if name not in unnamed}
 
     @property
     def suffix(self) -> str:
         """The settings that differ from the defaults, written as the user would type them."""
-        shown = dict(self.options)
+        shown = self.named_options
         if self.preprocessing != self.info.preprocessing:
             shown["preprocess"] = format_steps(self.preprocessing)
         return format_options(shown)
@@ -36,45 +43,35 @@ class Model:
     @property
     def title(self) -> str:
         """What messages call it."""
-        return f"{self.alias or self.path or self.info.name}{self.suffix}"
+        return f"{self.name or self.target}{self.suffix}"
 
-    def file_state(self) -> tuple[int, int] | None:
-        """Changes when the weights are written to, as by a training job."""
-        if self.path is None:
-            return None
-        return self.path.stat().st_size, self.path.stat().st_mtime_ns
+    @property
+    def files(self) -> list[Path]:
+        return files_of(self.target) if isinstance(self.target, Path) else []
 
-    def library(self) -> str:
-        return ", ".join(f"{package} {version(package)}" for package in self.info.packages)
+    def fetch(self) -> Self:
+        """Download the weights if need be, and identify them."""
+        if command := self.info.install_command():
+            raise LidwhError(f"Its packages are not installed. In a clone of lidwh, run: {command}")
+        if self.is_local and isinstance(self.target, Path):
+            return replace(self, file_state=self._file_state(), weights=content_hash(self.target))
+        if self.info.weights is None:
+            return replace(self, weights=self.weights or self.info.library())
+        try:
+            path, revision = self.info.weights.fetch()
+        except LidwhError as error:
+            raise LidwhError(f"{error} With a local copy, use --model {self.name}=PATH.") from error
+        return replace(self, target=path, weights=revision)
 
-    def weights(self) -> str:
-        """Identify the weights by their content. Packaged weights go by the package's version."""
-        if self.path is None:
-            return self.library()
-        with self.path.open("rb") as file:
-            return "sha256:" + hashlib.file_digest(file, "sha256").hexdigest()
+    def has_changed(self) -> bool:
+        """Whether local weights were written to since `fetch`, as by a training job."""
+        return self.is_local and self._file_state() != self.file_state
 
-    def load(self) -> Predictor:
-        arguments = [self.path] if self.path else []
-        predictor: Predictor = pkgutil.resolve_name(self.info.predictor)(*arguments, **self.options)
+    def _file_state(self) -> tuple[tuple[int, int], ...]:
+        return tuple((file.stat().st_size, file.stat().st_mtime_ns) for file in self.files)
+
+    def load(self, *, through_library: bool = False) -> Predictor:
+        name = (through_library and self.info.library_predictor) or self.info.predictor
+        arguments = [] if self.target is None else [self.target]
+        predictor: Predictor = pkgutil.resolve_name(name)(*arguments, **self.options)
         return predictor
-
-
-def choose_model(text: str, preprocess: str | None = None) -> Model:
-    """Check a model's name and options, without loading it."""
-    alias, target, options = parse_spec(text)
-    info, path = find_model(target), None
-    if info is None:
-        info, path = FASTTEXT_FILE, Path(target).expanduser().absolute()
-        if not path.is_file():
-            names = ", ".join(known.name for known in MODELS)
-            raise LidwhError(f"No model or file is called {target!r}. The models are: {names}.")
-        read_layout(path)
-    steps = options.pop("preprocess", preprocess)
-    return Model(
-        info=info,
-        alias=alias,
-        options=parse_options(info, options),
-        preprocessing=info.preprocessing if steps is None else parse_steps(steps),
-        path=path,
-    )

@@ -1,55 +1,264 @@
-"""What is known about each model without loading it."""
+"""The models that have a name. A new one is one entry here, and one file if its family is new."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import replace
 
-Option = bool | int | float | str
+from lidwh.hub import Repository
+from lidwh.predictors.info import ModelInfo, Parallelism
+from lidwh.predictors.weights import GitHubWeights, HubWeights
 
-
-@dataclass(frozen=True, kw_only=True)
-class ModelInfo:
-    name: str
-    predictor: str  # "module:Class", imported only when the model runs
-    packages: tuple[str, ...]  # Their versions are part of a run's identity.
-    source: str
-    licence: str
-    score: str  # What the score means.
-    trained_on: tuple[str, ...] = ()
-    options: Mapping[str, Option] = field(default_factory=dict)  # name -> default
-    preprocessing: tuple[str, ...] = ("nfc",)
-    label_source: str | None = None  # A key of CORRECTIONS; None recognises it from the labels.
-
-
-FASTTEXT_FILE = ModelInfo(
+FASTTEXT = ModelInfo(
     name="FILE.bin",
-    predictor="lidwh.predictors.fasttext:FastText",
+    predictor="lidwh.predictors.fasttext:load_fasttext",
+    library_predictor="lidwh.predictors.fasttext:FastText",
     packages=("fasttext-predict",),
-    source="your own fastText classifier",
-    licence="unknown",
-    score="probability",
     options={"threshold": 0.0},
 )
+TRANSFORMER = ModelInfo(
+    name="FOLDER",
+    predictor="lidwh.predictors.transformer:Transformer",
+    packages=("transformers", "torch"),
+    extra="transformers",
+    parallelism=Parallelism.THREADS,
+)
+LLM = ModelInfo(
+    name="dspy:PROVIDER/MODEL",
+    predictor="lidwh.predictors.llm:Llm",
+    packages=("dspy",),
+    extra="llm",
+    score="none",
+    has_confidence=False,
+    options={
+        "temperature": -1.0,  # Below zero: the provider's own.
+        "max_tokens": 0,
+        "max_characters": 2000,
+        "api_base": "",
+        "api_version": "",
+        "api_key_env": "",
+        "azure_ad_token": False,
+        "retries": 6,
+    },
+    unnamed_options=("api_base", "api_version", "api_key_env", "azure_ad_token", "retries"),
+    parallelism=Parallelism.REQUESTS,
+)
+
+_OPENLID_CORPUS = ("tatoeba", "wili")
+_GLOTLID_CORPUS = ("flores_dev", "tatoeba", "wili", "bibles_300")
+
+
+def _hub(repository: str, revision: str, *files: str) -> HubWeights:
+    return HubWeights(Repository(repository, revision), files)
+
 
 MODELS = (
     ModelInfo(
         name="cld2",
         predictor="lidwh.predictors.cld2:Cld2",
         packages=("pycld2",),
-        source="pycld2",
         licence="Apache-2.0",
+        megabytes=14,
         score="share of the text",
         options={"best_effort": False},
         label_source="cld2",
     ),
     ModelInfo(
         name="pyfranc",
-        predictor="lidwh.predictors.franc:Franc",
+        predictor="lidwh.predictors.franc:VectorisedFranc",
+        library_predictor="lidwh.predictors.franc:Franc",
         packages=("pyfranc",),
-        source="pyfranc",
         licence="MIT",
+        megabytes=1,
         score="always 1",
-        trained_on=("udhr", "udhr_excerpts"),
+        has_confidence=False,
+        trained_on=("udhr",),
         label_source="pyfranc",
+    ),
+    replace(
+        FASTTEXT,
+        name="GlotLID",
+        weights=_hub("cis-lmu/glotlid", "74cb50b709c9eefe0f790030c6c95c461b4e3b77", "model.bin"),
+        licence="Apache-2.0",
+        megabytes=1690,
+        trained_on=_GLOTLID_CORPUS,
+    ),
+    replace(
+        FASTTEXT,
+        name="OpenLID-v2",
+        weights=_hub("laurievb/OpenLID-v2", "4fcc398", "model.bin"),
+        licence="GPL-3.0",
+        megabytes=1220,
+        trained_on=_OPENLID_CORPUS,
+        preprocessing=("nfc", "openlid"),
+    ),
+    replace(
+        FASTTEXT,
+        name="OpenLID-v3",
+        weights=_hub("HPLT/OpenLID-v3", "main", "openlid-v3.bin"),
+        licence="GPL-3.0",
+        trained_on=_OPENLID_CORPUS,
+        preprocessing=("nfc", "openlid"),
+    ),
+    replace(
+        FASTTEXT,
+        name="fasttext",
+        weights=_hub(
+            "facebook/fasttext-language-identification",
+            "3af127d4124fc58b75666f3594bb5143b9757e78",
+            "model.bin",
+        ),
+        licence="CC-BY-NC-4.0",
+        megabytes=1180,
+    ),
+    replace(
+        FASTTEXT,
+        name="lid176",
+        weights=_hub(
+            "julien-c/fasttext-language-id",
+            "9f2e94d2fd6b2615d26f5ec5b34cf7e2f38cb86e",
+            "lid.176.bin",
+        ),
+        licence="CC-BY-SA-3.0",
+        megabytes=131,
+        trained_on=("tatoeba", "wili"),
+        label_source="lid176",
+    ),
+    ModelInfo(
+        name="cld3",
+        predictor="lidwh.predictors.cld3:Cld3",
+        packages=("cld3-py",),
+        extra="cld3",
+        licence="Apache-2.0",
+        megabytes=2,
+        label_source="cld3",
+    ),
+    ModelInfo(
+        name="langid",
+        predictor="lidwh.predictors.langid:Langid",
+        packages=("py3langid",),
+        extra="langid",
+        licence="BSD-3-Clause",
+        megabytes=1,
+    ),
+    ModelInfo(
+        name="lstm-lid",
+        predictor="lidwh.predictors.lstm:Lstm",
+        packages=("LanguageIdentifier", "torch"),
+        extra="lstm-lid",
+        licence="MIT",
+        megabytes=4,
+        trained_on=("opensubtitles",),
+    ),
+    ModelInfo(
+        name="lingua",
+        predictor="lidwh.predictors.lingua:Lingua",
+        packages=("lingua-language-detector",),
+        extra="lingua",
+        licence="Apache-2.0",
+        megabytes=96,
+        score="relative confidence",
+        options={"low_accuracy": False},
+        parallelism=Parallelism.THREADS,
+    ),
+    ModelInfo(
+        name="heliport",
+        predictor="lidwh.predictors.heliport:Heliport",
+        packages=("heliport",),
+        extra="heliport",
+        licence="GPL-3.0",
+        megabytes=129,
+        score="lead over the runner-up",
+        parallelism=Parallelism.THREADS,
+    ),
+    ModelInfo(
+        name="langdetect",
+        predictor="lidwh.predictors.langdetect:Langdetect",
+        packages=("langdetect",),
+        extra="langdetect",
+        licence="Apache-2.0",
+        megabytes=2,
+    ),
+    ModelInfo(
+        name="wldetect",
+        predictor="lidwh.predictors.wldetect:WordLlamaDetect",
+        packages=("wldetect",),
+        extra="wldetect",
+        weights=_hub("dleemiller/WordLlamaDetect", "main", "tokenizer.json"),
+        licence="Apache-2.0",
+        megabytes=155,
+    ),
+    ModelInfo(
+        name="neuml",
+        predictor="lidwh.predictors.neuml:NeuML",
+        packages=("staticvectors",),
+        extra="neuml",
+        weights=_hub(
+            "NeuML/language-id", "dd52dfb", "config.json", "model.safetensors", "vocab.json"
+        ),
+        licence="CC-BY-SA-3.0",
+        megabytes=131,
+        trained_on=("tatoeba", "wili"),
+        label_source="lid176",
+    ),
+    replace(
+        TRANSFORMER,
+        name="papluca",
+        weights=_hub(
+            "papluca/xlm-roberta-base-language-detection",
+            "9865598389ca9d95637462f743f683b51d75b87b",
+        ),
+        licence="MIT",
+        megabytes=1112,
+        trained_on=("papluca",),
+    ),
+    replace(
+        TRANSFORMER,
+        name="AfroLID",
+        weights=_hub("UBC-NLP/afrolid_1.5", "80e0774"),
+        licence="Apache-2.0",
+        megabytes=1110,
+        label_source="afrolid",
+    ),
+    replace(
+        TRANSFORMER,
+        name="alexneakameni",
+        weights=_hub("alexneakameni/language_detection", "41e3979"),
+        licence="MIT",
+        megabytes=98,
+        trained_on=_OPENLID_CORPUS,
+    ),
+    ModelInfo(
+        name="ConLID",
+        predictor="lidwh.predictors.conlid:ConLid",
+        packages=("numpy",),
+        weights=_hub(
+            "epfl-nlp/ConLID",
+            "bb37027",
+            *("config.json", "vocab.json", "labels.json", "model.safetensors"),
+        ),
+        licence="MIT",
+        megabytes=1150,
+        trained_on=_GLOTLID_CORPUS,
+    ),
+    ModelInfo(
+        name="CommonLingua",
+        predictor="lidwh.predictors.commonlingua:CommonLingua",
+        packages=("torch",),
+        extra="commonlingua",
+        weights=_hub("PleIAs/CommonLingua", "43fe88d75e94b11283b66daccbbe4a73e7bc1361", "model.pt"),
+        licence="Apache-2.0",
+        megabytes=9,
+        parallelism=Parallelism.THREADS,
+    ),
+    ModelInfo(
+        name="funlangid",
+        predictor="lidwh.predictors.funlangid:FunLangId",
+        weights=GitHubWeights(
+            "google-research/url-nlp",
+            "452a21ad3dae5668c06ceeac21ff073e1e40f9be",
+            ("fun_langid/fun_langid.py",),
+        ),
+        licence="CC-BY-4.0",
+        megabytes=1,
+        score="votes per 4-gram",
     ),
 )
 

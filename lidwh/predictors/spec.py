@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from lidwh.errors import LidwhError, listing
-from lidwh.predictors.registry import ModelInfo, Option
+from lidwh.predictors.info import ModelInfo, Option
 
 _LAST_OPTION = re.compile(r"(.+)\+([A-Za-z_-]+)(?:=([^+]*))?", re.DOTALL)
 _ALIAS = re.compile(r"(\w[\w.-]*)=(.+)", re.DOTALL)

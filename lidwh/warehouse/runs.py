@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from lidwh.version import VERSION
 from lidwh.warehouse import schemas
-from lidwh.warehouse.connection import literal_glob, open_duckdb, read_sql
+from lidwh.warehouse.connection import connect_storage, literal_glob, open_duckdb, read_sql
 from lidwh.warehouse.files import atomic, commit_folder
 from lidwh.warehouse.schemas import RunRecord
 from lidwh.warehouse.shell_file import publish_labels
@@ -45,6 +45,14 @@ def latest_run(store: Store, model: str) -> dict[str, Any] | None:
         if record["model"] == model
     ]
     return max(records, key=lambda record: record["chosen_at"], default=None)
+
+
+def earlier_answers(store: Store, run: RunRecord) -> dict[str, tuple[str | None, str]]:
+    """Return (raw label, answer) for each text that this LLM has answered, in any run."""
+    settings = {"weights": run["weights"], "options": run["options"], "steps": run["preprocessing"]}
+    with connect_storage(store) as connection:
+        rows = connection.execute(read_sql("commit/earlier_answers.sql"), settings).fetchall()
+    return {text: (label, answer) for text, label, answer in rows}
 
 
 class StagedRun:
@@ -88,12 +96,13 @@ class StagedRun:
         with store.scratch_folder() as scratch:
             folder = scratch / "run"
             folder.mkdir()
-            emitted = self._merge_parts(folder / "predictions.parquet", samples)
+            emitted, tokens = self._merge_parts(folder / "predictions.parquet", samples)
             _write_counts(folder, store.samples_file(record))
             labels = emitted.union(record["model_labels"])
             publish_labels(store, [(record["label_source"], label) for label in labels])
             completed = {
                 **record,
+                **tokens,
                 "emitted_labels": sorted(emitted),
                 "samples": samples,
                 "lidwh_version": VERSION,
@@ -106,8 +115,10 @@ class StagedRun:
     def discard(self) -> None:
         shutil.rmtree(self._folder)
 
-    def _merge_parts(self, path: Path, samples: int) -> set[str]:
+    def _merge_parts(self, path: Path, samples: int) -> tuple[set[str], dict[str, int]]:
+        """Return the labels in the parts, and the tokens that they cost."""
         emitted: set[str] = set()
+        tokens: dict[str, int] = {}
         with pq.ParquetWriter(
             path,
             schemas.PREDICTIONS,
@@ -120,7 +131,10 @@ class StagedRun:
                 runners_up = pc.struct_field(pc.list_flatten(group["top_k"]), "label")
                 for labels in (group["raw_label"], runners_up):
                     emitted.update(pc.unique(labels).drop_null().to_pylist())
-        return emitted
+                for name in ("input_tokens", "output_tokens"):
+                    if group[name].null_count < len(group):
+                        tokens[name] = tokens.get(name, 0) + pc.sum(group[name]).as_py()
+        return emitted, tokens
 
     def _row_groups(self, samples: int) -> Iterator[pa.Table]:
         # Each part is found by where the last one ended, so no row is missed or doubled.

@@ -72,6 +72,9 @@ class RunRecord(TypedDict):
     options: str
     preprocessing: str
     top_k: int
+    licence: NotRequired[str]
+    has_confidence: NotRequired[bool]
+    trained_on: NotRequired[list[str]]
     label_source: NotRequired[str]
     model_labels: NotRequired[list[str]]
     seconds: NotRequired[float | None]
@@ -90,11 +93,16 @@ RUN = pa.schema(
         "options": _TEXT,
         "preprocessing": _TEXT,
         "top_k": pa.int32(),
+        "licence": _TEXT,
+        "has_confidence": pa.bool_(),
+        "trained_on": _TEXTS,
         "label_source": _TEXT,
         "model_labels": _TEXTS,
         "emitted_labels": _TEXTS,
         "samples": pa.int64(),
         "seconds": pa.float64(),
+        "input_tokens": pa.int64(),
+        "output_tokens": pa.int64(),
         "lidwh_version": _TEXT,
         "finished_at": _UTC_TIME,
         "chosen_at": _UTC_TIME,
@@ -108,6 +116,9 @@ PREDICTIONS = pa.schema(
         "raw_label": _TEXT,
         "score": pa.float32(),
         "top_k": pa.list_(pa.struct({"label": _TEXT, "score": pa.float32()})),
+        "answer": _TEXT,
+        "input_tokens": pa.int32(),
+        "output_tokens": pa.int32(),
     }
 )
 

@@ -1,72 +1,25 @@
-"""What is known about each named dataset without reading it."""
+"""The datasets that have a name. A new one is one entry here."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from functools import partial
+from importlib.metadata import entry_points
 
-import pyarrow as pa
-
-from lidwh import hub
 from lidwh.errors import LidwhError
+from lidwh.ingest.datasets import layouts
+from lidwh.ingest.datasets.info import BuiltInDataset, DatasetInfo, HubDataset, ManualDataset
+from lidwh.ingest.datasets.sampling import sample_300
 from lidwh.ingest.datasets.udhr_excerpts import read_excerpts
-from lidwh.ingest.readers.samples import read_file, to_samples
-from lidwh.ingest.readers.table import ReadOptions
-from lidwh.languages.sources import PLAIN
 
 DEFAULT_DATASET = "udhr_excerpts"
 
-
-@dataclass(frozen=True, kw_only=True)
-class DatasetInfo:
-    name: str
-    description: str
-    source: str
-    licence: str
-    revision: str
-    rows: int | None = None
-    label_source: str = PLAIN
-
-    def read(self, local_copy: Path | None) -> Iterator[pa.RecordBatch]:
-        raise NotImplementedError
-
-
-class Excerpts(DatasetInfo):
-    def read(self, local_copy: Path | None) -> Iterator[pa.RecordBatch]:
-        if local_copy:
-            raise LidwhError(f"{self.name} is built in. Give your file another name.")
-        return to_samples(read_excerpts(), ReadOptions())
-
-
-@dataclass(frozen=True, kw_only=True)
-class HubDataset(DatasetInfo):
-    """`source` is the hub repository."""
-
-    filename: str
-    options: ReadOptions
-
-    def read(self, local_copy: Path | None) -> Iterator[pa.RecordBatch]:
-        path = local_copy or self._download()
-        return read_file(path / self.filename if path.is_dir() else path, self.options)
-
-    def _download(self) -> Path:
-        try:
-            return hub.download(self.source, self.filename, kind="dataset", revision=self.revision)
-        except LidwhError as error:
-            raise LidwhError(
-                f"{error}\nTwo ways on:\n"
-                f"  --dataset {DEFAULT_DATASET}  is built in and needs no network\n"
-                f"  --dataset {self.name}=PATH  reads a local copy of {self.filename}"
-            ) from error
-
-
 DATASETS = (
-    Excerpts(
+    BuiltInDataset(
         name=DEFAULT_DATASET,
-        description="Lines of the Universal Declaration of Human Rights; needs no network",
+        description="Lines of the Universal Declaration of Human Rights",
         source="gflanguages",
         licence="Apache-2.0",
         revision="0.7.12",
         label_source="gflanguages",
+        read=read_excerpts,
     ),
     HubDataset(
         name="udhr",
@@ -75,11 +28,176 @@ DATASETS = (
         licence="CC0-1.0",
         revision="6908db2a27c296158da7e69782d15df911652184",
         rows=27_757,
-        filename="udhr-lid.csv",
-        options=ReadOptions(text_column="sentence", label_column="iso639-3"),
+        files="udhr-lid.csv",
+        text_column="sentence",
+        label_column="iso639-3",
+    ),
+    HubDataset(
+        name="commonlid",
+        description="Lines of web text, labelled by speakers",
+        source="commoncrawl/CommonLID",
+        licence="Common Crawl terms of use",
+        access="gated",
+        revision="1ab8feb9fa051f7ad60e80f8592fac0d973ead9b",
+        rows=373_230,
+        files="commonlid_20251209.tsv.gz",
+        text_column="text",
+        label_column="tag",
+    ),
+    HubDataset(
+        name="commonlid_nano",
+        description="The published nano edition of commonlid",
+        source="commoncrawl/commonlid-cache_commonlid_nano",
+        licence="Common Crawl terms of use",
+        revision="6dd634be70beaad9623d02cc3e4e4faa008bef9d",
+        rows=1507,
+        split="test",
+        text_column="text",
+        label_column="language_iso639_3",
+        fallback="commonlid_nano_rebuilt",
+    ),
+    HubDataset(
+        name="flores_dev",
+        description="FLORES+: translated sentences from Wikimedia",
+        source="openlanguagedata/flores_plus",
+        licence="CC-BY-SA-4.0",
+        access="gated",
+        revision="6a4c3d50537cc73d24777cde59fa6040234c1906",
+        rows=223_328,
+        files="dev/*.jsonl",
+        text_column="text",
+        label_column="iso_639_3",
+    ),
+    HubDataset(
+        name="smolsent_300",
+        description="300 translated sentences a language, from SMOL",
+        source="commoncrawl/commonlid-cache_smolsent_300_iso639_3",
+        licence="CC-BY-4.0",
+        access="private",
+        revision="60b4e8fd20a9f6d37cdf3de40053ce2f39f947f9",
+        split="train",
+        text_column="trg",
+        label_column="tl_iso693_3",  # sic
+        fallback="smolsent_300_rebuilt",
+    ),
+    HubDataset(
+        name="smolsent_300_rebuilt",
+        description="The same, drawn again from its public source",
+        source="google/smol",
+        licence="CC-BY-4.0",
+        revision="43939e46fd7a708726df6ed9a23a980ab9806545",
+        files="smolsent/*.jsonl",
+        text_column="trg",
+        label_column="tl",
+        refine=partial(sample_300, fewest=300),
+    ),
+    HubDataset(
+        name="bibles_300",
+        description="300 Bible verses a language",
+        source="commoncrawl/commonlid-cache_bibles_300_iso639_3",
+        access="private",
+        revision="dc87d660ebf9f5d61616d3c4beda6e8365c8bae5",
+        split="train",
+        text_column="text",
+        label_column="lang_iso639_3",
+        fallback="bibles_300_rebuilt",
+    ),
+    ManualDataset(
+        name="bibles_300_rebuilt",
+        description="The same, drawn again from its source",
+        source="the authors of CommonLID",
+        layout="bibles_with_lang_labels.tsv",
+        read=layouts.read_bibles,
+        refine=partial(sample_300, fewest=1000),
+    ),
+    HubDataset(
+        name="social_media_300",
+        description="300 posts a language",
+        source="commoncrawl/commonlid-cache_social-media_300_iso639_3",
+        access="private",
+        revision="ea94443fc737b37c762d9d654a596072f43f20aa",
+        split="train",
+        text_column="text",
+        label_column="lang_iso639_3",
+    ),
+    HubDataset(
+        name="papluca",
+        description="Reviews and sentences in 20 languages (test split)",
+        source="papluca/language-identification",
+        revision="aa56583",
+        rows=10_000,
+        files="test.csv",
+        text_column="text",
+        label_column="labels",
+    ),
+    ManualDataset(
+        name="tweetlid",
+        description="TweetLID 2014: tweets in the languages of Iberia",
+        source="github.com/imendibo/SEPLN-TweetLID14",
+        layout="its Dataset folder, or one of the files with texts in it",
+        label_source="tweetlid",
+        read=layouts.read_tweetlid,
+    ),
+    ManualDataset(
+        name="opensubtitles",
+        description="OpenSubtitles 2018: the first 100,000 lines of 45 languages",
+        source="github.com/modelpredict/language-identification-survey",
+        layout="a folder with one CODE.txt for each language",
+        rows=4_236_418,
+        read=layouts.read_opensubtitles,
+    ),
+    ManualDataset(
+        name="saji",
+        description="Basil Saji's sentences in 17 languages",
+        source="kaggle.com/datasets/basilb2s/language-detection",
+        layout="Language Detection.csv, its folder or its zip file",
+        rows=10_337,
+        label_source="saji",
+        read=layouts.read_saji,
+    ),
+    ManualDataset(
+        name="tatoeba",
+        description="Tatoeba's example sentences",
+        source="downloads.tatoeba.org/exports",
+        licence="CC-BY-2.0-FR",
+        layout="sentences.csv or sentences.tar.bz2",
+        read=layouts.read_tatoeba,
+    ),
+    ManualDataset(
+        name="wili",
+        description="WiLI-2018: Wikipedia paragraphs in 235 languages (test half)",
+        source="zenodo.org/record/841984",
+        licence="ODbL-1.0",
+        layout="wili-2018.zip or its unpacked folder",
+        rows=117_500,
+        label_source="wili",
+        read=layouts.read_wili,
     ),
 )
 
 
+def known_datasets() -> list[DatasetInfo]:
+    return [*DATASETS, *(point.load() for point in entry_points(group="lidwh.datasets"))]
+
+
 def find_dataset(name: str) -> DatasetInfo | None:
-    return next((info for info in DATASETS if info.name == name.lower()), None)
+    return next((info for info in known_datasets() if info.name.lower() == name.lower()), None)
+
+
+def hub_dataset(text: str, text_column: str | None, label_column: str | None) -> HubDataset:
+    """Read `hf:owner/name[+KEY=VALUE]…`."""
+    repository, *pairs = text[3:].split("+")
+    given = dict(pair.partition("=")[::2] for pair in pairs)
+    keys = ("split", "config", "files", "revision", "text_column", "label_column")
+    if unknown := given.keys() - keys:
+        raise LidwhError(f"hf: datasets take {', '.join(keys)}, not {', '.join(unknown)}.")
+    return HubDataset(
+        name=text,
+        source=repository,
+        revision=given.get("revision", "main"),
+        files=given.get("files"),
+        split=given.get("split"),
+        config=given.get("config"),
+        text_column=given.get("text_column", text_column),
+        label_column=given.get("label_column", label_column),
+    )

@@ -14,7 +14,18 @@ TEXT_NAMES = (
     *("tweet", "body", "phrase", "input", "document", "sample"),
 )
 LABEL_NAMES = (
-    *("gold", "goldlabel", "iso6393", "languageiso6393", "langiso6393", "languagecode"),
+    *(
+        "gold",
+        "goldlabel",
+        "truth",
+        "truelabel",
+        "ytrue",
+        "expected",
+        "iso6393",
+        "languageiso6393",
+        "langiso6393",
+        "languagecode",
+    ),
     *("langcode", "iso6391", "iso", "language", "lang", "label", "labels", "langid", "lng"),
     *("locale", "tag", "class", "target"),
 )
@@ -33,7 +44,7 @@ def _key(name: str) -> str:
     return re.sub(r"[\W_]+", "", name).lower()
 
 
-def _positions(header: Sequence[str], names: Sequence[str]) -> list[int]:
+def positions(header: Sequence[str], names: Sequence[str]) -> list[int]:
     keys = [_key(name) for name in header]
     return [position for name in names for position, key in enumerate(keys) if key == _key(name)]
 
@@ -42,9 +53,9 @@ def named_roles(cells: Sequence[str], options: ReadOptions) -> int:
     """How many of the two needed columns a row names: 2 for a sure header."""
     short = [cell for cell in cells if 0 < len(cell) < 200]
     return sum(
-        bool(_positions(short, [chosen] if chosen and not chosen.isdecimal() else usual))
+        bool(positions(short, [chosen] if chosen and not chosen.isdecimal() else usual))
         for chosen, usual in [
-            (options.text_column, TEXT_NAMES),
+            (options.text_column, options.text_names or TEXT_NAMES),
             (options.label_column, LABEL_NAMES),
         ]
     )
@@ -54,8 +65,8 @@ def find_columns(
     header: list[str] | None, values: Sequence[Sequence[str]], options: ReadOptions
 ) -> Columns:
     """`values` holds the first rows of each column, to tell languages from other labels."""
-    text = _chosen(header, len(values), options.text_column)
-    label = _chosen(header, len(values), options.label_column)
+    text = chosen_column(header, len(values), options.text_column)
+    label = chosen_column(header, len(values), options.label_column)
     if text is not None and text == label:
         raise LidwhError("--text-column and --label-column name the same column.")
     if header is None:
@@ -64,15 +75,15 @@ def find_columns(
         text = _text_by_name(header, label)
     if label is None:
         label = _label_by_name(header, values, text)
-    scripts = [place for place in _positions(header, SCRIPT_NAMES) if place not in (text, label)]
+    scripts = [place for place in positions(header, SCRIPT_NAMES) if place not in (text, label)]
     return Columns(text, label, scripts[0] if scripts else None)
 
 
-def _chosen(header: list[str] | None, width: int, name: str | None) -> int | None:
+def chosen_column(header: list[str] | None, width: int, name: str | None) -> int | None:
     if name is None:
         return None
     exact = [position for position, cell in enumerate(header or []) if cell.strip() == name]
-    found = exact or _positions(header or [], [name])
+    found = exact or positions(header or [], [name])
     if len(found) == 1:
         return found[0]
     if found:
@@ -84,7 +95,7 @@ def _chosen(header: list[str] | None, width: int, name: str | None) -> int | Non
 
 
 def _text_by_name(header: list[str], label: int | None) -> int:
-    found = _positions(header, ["text"]) or _positions(header, TEXT_NAMES)
+    found = positions(header, ["text"]) or positions(header, TEXT_NAMES)
     found = [position for position in found if position != label]
     if len(found) != 1:
         problem = "several columns may hold the text" if found else "no text column was found"
@@ -93,7 +104,7 @@ def _text_by_name(header: list[str], label: int | None) -> int:
 
 
 def _label_by_name(header: list[str], values: Sequence[Sequence[str]], text: int) -> int:
-    found = [position for position in _positions(header, LABEL_NAMES) if position != text]
+    found = [position for position in positions(header, LABEL_NAMES) if position != text]
     if not found:
         raise LidwhError(
             f"no label column was found among {listing(header)}. Name one with --label-column, "

@@ -43,7 +43,7 @@ def to_samples(table: Table, options: ReadOptions) -> Iterator[pa.RecordBatch]:
         )
     others = _other_columns(table.columns or [""] * len(values), values, columns)
     batches = itertools.chain([first], table.batches)
-    return _within_limits(_select(batch, columns, others) for batch in batches)
+    return within_limits((_select(batch, columns, others) for batch in batches), ["gold_label"])
 
 
 def _other_columns(header: list[str], values: list[list[str]], columns: Columns) -> dict[str, int]:
@@ -59,16 +59,12 @@ def _other_columns(header: list[str], values: list[list[str]], columns: Columns)
 
 
 def _select(batch: pa.RecordBatch, columns: Columns, others: dict[str, int]) -> pa.RecordBatch:
-    def tidy(position: int | None) -> pa.Array:
-        if position is None:
-            return pa.nulls(len(batch), pa.string())
-        return _empty_to_null(pc.utf8_trim_whitespace(batch.column(position)))
-
+    script = pa.nulls(len(batch), pa.string()) if columns.script is None else batch[columns.script]
     selected = pa.record_batch(
         {
             "text": batch.column(columns.text),
-            "gold_label": tidy(columns.label),
-            "script": pc.ascii_capitalize(tidy(columns.script)),
+            "gold_label": tidy_labels(batch.column(columns.label)),
+            "script": pc.ascii_capitalize(tidy_labels(script)),
             **{name: _empty_to_null(batch.column(place)) for name, place in others.items()},
         }
     )
@@ -78,11 +74,17 @@ def _select(batch: pa.RecordBatch, columns: Columns, others: dict[str, int]) -> 
     )
 
 
+def tidy_labels(column: pa.Array) -> pa.Array:
+    return _empty_to_null(pc.utf8_trim_whitespace(column))
+
+
 def _empty_to_null(column: pa.Array) -> pa.Array:
     return pc.if_else(pc.equal(column, ""), None, column)
 
 
-def _within_limits(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+def within_limits(
+    batches: Iterable[pa.RecordBatch], label_columns: list[str]
+) -> Iterator[pa.RecordBatch]:
     labels: set[str] = set()
     rows = empty = 0
     for batch in batches:
@@ -92,7 +94,9 @@ def _within_limits(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch
                 f"the text in row {rows + too_long.as_py() + 1:,} is longer than the limit of "
                 f"{MAX_TEXT_CHARACTERS:,} characters. Split or drop it."
             )
-        found = pc.unique(batch["gold_label"]).drop_null().to_pylist()
+        found = [
+            x for name in label_columns for x in pc.unique(batch[name]).drop_null().to_pylist()
+        ]
         labels.update(found)
         longest = max(found, key=len, default="")
         if len(labels) > MAX_LABELS or len(longest) > MAX_LABEL_CHARACTERS:

@@ -23,6 +23,7 @@ class ReadOptions:
     encoding: str = "utf-8"
     sheet: str | None = None
     quotes: bool | None = None
+    text_names: Sequence[str] = ()  # What marks the header, in place of a usual text column.
 
 
 class Table(NamedTuple):

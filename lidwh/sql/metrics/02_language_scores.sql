@@ -57,8 +57,10 @@ select
     correct / nullif(support, 0) as recall,
     2 * correct / (support + predictions) as f1,
     (predictions - correct) / nullif(sum(support) over run - support, 0) as fpr,
-    (predictions - correct)
-    / nullif(predictions - correct + sum(correct) over run - correct, 0) as fpr_commonlid
+    coalesce(
+        (predictions - correct) / nullif(predictions - correct + sum(correct) over run - correct, 0),
+        case when predictions > 0 then 0 end
+    ) as fpr_commonlid
 from tallies
 left join language_names using (language)
 window run as (partition by run_id);

@@ -28,6 +28,14 @@ select
     unscored.unlabelled,
     unscored.non_language,
     unscored.false_alarm_rate,
+    -- By name, so that udhr also covers udhr_nano and udhr+limit=100.
+    coalesce(
+        regexp_matches(
+            lower(runs.dataset),
+            '\b(' || nullif(array_to_string(runs.trained_on, '|'), '') || ')([^a-z]|$)'
+        ),
+        false
+    ) as trained_on_dataset,
     run_id
 from selected_runs(only_runs) as runs
 join unscored_rows(only_runs) as unscored using (run_id)

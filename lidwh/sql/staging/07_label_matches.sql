@@ -39,7 +39,7 @@ select
     source as label_source,
     raw_label,
     case
-        when language = 'zxx' then null
+        when language = 'zxx' and is_iso then null
         when matching = 'macrolanguage' then coalesce(macrolanguage, language)
         when matching = 'aligned' then coalesce(aligned_language, language)
         else language

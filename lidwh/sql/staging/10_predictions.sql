@@ -15,7 +15,8 @@ select
     labels.gold,
     is_correct(labels.gold, matches.predicted) as correct,
     samples.n_chars,
-    samples.text
+    samples.text,
+    stored.answer
 from stored_predictions as stored
 join selected_runs(only_runs) as runs using (run_id)
 join (

@@ -1,4 +1,4 @@
-"""--limit: a seeded stratified sample, stored as a dataset of its own."""
+"""Seeded samples of a dataset, each stored as a dataset of its own."""
 
 from collections.abc import Iterator
 
@@ -6,6 +6,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike
 
+from lidwh.errors import LidwhError
+from lidwh.ingest.datasets.sampling import nano_rows
 from lidwh.ingest.readers.table import BATCH_ROWS
 from lidwh.warehouse.connection import connect, read_sql
 from lidwh.warehouse.datasets import StagedDataset, read_samples
@@ -22,6 +24,16 @@ def limit_dataset(store: Store, parent: DatasetRecord, size: int, seed: int) -> 
         sample_ids = chosen.fetchnumpy()["sample_id"]
     name = f"{parent['dataset']}+limit={size}" + (f"+seed={seed}" if seed else "")
     return store_subset(store, parent, sample_ids, name)
+
+
+def nano_dataset(store: Store, parent: DatasetRecord, name: str) -> DatasetRecord:
+    batches = read_samples(store, parent, BATCH_ROWS, ["gold_label"])
+    rows = nano_rows(label for batch in batches for label in batch["gold_label"].to_pylist())
+    if not rows:
+        raise LidwhError(
+            f"No label of {parent['dataset']} has five rows, so it has no nano edition."
+        )
+    return store_subset(store, parent, rows, name)
 
 
 def store_subset(

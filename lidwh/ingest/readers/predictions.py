@@ -1,0 +1,90 @@
+"""A table of another tool's results to samples with their raw label and score."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lidwh.errors import LidwhError, listing
+from lidwh.ingest.readers.columns import LABEL_NAMES, TEXT_NAMES, chosen_column, positions
+from lidwh.ingest.readers.formats import read_table, reading
+from lidwh.ingest.readers.samples import tidy_labels, within_limits
+from lidwh.ingest.readers.table import ReadOptions
+
+_PREDICTION_NAMES = (
+    *("prediction", "predicted", "pred", "ypred", "predictedlabel", "predictedlanguage"),
+    *("predlabel", "predlang", "detected", "detectedlanguage", "guess", "rawlabel"),
+)
+_SCORE_NAMES = ("score", "confidence", "probability", "prob", "conf")
+
+
+def read_predictions(
+    path: Path,
+    options: ReadOptions,
+    *,
+    prediction_column: str | None = None,
+    score_column: str | None = None,
+    kept: Sequence[str] = (),
+) -> Iterator[pa.RecordBatch]:
+    """Yield text, gold_label, script, the `kept` columns, raw_label and score."""
+    names = (prediction_column,) if prediction_column else _PREDICTION_NAMES
+    with reading(path):
+        # The header is the row that names a label and a prediction; the text is optional.
+        header, batches = read_table(path, replace(options, text_column=None, text_names=names))
+        first = next(batches, None)
+        if header is None or first is None:
+            raise LidwhError("it needs a header such as gold,prediction, and rows below it.")
+
+        def find(given: str | None, usual: Sequence[str]) -> int | None:
+            found = (
+                [chosen_column(header, len(header), given)] if given else positions(header, usual)
+            )
+            return found[0] if found else None
+
+        gold, predicted = find(options.label_column, LABEL_NAMES), find(prediction_column, names)
+        if gold is None or predicted is None or gold == predicted:
+            raise LidwhError(
+                f"its gold and prediction columns were not found among {listing(header)}. "
+                "Name them with --label-column and --prediction-column."
+            )
+        text, score = find(options.text_column, TEXT_NAMES), find(score_column, _SCORE_NAMES)
+        others = {name: place for name in kept if (place := find(None, [name])) is not None}
+        models = {place: set[str]() for place in positions(header, ["model"])}
+
+        def select(batch: pa.RecordBatch) -> pa.RecordBatch:
+            for place, seen in models.items():
+                seen.update(pc.unique(batch.column(place)).to_pylist())
+                if len(seen) > 1:
+                    raise LidwhError(f"it mixes the models {listing(sorted(seen))}. Split it.")
+            nothing = pa.nulls(len(batch), pa.string())
+            scores = [""] * len(batch) if score is None else batch.column(score).to_pylist()
+            return pa.record_batch(
+                {
+                    "text": nothing if text is None else batch.column(text),
+                    "gold_label": tidy_labels(batch.column(gold)),
+                    "script": nothing,
+                    **{name: batch.column(place) for name, place in others.items()},
+                    "raw_label": tidy_labels(batch.column(predicted)),
+                    "score": pa.array(map(_number, scores), pa.float32()),
+                }
+            )
+
+        selected = map(select, itertools.chain([first], batches))
+        yield from within_limits(selected, ["gold_label", "raw_label"])
+
+
+def _number(cell: str) -> float | None:
+    written = cell.strip().replace(",", ".")
+    if written.lower() in ("", "na", "nan", "n/a", "null", "none"):
+        return None
+    try:
+        value = float(written[:-1]) / 100 if written.endswith("%") else float(written)
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise LidwhError(f"the score {listing([cell])} is not a number. See --score-column.")
+    return value

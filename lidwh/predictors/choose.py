@@ -1,0 +1,98 @@
+"""From what the user typed after --model to a model that is ready to load."""
+
+import hashlib
+from dataclasses import replace
+from pathlib import Path
+
+from lidwh.errors import LidwhError, listing
+from lidwh.hub import Repository
+from lidwh.predictors import custom
+from lidwh.predictors.fasttext_file import read_layout
+from lidwh.predictors.info import ModelInfo
+from lidwh.predictors.model import Model
+from lidwh.predictors.preprocess import parse_steps
+from lidwh.predictors.registry import FASTTEXT, LLM, MODELS, TRANSFORMER, find_model
+from lidwh.predictors.spec import parse_options, parse_spec
+from lidwh.predictors.weights import HubWeights, local_copy
+
+
+def choose_model(text: str, preprocess: str | None = None) -> Model:
+    """Check a model's name and options, and fetch its weights."""
+    alias, target, options = parse_spec(text)
+    steps = options.pop("preprocess", preprocess)
+    model = _locate(alias, target, options)
+    model = replace(
+        model,
+        options=parse_options(model.info, options),
+        preprocessing=model.info.preprocessing if steps is None else parse_steps(steps),
+    )
+    if model.info is LLM:
+        model = replace(model, weights=_llm_identity(model))
+    elif model.info.predictor == custom.PREDICTOR:
+        model = replace(model, weights=custom.identify(str(model.target), model.options))
+    model = model.fetch()
+    if model.info.predictor == FASTTEXT.predictor:
+        read_layout(model.files[0])
+    return model
+
+
+def _locate(alias: str | None, target: str, options: dict[str, str]) -> Model:
+    """Take from `options` those that say where the weights are."""
+
+    def found(info: ModelInfo, name: str | None, argument: Path | str | None = None) -> Model:
+        is_local = isinstance(argument, Path)
+        return Model(
+            info=info, name=name, options={}, preprocessing=(), target=argument, is_local=is_local
+        )
+
+    path = Path(target).expanduser().absolute()
+    if alias and (info := find_model(alias)):
+        if info.weights is None:
+            raise LidwhError(f"{info.name} is built in. Give your model another name.")
+        return found(info, info.name, local_copy(info.weights, path))
+    if info := find_model(target):
+        if isinstance(info.weights, HubWeights) and (revision := options.pop("revision", None)):
+            repository = replace(info.weights.repository, revision=revision)
+            info = replace(info, weights=replace(info.weights, repository=repository))
+            return found(info, alias or f"{info.name}+revision={revision}")
+        return found(info, alias or info.name)
+    if path.is_file():
+        return found(FASTTEXT, alias, path)
+    if (path / "config.json").is_file():
+        return found(TRANSFORMER, alias, path)
+    if target.lower().startswith("dspy:"):
+        return found(LLM, alias or f"dspy:{target[5:]}", target[5:])
+    if target.lower().startswith("hf:"):
+        where = {name: options.pop(name) for name in ("file", "revision") if name in options}
+        name = f"hf:{target[3:]}" + "".join(f"+{key}={value}" for key, value in where.items())
+        return found(_from_hub(target[3:], **where), alias or name)
+    if own := custom.find_class(target):
+        name, reference = own
+        return found(custom.describe(name, reference), alias or name, reference)
+    names = ", ".join([*(known.name for known in MODELS), *custom.plugins()])
+    raise LidwhError(f"No model or file is called {target!r}. The models are: {names}.")
+
+
+def _from_hub(name: str, file: str | None = None, revision: str = "main") -> ModelInfo:
+    repository = Repository(name, revision)
+    _, files, card = repository.listing()
+    licence = str(card.get("license") or "unknown")
+    candidates = [each for each in files if each.endswith((".bin", ".ftz"))]
+    is_transformer = any(each.endswith(".safetensors") or "pytorch_model" in each for each in files)
+    if file is None and is_transformer:
+        return replace(TRANSFORMER, name=name, weights=HubWeights(repository), licence=licence)
+    if file is None and "model.bin" not in candidates and len(candidates) != 1:
+        raise LidwhError(f"Choose its fastText file with +file=NAME. It has {listing(candidates)}.")
+    file = file or ("model.bin" if "model.bin" in candidates else candidates[0])
+    return replace(FASTTEXT, name=name, weights=HubWeights(repository, (file,)), licence=licence)
+
+
+def _llm_identity(model: Model) -> str:
+    from lidwh.predictors.llm_prompt import INSTRUCTION
+
+    base = str(model.options.get("api_base", ""))
+    if "@" in base or "?" in base:
+        raise LidwhError("api_base must hold no credentials. Put the key in LIDWH_API_KEY.")
+    # Two servers may give one name to different models. A hash keeps their addresses private.
+    service = repr((base.rstrip("/"), model.options.get("api_version"), INSTRUCTION))
+    return f"{model.target}@{hashlib.sha256(service.encode()).hexdigest()[:12]}"

@@ -1,0 +1,51 @@
+"""What is known about a model without loading it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from importlib.metadata import PackageNotFoundError, version
+
+from lidwh.predictors.weights import Weights
+
+Option = bool | int | float | str
+
+
+class Parallelism(Enum):
+    PROCESSES = auto()  # A copy of the model on each core.
+    THREADS = auto()  # One copy, which uses every core or the GPU itself.
+    REQUESTS = auto()  # A remote service: each text is a request that may cost money.
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelInfo:
+    name: str
+    predictor: str  # "module:callable", imported only when the model runs
+    library_predictor: str | None = None  # What a user would deploy, if `predictor` is our own.
+    packages: tuple[str, ...] = ()  # Their versions are part of a run's identity.
+    extra: str | None = None
+    weights: Weights | None = None
+    licence: str = "unknown"
+    megabytes: int | None = None
+    score: str = "probability"  # What the score means.
+    has_confidence: bool = True
+    trained_on: tuple[str, ...] = ()
+    options: Mapping[str, Option] = field(default_factory=dict)  # name -> default
+    unnamed_options: tuple[str, ...] = ()  # They stay out of the model's name and its record.
+    preprocessing: tuple[str, ...] = ("nfc",)
+    label_source: str | None = None  # A key of CORRECTIONS; None recognises it from the labels.
+    parallelism: Parallelism = Parallelism.PROCESSES
+
+    @property
+    def source(self) -> str:
+        return self.weights.source if self.weights else (*self.packages, self.predictor)[0]
+
+    def library(self) -> str:
+        return ", ".join(f"{package} {version(package)}" for package in self.packages)
+
+    def install_command(self) -> str | None:
+        """None if every package is there."""
+        try:
+            self.library()
+        except PackageNotFoundError:
+            return f'pip install ".[{self.extra}]"' if self.extra else "pip install ."
+        return None

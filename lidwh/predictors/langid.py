@@ -1,0 +1,27 @@
+"""The 97-language langid.py model, through py3langid 0.3, whose successor is another model."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+from lidwh.predictors.base import Guess, repair
+
+
+class Langid:
+    def __init__(self) -> None:
+        self._model = LanguageIdentifier.from_pickled_model(MODEL_FILE, norm_probs=True)
+
+    def labels(self) -> frozenset[str]:
+        return frozenset(self._model.nb_classes)
+
+    def predict(self, texts: Sequence[str], k: int = 1) -> list[list[Guess]]:
+        return [self._rank(repair(text), k) for text in texts]
+
+    def _rank(self, text: str, k: int) -> list[Guess]:
+        model = self._model
+        # The library's default of 16-bit feature counts overflows on a long text.
+        features = model.instance2fv(text, datatype="float32")
+        probabilities = model.norm_probs(model.nb_classprobs(features))
+        best = np.argsort(-probabilities, kind="stable")[:k]
+        return [Guess(model.nb_classes[index], float(probabilities[index])) for index in best]

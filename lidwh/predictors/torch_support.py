@@ -1,0 +1,19 @@
+"""What the PyTorch models share."""
+
+from collections.abc import Sequence
+
+import torch
+
+from lidwh.predictors.base import Guess
+
+
+def best_device() -> torch.device:
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+def top_guesses(logits: torch.Tensor, labels: Sequence[str], k: int) -> list[list[Guess]]:
+    scores, indices = logits.float().softmax(-1).topk(min(k, len(labels)))
+    return [
+        [Guess(labels[index], score) for index, score in zip(*row, strict=True)]
+        for row in zip(indices.tolist(), scores.tolist(), strict=True)
+    ]

@@ -1,0 +1,60 @@
+"""Any text-classification model, through transformers."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import torch
+import transformers
+
+from lidwh.predictors.base import Guess, repair
+from lidwh.predictors.torch_support import best_device, top_guesses
+
+_MOST_TOKENS = 512
+_MOST_CHARACTERS = 50 * _MOST_TOKENS  # Spares the tokenizer what would be cut off anyway.
+
+
+class Transformer:
+    def __init__(self, folder: Path) -> None:
+        transformers.utils.logging.disable_progress_bar()
+        local = {"local_files_only": True, "trust_remote_code": False}
+        self._tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **local)
+        model, report = transformers.AutoModelForSequenceClassification.from_pretrained(
+            folder, output_loading_info=True, **local
+        )
+        if report["missing_keys"]:  # The library would fill them with random numbers.
+            raise ValueError(f"{folder} is not a trained text classifier")
+        self._device = best_device()
+        self._model = model.to(self._device).eval()
+        self._labels = [label for _, label in sorted(model.config.id2label.items())]
+        self._tokens_per_batch = 2048 if self._device.type == "cpu" else 32_768
+
+    def labels(self) -> frozenset[str]:
+        return frozenset(self._labels)
+
+    def predict(self, texts: Sequence[str], k: int = 1) -> list[list[Guess]]:
+        if not texts:
+            return []
+        longest = min(_MOST_TOKENS, self._tokenizer.model_max_length)
+        shortened = [repair(text[:_MOST_CHARACTERS]) for text in texts]
+        tokens = self._tokenizer(shortened, truncation=True, max_length=longest)["input_ids"]
+        rankings: list[list[Guess]] = [[] for _ in texts]
+        for batch in self._batches(tokens):
+            inputs = self._tokenizer.pad(
+                {"input_ids": [tokens[i] for i in batch]}, return_tensors="pt"
+            )
+            with torch.inference_mode():
+                logits = self._model(**inputs.to(self._device)).logits
+            for index, guesses in zip(batch, top_guesses(logits, self._labels, k), strict=True):
+                rankings[index] = guesses
+        return rankings
+
+    def _batches(self, tokens: list[list[int]]) -> Iterator[list[int]]:
+        """Texts of like length go together, so that little of a batch is padding."""
+        batch: list[int] = []
+        for length, index in sorted((len(ids), index) for index, ids in enumerate(tokens) if ids):
+            if batch and length * (len(batch) + 1) > self._tokens_per_batch:
+                yield batch
+                batch = []
+            batch.append(index)
+        if batch:
+            yield batch

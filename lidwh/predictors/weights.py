@@ -1,0 +1,119 @@
+"""Where a model's weights come from, and what identifies them."""
+
+import hashlib
+import os
+import urllib.request
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from lidwh.errors import LidwhError
+from lidwh.hub import ANSWER_SECONDS, Repository
+
+_TRANSFORMER_SUFFIXES = (".json", ".model", ".txt", ".safetensors", ".bin")
+
+
+class Fetched(NamedTuple):
+    """`path` is the file of a one-file model, else its folder."""
+
+    path: Path
+    revision: str
+
+
+@dataclass(frozen=True)
+class HubWeights:
+    repository: Repository
+    files: tuple[str, ...] = ()  # None given: those of a transformer, from the listing.
+
+    @property
+    def source(self) -> str:
+        return f"hf:{self.repository.name}"
+
+    def is_cached(self) -> bool:
+        return self.repository.cached(self.files or ["config.json"]) is not None
+
+    def fetch(self) -> Fetched:
+        files = self.files or transformer_files(self.repository.listing().files)
+        folder, commit = self.repository.download(files)
+        revision = f"{self.repository.name}@{commit}"
+        if len(self.files) == 1:
+            return Fetched(folder / files[0], f"{revision}/{files[0]}")
+        return Fetched(folder, revision)
+
+
+@dataclass(frozen=True)
+class GitHubWeights:
+    repository: str
+    commit: str
+    files: tuple[str]
+
+    @property
+    def source(self) -> str:
+        return f"github.com/{self.repository}"
+
+    def _path(self) -> Path:
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+        return cache / "lidwh" / self.commit / self.files[0]
+
+    def is_cached(self) -> bool:
+        return self._path().exists()
+
+    def fetch(self) -> Fetched:
+        path = self._path()
+        if not path.exists():
+            host = os.environ.get("LIDWH_GITHUB_ENDPOINT", "https://raw.githubusercontent.com")
+            url = f"{host}/{self.repository}/{self.commit}/{self.files[0]}"
+            try:
+                with urllib.request.urlopen(url, timeout=ANSWER_SECONDS) as response:
+                    content = response.read()
+            except OSError as error:
+                raise LidwhError(f"Cannot get {url}: {error}.") from error
+            path.parent.mkdir(parents=True, exist_ok=True)
+            partial = path.with_suffix(f".{os.getpid()}.partial")
+            partial.write_bytes(content)
+            partial.replace(path)
+        return Fetched(path, f"{self.repository}@{self.commit}")
+
+
+Weights = HubWeights | GitHubWeights
+
+
+def transformer_files(names: list[str]) -> list[str]:
+    """Configuration, tokenizer, and one copy of the weights: repositories often hold three."""
+    if "config.json" not in names:
+        raise LidwhError("It has no config.json, so it is not a transformers model.")
+    has_safetensors = any(name.endswith(".safetensors") for name in names)
+    return [
+        name
+        for name in names
+        if "/" not in name
+        and name.endswith(_TRANSFORMER_SUFFIXES)
+        and (
+            not name.endswith(".bin") or (name.startswith("pytorch_model") and not has_safetensors)
+        )
+    ]
+
+
+def local_copy(weights: Weights, path: Path) -> Path:
+    """Find a model's files in the file or folder that the user gave."""
+    if len(weights.files) == 1:
+        name = Path(weights.files[0]).name
+        wanted = [path / name if path.is_dir() else path]
+    else:
+        wanted = [path / name for name in weights.files or ["config.json"]]
+    if missing := [str(file) for file in wanted if not file.is_file()]:
+        raise LidwhError(f"The local copy lacks {', '.join(missing)}.")
+    return wanted[0] if len(weights.files) == 1 else path
+
+
+def files_of(path: Path) -> list[Path]:
+    return sorted(filter(Path.is_file, path.glob("[!.]*"))) if path.is_dir() else [path]
+
+
+def content_hash(path: Path) -> str:
+    digests = []
+    for file in files_of(path):
+        with file.open("rb") as stream:
+            digests.append(hashlib.file_digest(stream, "sha256").hexdigest())
+    joined = digests[0] if path.is_file() else hashlib.sha256("".join(digests).encode()).hexdigest()
+    return f"sha256:{joined}"

@@ -1,0 +1,215 @@
+import gzip
+import io
+import json
+import random
+import tarfile
+import zipfile
+from pathlib import Path
+
+import pandas
+import pyarrow as pa
+import pytest
+from commonlid.datasets_tools import (
+    filter_by_language_frequency_and_sample,
+    stratified_sample_with_minimum_per_class,
+)
+
+from lidwh import LidwhError
+from lidwh.hub import Repository
+from lidwh.ingest.datasets.hub_files import select_files
+from lidwh.ingest.datasets.registry import find_dataset
+from lidwh.ingest.datasets.sampling import nano_rows, sample_300
+from lidwh.ingest.job import open_for_writing
+from lidwh.ingest.prepare import prepare_dataset
+from lidwh.ingest.readers.table import ReadOptions
+from lidwh.warehouse.store import Store
+from tests.helpers import SENTENCES, cli, cli_rows, write_csv
+from tests.test_docs import blocks
+from tests.test_readers import parquet
+
+PAIRS = [('"Quoted" at first, he said.', "eng"), ("Góa beh khì", "nan")]
+
+
+def table(text, label):
+    return parquet(pa.table({text: [t for t, _ in PAIRS], label: [x for _, x in PAIRS]}))
+
+
+def flores(text, code):
+    return json.dumps({"id": 0, "iso_639_3": code, "iso_15924": "Latn", "text": text, "url": ""})
+
+
+SHARD = "data/train-00000-of-00001.parquet"
+REPOSITORIES = {
+    "commonlid": {
+        "commonlid_20251209.tsv.gz": gzip.compress(
+            'text\ttag\tline_id\n"""Quoted"" at first, he said."\teng\t1\nGóa beh khì\tnan\t2\n'.encode()
+        )
+    },
+    "commonlid_nano": {SHARD.replace("train", "test"): table("text", "language_iso639_3")},
+    "flores_dev": {
+        **{f"dev/{code}_Latn.jsonl": flores(text, code) for text, code in PAIRS},
+        "devtest/deu_Latn.jsonl": flores("nicht dabei", "deu"),
+    },
+    "smolsent_300": {SHARD: table("trg", "tl_iso693_3")},
+    "bibles_300": {SHARD: table("text", "lang_iso639_3")},
+    "social_media_300": {SHARD: table("text", "lang_iso639_3")},
+    "papluca": {
+        "test.csv": 'labels,text\nen,"""Quoted"" at first, he said."\nnan,Góa beh khì\n',
+        "train.csv": "labels,text\nde,nicht dabei\n",
+    },
+}
+
+
+def serve(hub, name, files):
+    info = find_dataset(name)
+    return hub.add_for(Repository(info.source, info.revision), files)
+
+
+def stored(warehouse, name):
+    query = "select text, gold from samples where dataset = ? order by sample_id"
+    return [tuple(row.values()) for row in warehouse.sql(query, [name]).to_pylist()]
+
+
+def test_every_hub_dataset_in_its_layout(hub, warehouse):
+    commits = {name: serve(hub, name, files) for name, files in REPOSITORIES.items()}
+    cli("ingest", "--model", "cld2", "--workers", 1, *(f"--dataset={name}" for name in commits))
+    for name in commits:
+        assert stored(warehouse, name) == PAIRS, name
+    revisions = {row["dataset"]: row["revision"] for row in cli_rows("datasets") if row["stored"]}
+    assert revisions == commits
+
+
+def test_a_private_set_is_rebuilt_under_another_name(hub):
+    lines = [json.dumps({"sl": "en", "tl": "ar-MA", "src": "x", "trg": f"{n}"}) for n in range(310)]
+    few = json.dumps({"sl": "bem", "tl": "en", "src": "x", "trg": "y"})
+    serve(
+        hub,
+        "smolsent_300_rebuilt",
+        {"smolsent/en_ar-MA.jsonl": "\n".join(lines), "smolsent/bem_en.jsonl": few},
+    )
+    [row] = cli_rows("ingest", "--model", "cld2", "--dataset", "smolsent_300")
+    assert (row["dataset"], row["samples"], row["languages"]) == ("smolsent_300_rebuilt", 300, 1)
+    message = cli("ingest", "--model", "cld2", "--dataset", "bibles_300", status=1).stderr
+    assert "Ask its owners for access" in message and "bibles_300_rebuilt=PATH" in message
+
+
+def test_any_hub_dataset_and_the_docs_own_entry(hub, warehouse):
+    hub.add(
+        "me/news",
+        {"a/x.csv": "text,lang\nno,de\n", "b/held-out.parquet": table("headline", "code")},
+    )
+    hub.cards["me/news"] = {
+        "configs": [
+            {"config_name": "a", "data_files": "a/*"},
+            {"config_name": "b", "data_files": [{"split": "dev", "path": "b/held-*"}]},
+        ]
+    }
+    assert "'a', 'b'" in cli("ingest", "-m", "cld2", "-d", "hf:me/news", status=1).stderr
+    Path("my_data.py").write_text(blocks("docs/datasets.md", "python")[0])
+    spec = "hf:me/news+config=b+split=dev"
+    columns = ["--text-column", "headline", "--label-column", "code"]
+    cli("ingest", "-m", "cld2", "-d", spec, "-d", "my_data:NEWS", *columns)
+    assert stored(warehouse, spec) == stored(warehouse, "news") == PAIRS
+
+
+def test_splits_by_file_name():
+    names = ["README.md", "train.csv", "valid.csv", "data/test-0.csv", "latest.csv"]
+    assert select_files(names, {}, None, None) == ["data/test-0.csv"]
+    assert select_files(names, {}, None, "validation") == ["valid.csv"]
+    assert select_files(["all.jsonl"], {}, None, None) == ["all.jsonl"]
+    with pytest.raises(LidwhError, match=r"no split 'test'.*'train'"):
+        select_files(names[:3], {}, None, None)
+
+
+@pytest.fixture
+def load(warehouse):
+    def load(spec, files=None):
+        for name, content in (files or {}).items():
+            Path(name).parent.mkdir(exist_ok=True)
+            Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        store = Store(warehouse.path)
+        open_for_writing(store)
+        return stored(warehouse, prepare_dataset(store, spec, ReadOptions())["dataset"])
+
+    return load
+
+
+def test_tweetlid(load):
+    train = '1\tu\tes\t"hola\n2\tu\tes/gl\tsi\n3\tu\ten+es\tok vale\n4\tu\tother\tja\n5\tu\tca\tNot Available'
+    expected = [('"hola', "spa"), ("si", None), ("ok vale", None), ("ja", None)]
+    assert load("tweetlid=t", {"t/train_complete_clean.txt": train}) == expected
+    test = {
+        "t/test_complete_clean.txt": "7\tu\t?\tkaixo\n8\tu\t?\tx",
+        "t/tweetLID-test_ids-7july.tsv": "7\tu\teu",
+    }
+    assert load("tweetlid=t/test_complete_clean.txt", test) == [("kaixo", "eus"), ("x", None)]
+
+
+def test_opensubtitles_and_saji(load):
+    assert load("opensubtitles=o", {"o/no.txt": "Hei\n", "o/zh_cn.txt": "你好\n"}) == [
+        ("Hei", "nor"),
+        ("你好", "zho"),
+    ]
+    saji = {
+        "s/Language Detection.csv": 'Text,Language\r\n" um\r\ndois",Portugeese\r\nhej,Sweedish\r\nναι,Greek\r\n'
+    }
+    assert load("saji=s", saji) == [(" um\ndois", "por"), ("hej", "swe"), ("ναι", "ell")]
+
+
+def test_tatoeba(load):
+    text = b'1\teng\t"Wait\\\there\\\nnow \\\\\n2\t\\N\tunknown\n3\tber\tAzul\n'
+    expected = [('"Wait\there\nnow \\', "eng"), ("unknown", None), ("Azul", "ber")]
+    assert load("tatoeba=sentences.csv", {"sentences.csv": text}) == expected
+    with tarfile.open("sentences.tar.bz2", "w:bz2") as archive:
+        archive.add("sentences.csv")
+    assert load("tatoeba=sentences.tar.bz2") == expected
+
+
+def test_wili(load):
+    labels = ["als", "zh-yue", "nan", "nrm", "roa-tara"]
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        archive.writestr("x_test.txt", "one\u2028\x85line\n" * 5)
+        archive.writestr("y_test.txt", "\n".join(labels))
+    golds = [gold for _, gold in load("wili=wili-2018.zip", {"wili-2018.zip": data.getvalue()})]
+    assert golds == ["gsw", "yue", "nan", "nrf", "roa-tara"]
+    with pytest.raises(LidwhError, match="differ in their number of lines"):
+        load("wili=w", {"w/x_test.txt": "a\nb\n", "w/y_test.txt": "eng\n"})
+
+
+def test_bibles_from_their_source(load):
+    verses = "".join(
+        f"{code}_x\tverse {n}\n"
+        for code, size in [("dan", 1000), ("eng", 999)]
+        for n in range(size)
+    )
+    rows = load("bibles_300_rebuilt=b.tsv", {"b.tsv": verses})
+    assert (len(rows), {gold for _, gold in rows}) == (300, {"dan"})
+
+
+def test_a_manual_set_says_where_to_get_it(load):
+    with pytest.raises(LidwhError, match=r"zenodo.*wili=PATH"):
+        load("wili")
+
+
+def test_a_nano_edition_of_any_dataset(load):
+    write_csv("big.csv", [*SENTENCES[:6] * 400, SENTENCES[6]])
+    load("big.csv")
+    rows = load("big_nano")
+    assert (len(rows), {gold for _, gold in rows}) == (1014, {"eng", "deu", "fra"})
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_sampling_rules_draw_commonlids_rows(seed):
+    labels = random.Random(seed).choices(["eng", "deu", "fra", "nld"], [500, 200, 30, 0.5], k=3000)
+    expected = stratified_sample_with_minimum_per_class(labels, max_size=1000, min_size=5, seed=42)
+    assert nano_rows(labels) == expected.selected
+    columns = {"text": list(map(str, range(3000))), "gold_label": labels}
+    frame = filter_by_language_frequency_and_sample(
+        pandas.DataFrame(columns),
+        language_column="gold_label",
+        min_count=300,
+        n_samples_per_language=300,
+    )
+    found = pa.Table.from_batches(sample_300(iter([pa.record_batch(columns)]), fewest=300))
+    assert found["text"].to_pylist() == list(frame["text"])
