@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import struct
 import subprocess
 from pathlib import Path
@@ -27,6 +28,14 @@ SENTENCES = [
     ("我们明天早上一起去市场买一些新鲜的水果。", "cmn"),
     ("ya casi llego", "es"),
 ]
+
+
+def blocks(page, language):
+    """The code blocks of a page of the docs."""
+    text = (ROOT / page).read_text(encoding="utf-8")
+    found = re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+    assert found
+    return found
 
 
 def real_data(name):
@@ -87,6 +96,9 @@ def store_answers(warehouse, gold, answers, *, dataset="d", texts=None, scores=N
             "dataset": dataset,
             "dataset_id": stored["dataset_id"],
             "origin": "a test",
+            "weights": model,
+            "library": "",
+            "has_confidence": True,
             "top_k": 1,
             "label_source": "iso",
             "model_labels": sorted(set(filter(None, can_emit or labels))),

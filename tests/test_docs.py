@@ -3,15 +3,11 @@
 import re
 import subprocess
 import sys
+from pathlib import Path
 
-from tests.helpers import ROOT
+import pytest
 
-
-def blocks(page, language):
-    text = (ROOT / page).read_text(encoding="utf-8")
-    found = re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
-    assert found
-    return found
+from tests.helpers import ROOT, SENTENCES, blocks, write_csv
 
 
 def test_the_command_reference_is_current():
@@ -37,3 +33,13 @@ def test_links_lead_somewhere():
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):
             assert (page.parent / target).exists(), (page.name, target)
+
+
+@pytest.mark.parametrize("page", ["comparing", "choosing", "filtering"])
+def test_the_three_jobs(page, lid176):
+    write_csv("texts.csv", [(f"{text} {n}", label) for n in range(9) for text, label in SENTENCES])
+    Path("lid.176.ftz").symlink_to(lid176)
+    script = "".join(blocks(f"docs/{page}.md", "sh"))
+    result = subprocess.run(["bash", "-ec", script], capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    assert "lid.176" in result.stdout or "German" in result.stdout

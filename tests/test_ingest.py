@@ -51,7 +51,7 @@ def test_repeating_an_ingest_does_no_inference_and_changes_no_file(warehouse, se
 def test_every_setting_of_a_model_is_classed_as_identity_or_not():
     """A new field must either enter `Runner._describe` or be shown not to change any answer."""
     in_identity = {"info", "name", "options", "preprocessing", "weights"}
-    says_where_the_weights_are = {"target", "is_local", "file_state"}
+    says_where_the_weights_are = {"target", "spec", "is_local", "file_state"}
     assert {
         field.name for field in dataclasses.fields(Model)
     } == in_identity | says_where_the_weights_are

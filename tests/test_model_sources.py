@@ -6,9 +6,8 @@ import pytest
 
 from lidwh.predictors.registry import MODELS, find_model
 from lidwh.predictors.weights import GitHubWeights
-from tests.helpers import ROOT, cli, cli_rows, column, write_fasttext
+from tests.helpers import ROOT, blocks, cli, cli_rows, column, write_fasttext
 from tests.model_files import LABELS, require, write_transformer, write_weights
-from tests.test_docs import blocks
 
 
 def contents(folder):

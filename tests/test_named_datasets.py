@@ -23,8 +23,7 @@ from lidwh.ingest.job import open_for_writing
 from lidwh.ingest.prepare import prepare_dataset
 from lidwh.ingest.readers.table import ReadOptions
 from lidwh.warehouse.store import Store
-from tests.helpers import SENTENCES, cli, cli_rows, write_csv
-from tests.test_docs import blocks
+from tests.helpers import SENTENCES, blocks, cli, cli_rows, write_csv
 from tests.test_readers import parquet
 
 PAIRS = [('"Quoted" at first, he said.', "eng"), ("Góa beh khì", "nan")]

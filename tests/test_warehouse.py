@@ -49,10 +49,21 @@ def test_the_stock_shell_reads_every_view_after_a_move(shell, tmp_path, sentence
     shutil.move("first", moved)
     shutil.copytree("w1", moved.parent / "w1")
     views = column(Warehouse(moved), "show tables")
-    counts = " union all ".join(f"select '{v}' as view, count(*) as n from {v}" for v in views)
+    counts = " union all ".join(
+        f"select '{v}' as view, count(*) as n from {v} as each where hash(each) > 0" for v in views
+    )
     query = f"from ({counts}) order by view"
     found = ask(shell, moved / "lidwh.duckdb", query, cwd="/")
     assert found == Warehouse(moved).sql(query).to_pylist()
+    run = column(Warehouse(moved), "select run_id from runs")[0]
+    for macro in [
+        "leaderboard(max_length := 70, scenario := 'shared')",
+        "slice_scores('script')",
+        f"thresholds('{run}')",
+        f"language_changes('{run}', '{run}')",
+        f"recommendations(['{run}'], barred_licences := ['GPL'])",
+    ]:
+        assert ask(shell, moved / "lidwh.duckdb", f"from {macro}")
     query = "select dataset, macro_f1 from leaderboard(matching := 'exact')"
     assert ask(shell, "lidwh.duckdb", query, cwd=moved) == [
         {"dataset": "sentences", "macro_f1": 0.6}

@@ -30,6 +30,7 @@ def select_view(
     runs = reader.find_runs(model, dataset)
     if view in _SCORED:
         query = f"from {view}(matching := ?, only_runs := ?) {_ORDERS.get(view, '')}"
+        query = f"select columns(lambda name: name <> 'slice') {query}"
         parameters = [check_matching(matching), [run["run_id"] for run in runs]]
         return reader.stream(query, parameters)
     if view == "samples":

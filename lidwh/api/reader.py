@@ -1,6 +1,7 @@
 """Queries, and the look-up of the names that users give for models, datasets and languages."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,13 +12,14 @@ import pyarrow as pa
 
 from lidwh.errors import LidwhError, listing
 from lidwh.languages.labels import parse_label
-from lidwh.warehouse.connection import connect
+from lidwh.warehouse.connection import Database
 from lidwh.warehouse.store import Store
 
 MATCHINGS = ("aligned", "exact", "macrolanguage")
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
-Names = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+StrPath = str | os.PathLike[str]
+Names = StrPath | Sequence[StrPath]
 
 
 def as_list(names: Names | None) -> list[str]:
@@ -29,8 +31,11 @@ def as_list(names: Names | None) -> list[str]:
 class Reader:
     """One consistent look at a warehouse."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
-        self.connection = connection
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+    def tuples(self, query: str, parameters: Parameters = None) -> list[Any]:
+        return self.database.rows(query, parameters)
 
     def table(self, query: str, parameters: Parameters = None) -> pa.Table:
         return self.stream(query, parameters).read_all()
@@ -38,7 +43,7 @@ class Reader:
     def stream(self, query: str, parameters: Parameters = None) -> pa.RecordBatchReader:
         if not query.strip():
             raise LidwhError("The query is empty. Try: select * from leaderboard")
-        result = self.connection.sql(query, params=parameters)
+        result = self.database.prepare(query).sql(query, params=parameters)
         # A statement such as `create` returns nothing.
         return pa.table({}).to_reader() if result is None else result.to_arrow_reader(16_384)
 
@@ -61,7 +66,7 @@ class Reader:
 
     def find_runs(self, models: Names | None, datasets: Names | None) -> list[dict[str, Any]]:
         """Return the current runs of some models on some datasets. A model may be a run id."""
-        runs = self.rows("select * from runs order by dataset, model")
+        runs = self.rows("select * from runs order by dataset, model, finished_at desc")
         if names := [self.find_dataset(name) for name in as_list(datasets)]:
             runs = [run for run in runs if run["dataset"] in names]
         current = [run for run in runs if run["status"] == "current"]
@@ -77,15 +82,21 @@ class Reader:
             chosen |= {run["run_id"]: run for run in found}
         return list(chosen.values()) if as_list(models) else current
 
-    def find_run(self, model: Names | None, dataset: Names | None) -> dict[str, Any]:
-        """Return the one run that the names leave. Either may be left out if it is obvious."""
-        runs = self.find_runs(model, dataset)
+    def find_runs_on_one_dataset(
+        self, models: Names | None, dataset: Names | None
+    ) -> list[dict[str, Any]]:
+        runs = self.find_runs(models, dataset)
         if not runs:
             raise LidwhError("There is no run yet. Make one with `lidwh ingest --model cld2`.")
-        for column in ("model", "dataset", "run_id"):
-            if len(names := sorted({run[column] for run in runs})) > 1:
-                option = "--dataset" if column == "dataset" else "--model"
-                raise LidwhError(f"Choose one with {option}: {listing(names, most=40)}.")
+        if len(names := sorted({run["dataset"] for run in runs})) > 1:
+            raise LidwhError(f"Choose one with --dataset: {listing(names, most=40)}.")
+        return runs
+
+    def find_run(self, model: Names | None, dataset: Names | None) -> dict[str, Any]:
+        """Return the one run that the names leave. Either may be left out if it is obvious."""
+        runs = self.find_runs_on_one_dataset(model, dataset)
+        if len(runs) > 1:
+            raise LidwhError(f"Choose one with --model: {listing((r['model'] for r in runs), 40)}.")
         return runs[0]
 
 
@@ -100,8 +111,12 @@ def _matching_rows(rows: list[dict[str, Any]], column: str, name: str) -> list[d
     )
 
 
-def _runs_by_id(runs: list[dict[str, Any]], run_id: str) -> list[dict[str, Any]]:
-    return [run for run in runs if run["run_id"] == run_id]
+def _runs_by_id(runs: list[dict[str, Any]], name: str) -> list[dict[str, Any]]:
+    """A run id, or MODEL~1 for the last run that the current one superseded."""
+    if earlier := re.fullmatch(r"(.+)~([1-9]\d*)", name):
+        superseded = [run for run in runs if run["status"] == "superseded"]
+        return _matching_rows(superseded, "model", earlier[1])[int(earlier[2]) - 1 :][:1]
+    return [run for run in runs if run["run_id"] == name]
 
 
 def check_matching(matching: str) -> str:
@@ -116,9 +131,12 @@ def language_code(name: str) -> str:
 
 
 @contextmanager
-def open_reader(store: Store) -> Iterator[Reader]:
+def open_reader(store: Store, *, everything: bool = False) -> Iterator[Reader]:
+    """A user's own query needs `everything`, since it may use any relation in any way."""
     try:
-        with connect(store) as connection:
-            yield Reader(connection)
+        with Database(store).freeze() as database:
+            if everything:
+                database.prepare(None)
+            yield Reader(database)
     except (duckdb.Error, pa.ArrowException) as error:
         raise LidwhError(str(error)) from error

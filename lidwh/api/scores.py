@@ -1,30 +1,14 @@
-"""The tables that people read. Each selects from the SQL views, and computes nothing."""
+"""One run's languages and errors. Each selects from the SQL views, and computes nothing."""
 
-import logging
 from typing import Any
 
 import pyarrow as pa
 
-from lidwh.api.reader import Names, Reader, as_list, check_matching, language_code
-from lidwh.errors import LidwhError, listing
+from lidwh.api.reader import Reader, check_matching, language_code
+from lidwh.errors import LidwhError
 
-log = logging.getLogger(__name__)
-
-_LEADERBOARD = """
-    select * from leaderboard(
-        matching := $matching, only_runs := $runs,
-        only_languages := $languages, min_support := $min_support
-    )
-"""
-_STALE_MODELS = """
-    select dataset, list(distinct model order by model) as models
-    from runs
-    where status = 'stale'
-        and (dataset, model) not in (select (dataset, model) from selected_runs())
-    group by dataset
-"""
 _LANGUAGES = """
-    select * exclude (run_id, model, dataset), model, dataset, run_id
+    select * exclude (run_id, model, dataset, slice), model, dataset, run_id
     from language_scores(matching := $matching, only_runs := [$run])
     order by support = 0, f1, support desc, predictions desc, language
 """
@@ -58,31 +42,6 @@ _TEXTS = f"""
     order by score desc nulls last, sample_id
     limit $limit
 """
-
-
-def leaderboard(
-    reader: Reader,
-    dataset: Names | None,
-    model: Names | None,
-    matching: str,
-    languages: Names | None,
-    min_support: int,
-) -> pa.Table:
-    runs = reader.find_runs(model, dataset)
-    shown = reader.find_datasets(dataset)
-    for row in reader.rows(_STALE_MODELS):
-        if row["dataset"] in shown:
-            log.warning(
-                f"{row['dataset']} has changed, so these models are stale and not ranked until "
-                f"you ingest them again: {listing(row['models'])}."
-            )
-    parameters = {
-        "matching": check_matching(matching),
-        "runs": [run["run_id"] for run in runs],
-        "languages": [known_language(reader, name) for name in as_list(languages)] or None,
-        "min_support": min_support,
-    }
-    return reader.table(_LEADERBOARD, parameters)
 
 
 def languages(reader: Reader, run: dict[str, Any], matching: str) -> pa.Table:

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 import lidwh
-from lidwh.cli import catalog, querying, running, scores
+from lidwh.cli import catalog, deciding, querying, running, scores
 from lidwh.cli.terminal import Notes, note
 from lidwh.errors import LidwhError
 
@@ -28,6 +28,13 @@ for command in (
     scores.leaderboard,
     scores.languages,
     scores.errors,
+    scores.breakdown,
+    scores.agreement,
+    deciding.compare,
+    deciding.ensemble,
+    deciding.profile,
+    deciding.recommend,
+    deciding.thresholds,
     querying.sql,
     querying.shell,
     running.import_results,

@@ -21,6 +21,12 @@ class Matching(StrEnum):
     MACROLANGUAGE = "macrolanguage"
 
 
+class Scenario(StrEnum):
+    ALL = "all"
+    SUPPORTED = "supported"
+    SHARED = "shared"
+
+
 WarehouseOption = Annotated[
     Path | None,
     Option(
@@ -36,6 +42,26 @@ FormatOption = Annotated[
 MatchingOption = Annotated[
     Matching, Option(case_sensitive=False, help="How predictions meet the dataset's labels.")
 ]
+ScenarioOption = Annotated[
+    Scenario,
+    Option(case_sensitive=False, help="Every gold language, each model's own, or those all share."),
+]
+Languages = Annotated[
+    list[str] | None, Option(metavar="LIST", help="Average over these languages only: en,de,fr.")
+]
+MinSupport = Annotated[
+    int, Option(min=0, help="Average over languages with at least this many samples.")
+]
+MaxLength = Annotated[int | None, Option(min=1, help="Only texts of up to this many characters.")]
+OtherRows = Annotated[
+    bool,
+    Option(
+        "--other-rows/--no-other-rows",
+        help="Whether rows of the other languages count as false positives.",
+    ),
+]
+BootstrapSeed = Annotated[int, Option(min=0, help="The seed of the bootstrap.")]
+Limit = Annotated[int, Option(min=0, help="Rows to show; 0 for all.")]
 OneModel = Annotated[
     str | None,
     Option("--model", "-m", help="A stored model or a run id, unless there is only one."),

@@ -28,6 +28,8 @@ _LATEX_ESCAPES = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
+        "†": r"\dag{}",
+        "±": r"$\pm$",
     }
 )
 
@@ -47,9 +49,29 @@ def show(
         {Format.TABLE: _terminal, Format.MARKDOWN: _markdown, Format.LATEX: _latex}[output](table)
 
 
+def say(text: str, output: Format) -> None:
+    """Print sentences that belong with a table. Beside CSV or JSON they go to stderr."""
+    lines = [printable(line) for line in text.split("\n")]
+    if output in (Format.CSV, Format.JSON):
+        log.info(text)
+    elif output == Format.MARKDOWN:
+        print("", *map(escape_markdown, lines), "", sep="\n")
+    else:
+        print(*(f"% {line}" if output == Format.LATEX else line for line in lines), sep="\n")
+
+
+def show_first(table: pa.Table, limit: int, output: Format) -> None:
+    """Print up to `limit` rows of a table that was asked for one more, and say if it has it."""
+    show(table.slice(0, limit or None), output)
+    if 0 < limit < len(table):
+        log.info(f"These are the first {limit:,} rows. --limit 0 shows them all.")
+
+
 def _for_people(value: Any) -> str:
     if isinstance(value, float):
         # A false positive rate of 0.00003 must not read as zero.
+        if abs(value) >= 100:
+            return f"{value:.0f}"
         return f"{value:.1e}" if 0 < abs(value) < 0.0005 else f"{value:.4f}"
     return printable(cell_text(value))
 

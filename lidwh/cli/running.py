@@ -127,7 +127,7 @@ def _store_and_rank(
         finished, failure = error.finished, error
     if finished:
         datasets = [outcome.dataset for outcome in finished]
-        show_leaderboard(target.leaderboard(datasets, matching=matching), matching, output)
+        show_leaderboard(target.leaderboard(datasets, matching=matching), output)
     if failure:
         raise failure
 

@@ -6,44 +6,65 @@ from typer import Option
 
 import lidwh
 from lidwh.cli import options
-from lidwh.cli.options import Format, Matching
+from lidwh.cli.options import Format, Matching, Scenario
 from lidwh.cli.terminal import note
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 
-def show_leaderboard(table: "pa.Table", matching: Matching, output: Format) -> None:
-    from lidwh.cli.output import show
+def show_leaderboard(table: "pa.Table", output: Format) -> None:
+    from lidwh.cli.output import say, show
 
-    brief = ["dataset", "rank", "model", "samples", "languages", "macro_f1"]
-    brief += ["macro_f1_supported", "accuracy", "mean_fpr", "abstention_rate"]
-    brief += [name for name in ("unlabelled", "non_language") if any(table[name].to_pylist())]
-    brief += ["false_alarm_rate"] if "non_language" in brief else []
-    overlap = table["trained_on_dataset"].to_pylist()
-    if any(overlap) and output not in (Format.CSV, Format.JSON):
-        names = zip(table["model"].to_pylist(), overlap, strict=True)
-        marked = [f"{name} †" if is_trained else name for name, is_trained in names]
-        table = table.drop_columns("model").append_column("model", [marked])
-    show(table, output, brief)
-    if any(overlap):
-        note("† Trained on this dataset or its source, so the score flatters it.")
+    notes = {key.decode(): value.decode() for key, value in table.schema.metadata.items()}
     if len(table) == 0:
+        show(table, output, ["dataset", "rank", "model", "macro_f1"])
         note("There is no run to rank. Make one with `lidwh ingest --model cld2`.")
-    elif output == Format.TABLE:
-        note(f"Ranked by macro F1 over the gold languages, with {matching} matching.")
+    elif output in (Format.CSV, Format.JSON):
+        show(table, output)
+        say(f"{notes['description']}\n{notes['signature']}", output)
+    else:
+        brief, legend = _for_people(table)
+        show(brief, output)
+        say("\n".join([notes["description"], *legend, notes["signature"]]), output)
+
+
+def _for_people(table: "pa.Table") -> "tuple[pa.Table, list[str]]":
+    import pyarrow as pa
+
+    rows = table.to_pylist()
+    for row in rows:
+        is_level = row.get("tied_with_best") and any(
+            other["tied_with_best"] and other["dataset"] == row["dataset"] and other is not row
+            for other in rows
+        )
+        row["rank"] = f"{row['rank']}{'=' if is_level else ''}"
+        row["model"] += " †" if row["trained_on_dataset"] else ""
+        if row.get("macro_f1_low") is not None:
+            row["interval"] = f"{row['macro_f1_low']:.3f}-{row['macro_f1_high']:.3f}"
+    always = ["dataset", "rank", "model", "samples", "languages", "macro_f1"]
+    names = [*always, "interval", "macro_f1_supported", "accuracy", "mean_fpr", "abstention_rate"]
+    names += ["unlabelled", "non_language", "false_alarm_rate", "samples_per_second"]
+    used = [name for name in names if name in always or any(row.get(name) for row in rows)]
+    legend = []
+    if any(row["rank"].endswith("=") for row in rows):
+        legend.append("= Not told apart from the best by a paired bootstrap at 95%.")
+    if any(row["trained_on_dataset"] for row in rows):
+        legend.append("† Trained on this dataset or its source, so the score flatters it.")
+    return pa.table({name: [row.get(name) for row in rows] for name in used}), legend
 
 
 def leaderboard(
     dataset: options.SomeDatasets = None,
     model: options.SomeModels = None,
     matching: options.MatchingOption = Matching.ALIGNED,
-    languages: Annotated[
-        list[str] | None, Option(metavar="LIST", help="Average over these languages only.")
-    ] = None,
-    min_support: Annotated[
-        int, Option(min=0, help="Average over languages with at least this many samples.")
-    ] = 0,
+    scenario: options.ScenarioOption = Scenario.ALL,
+    languages: options.Languages = None,
+    min_support: options.MinSupport = 0,
+    other_rows: options.OtherRows = True,
+    max_length: options.MaxLength = None,
+    intervals: Annotated[bool, Option(help="Whether to add 95% intervals and ties.")] = True,
+    seed: options.BootstrapSeed = 0,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
 ) -> None:
@@ -51,11 +72,63 @@ def leaderboard(
     table = lidwh.Warehouse(warehouse).leaderboard(
         dataset,
         model=model,
+        intervals=intervals,
+        seed=seed,
         matching=matching,
+        scenario=scenario,
         languages=options.split_commas(languages),
         min_support=min_support,
+        other_rows=other_rows,
+        max_length=max_length,
     )
-    show_leaderboard(table, matching, output)
+    show_leaderboard(table, output)
+
+
+def breakdown(
+    by: Annotated[
+        str, Option(help="bucket, length, top-k, script, or any column of the dataset.")
+    ] = "bucket",
+    dataset: options.SomeDatasets = None,
+    model: options.SomeModels = None,
+    max_length: options.MaxLength = None,
+    matching: options.MatchingOption = Matching.ALIGNED,
+    output: options.FormatOption = Format.TABLE,
+    warehouse: options.WarehouseOption = None,
+) -> None:
+    """Show scores by text length, top-k, script or any column."""
+    from lidwh.cli.output import show
+
+    source = lidwh.Warehouse(warehouse)
+    table = source.breakdown(by, dataset, model=model, matching=matching, max_length=max_length)
+    show(
+        table, output, [name for name in table.column_names if name not in ("run_id", "min_chars")]
+    )
+    if by == "top-k" and set(table["k"].to_pylist()) == {1}:
+        note("These runs stored one guess a text. Ingest them with --top-k 3 for more.")
+
+
+def agreement(
+    show: Annotated[
+        str,
+        Option(
+            help="The hardest languages or samples; against-gold for rows where the models agree "
+            "on another language; conflicts for equal texts with different gold labels."
+        ),
+    ] = "languages",
+    dataset: options.OneDataset = None,
+    model: options.SomeModels = None,
+    limit: options.Limit = 25,
+    matching: options.MatchingOption = Matching.ALIGNED,
+    output: options.FormatOption = Format.TABLE,
+    warehouse: options.WarehouseOption = None,
+) -> None:
+    """Show what all the models find hard, and doubtful gold labels."""
+    from lidwh.cli.output import show_first
+
+    table = lidwh.Warehouse(warehouse).agreement(
+        show, dataset, model=model, matching=matching, limit=limit + 1 if limit else None
+    )
+    show_first(table, limit, output)
 
 
 def languages(
@@ -80,13 +153,13 @@ def errors(
         str | None, Option(help="Only rows taken for this language; und for abstentions.")
     ] = None,
     texts: Annotated[bool, Option("--texts", help="List the texts, most confident first.")] = False,
-    limit: Annotated[int, Option(min=0, help="Rows to show; 0 for all.")] = 25,
+    limit: options.Limit = 25,
     matching: options.MatchingOption = Matching.ALIGNED,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
 ) -> None:
     """Show what one model confuses, and the texts that it got wrong."""
-    from lidwh.cli.output import show
+    from lidwh.cli.output import show_first
 
     table = lidwh.Warehouse(warehouse).errors(
         model,
@@ -97,6 +170,4 @@ def errors(
         matching=matching,
         limit=limit + 1 if limit else None,
     )
-    show(table.slice(0, limit or None), output)
-    if 0 < limit < len(table):
-        note(f"These are the first {limit:,} rows. --limit 0 shows them all.")
+    show_first(table, limit, output)

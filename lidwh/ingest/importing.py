@@ -1,9 +1,9 @@
-"""Stores predictions that another tool made."""
+"""Stores predictions that no predictor of ours made."""
 
 import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -45,16 +45,16 @@ def store_run(
         dataset_id=dataset["dataset_id"],
         origin=facts["origin"],
         weights=facts["weights"],
-        library=facts.get("library", "imported"),
+        library="imported",
         options="{}",
         preprocessing="unknown",
         top_k=1,
         licence="unknown",
         has_confidence=True,
-        label_source=facts["label_source"],
-        model_labels=facts.get("model_labels") or [],
+        model_labels=[],
         trained_on=list(info.trained_on) if (info := find_model(facts["model"])) else [],
     )
+    record.update(cast(RunRecord, facts))
     title = f"{record['model']} on {record['dataset']}"
     with store.lock(f"run-{run_id}"):
         if reuse_run(store, record):
@@ -65,7 +65,7 @@ def store_run(
                 staged.write_part(first_id, batch.select(_ANSWER_COLUMNS).to_pydict())
                 first_id += len(batch)
             staged.commit(record, dataset["samples"])
-            log.info(f"{title}: imported {first_id:,} predictions.")
+            log.info(f"{title}: stored {first_id:,} predictions.")
     return Outcome(record["model"], record["dataset"], run_id, 0)
 
 

@@ -86,7 +86,7 @@ def _import_run(store: Store, folder: Path, source: str) -> Outcome:
         weights=content_hash(path),
         library=f"commonlid {summary.get('commonlid_version', '')}".strip(),
         label_source=COMMONLID,
-        model_labels=summary.get("supported_languages"),
+        model_labels=summary.get("supported_languages") or [],
     )
 
 

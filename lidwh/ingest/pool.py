@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 import loky
 import psutil
@@ -17,11 +17,6 @@ _WORKER_BYTES = 200_000_000
 _CONCURRENT_REQUESTS = 4
 
 
-def thread_limit(threads: int) -> dict[str, str]:
-    """The environment that holds the models' libraries to some number of threads."""
-    return {f"{name}_NUM_THREADS": str(threads) for name in _THREAD_VARIABLES}
-
-
 def default_workers(model: Model) -> int:
     """Every core, unless that many copies of the model would not fit in memory."""
     if model.info.parallelism is Parallelism.REQUESTS:
@@ -32,14 +27,17 @@ def default_workers(model: Model) -> int:
     return max(1, min(int(loky.cpu_count()), int(0.8 * psutil.virtual_memory().available / each)))
 
 
-@contextmanager
-def local_pool(model: Model, workers: int) -> Iterator[Executor]:
+def local_pool(model: Model, workers: int) -> AbstractContextManager[Executor]:
     if model.info.parallelism is Parallelism.REQUESTS:
-        with ThreadPoolExecutor(workers) as threads:
-            yield threads
-        return
+        return ThreadPoolExecutor(workers)
     is_threaded = model.info.parallelism is Parallelism.THREADS
-    environment = thread_limit(max(loky.cpu_count() // workers, 1) if is_threaded else 1)
+    return process_pool(workers, max(loky.cpu_count() // workers, 1) if is_threaded else 1)
+
+
+@contextmanager
+def process_pool(workers: int, threads: int) -> Iterator[Executor]:
+    """`threads` holds the libraries in each worker to that many."""
+    environment = {f"{name}_NUM_THREADS": str(threads) for name in _THREAD_VARIABLES}
     # Unlike multiprocessing, loky does not run the calling script again in each worker.
     pool = loky.ProcessPoolExecutor(
         workers, initializer=worker.start, initargs=(os.getpid(),), env=environment

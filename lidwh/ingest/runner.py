@@ -91,6 +91,8 @@ class Runner:
             options=options,
             preprocessing=steps,
             top_k=self.top_k,
+            # An LLM costs money, so it only ever runs when the user names it in full.
+            spec=None if model.info.parallelism is Parallelism.REQUESTS else model.spec,
             licence=model.info.licence,
             has_confidence=model.info.has_confidence,
             trained_on=list(model.info.trained_on),

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from lidwh.errors import LidwhError
 from lidwh.ingest.datasets.sampling import nano_rows
 from lidwh.ingest.readers.table import BATCH_ROWS
-from lidwh.warehouse.connection import connect, read_sql
+from lidwh.warehouse.connection import Database, read_sql
 from lidwh.warehouse.datasets import StagedDataset, read_samples
 from lidwh.warehouse.schemas import DatasetRecord
 from lidwh.warehouse.store import Store
@@ -19,9 +19,10 @@ def limit_dataset(store: Store, parent: DatasetRecord, size: int, seed: int) -> 
     if size >= parent["samples"]:
         return parent
     parameters = {"dataset_id": parent["dataset_id"], "size": size, "seed": seed}
-    with connect(store) as connection:
-        chosen = connection.execute(read_sql("commit/stratified_sample.sql"), parameters)
-        sample_ids = chosen.fetchnumpy()["sample_id"]
+    with Database(store).freeze() as database:
+        sample_ids = [
+            row for (row,) in database.rows(read_sql("commit/stratified_sample.sql"), parameters)
+        ]
     name = f"{parent['dataset']}+limit={size}" + (f"+seed={seed}" if seed else "")
     return store_subset(store, parent, sample_ids, name)
 

@@ -29,6 +29,8 @@ class Reply(list[Guess]):
 
 
 class Predictor(Protocol):
+    """A fast one also has `library_call`, the bare call on one text, for `lidwh profile`."""
+
     def labels(self) -> frozenset[str]:
         """Return every label that the model can emit; none if that is unknown."""
 

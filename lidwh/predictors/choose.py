@@ -12,7 +12,7 @@ from lidwh.predictors.info import ModelInfo
 from lidwh.predictors.model import Model
 from lidwh.predictors.preprocess import parse_steps
 from lidwh.predictors.registry import FASTTEXT, LLM, MODELS, TRANSFORMER, find_model
-from lidwh.predictors.spec import parse_options, parse_spec
+from lidwh.predictors.spec import format_options, parse_options, parse_spec
 from lidwh.predictors.weights import HubWeights, local_copy
 
 
@@ -20,12 +20,17 @@ def choose_model(text: str, preprocess: str | None = None) -> Model:
     """Check a model's name and options, and fetch its weights."""
     alias, target, options = parse_spec(text)
     steps = options.pop("preprocess", preprocess)
+    where: dict[str, str] = {
+        name: options[name] for name in ("file", "revision") if name in options
+    }
     model = _locate(alias, target, options)
     model = replace(
         model,
         options=parse_options(model.info, options),
         preprocessing=model.info.preprocessing if steps is None else parse_steps(steps),
     )
+    located = f"{model.target if model.is_local else target}{format_options(where)}{model.suffix}"
+    model = replace(model, spec=f"{alias}={located}" if alias else located)
     if model.info is LLM:
         model = replace(model, weights=_llm_identity(model))
     elif model.info.predictor == custom.PREDICTOR:

@@ -1,6 +1,7 @@
 """Compact Language Detector 2, through pycld2."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import pycld2
 
@@ -11,7 +12,7 @@ class Cld2:
     """Scores are shares of the text's bytes, not probabilities."""
 
     def __init__(self, *, best_effort: bool = False) -> None:
-        self._best_effort = best_effort
+        self.library_call = partial(pycld2.detect, isPlainText=True, bestEffort=best_effort)
 
     def labels(self) -> frozenset[str]:
         codes = dict(pycld2.LANGUAGES)
@@ -21,8 +22,7 @@ class Cld2:
         return [self._rank(text, k) for text in texts]
 
     def _rank(self, text: str, k: int) -> list[Guess]:
-        accepted = without_controls(text)
-        _, _, found = pycld2.detect(accepted, isPlainText=True, bestEffort=self._best_effort)
+        _, _, found = self.library_call(without_controls(text))
         if found[0][1] == "un":  # The first slot is the verdict, whatever the others hold.
             return []
         return [Guess(code, percent / 100) for _, code, percent, _ in found[:k] if code != "un"]

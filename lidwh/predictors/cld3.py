@@ -21,13 +21,14 @@ class Cld3:
     def __init__(self) -> None:
         # With a minimum of 0 bytes it calls every text without letters Japanese.
         self._model = gcld3.NNetLanguageIdentifier(min_num_bytes=1, max_num_bytes=4096)
+        self.library_call = self._model.FindLanguage
 
     def labels(self) -> frozenset[str]:
         return frozenset(_LABELS.split())
 
     def predict(self, texts: Sequence[str], k: int = 1) -> list[list[Guess]]:
         # It stops reading at the first control character.
-        results = (self._model.FindLanguage(text=without_controls(text)) for text in texts)
+        results = (self.library_call(without_controls(text)) for text in texts)
         return [
             [] if result.language == "und" else [Guess(result.language, result.probability)]
             for result in results

@@ -24,7 +24,7 @@ class FastText:
 
     def __init__(self, path: Path, *, threshold: float = 0.0) -> None:
         self._labels = frozenset(read_layout(path).labels)
-        self._model = fasttext.load_model(str(path))
+        self.library_call = fasttext.load_model(str(path)).predict
         self._threshold = threshold
 
     def labels(self) -> frozenset[str]:
@@ -36,7 +36,7 @@ class FastText:
 
     def _rank(self, text: str, k: int) -> list[Guess]:
         line = repair(text).replace("\n", " ")
-        labels, scores = self._model.predict(line, k=k, threshold=self._threshold)
+        labels, scores = self.library_call(line, k=k, threshold=self._threshold)
         return [
             # The library adds 1e-5 to each probability.
             Guess(label.removeprefix(LABEL_PREFIX), min(float(score), 1.0))

@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
@@ -24,6 +24,7 @@ class Model:
     preprocessing: tuple[str, ...]
     target: Path | str | None = None  # The predictor's first argument, if it takes one.
     is_local: bool = False
+    spec: str = field(default="", compare=False)  # Chooses it again, from any folder.
     weights: str = ""  # Known after `fetch`.
     file_state: tuple[tuple[int, int], ...] = ()
 

@@ -19,7 +19,7 @@ from lidwh.warehouse.shell_file import publish_labels
 from lidwh.warehouse.store import Store, digest, read_records, write_record
 
 # The source's columns of these names are kept as source_NAME.
-RESERVED_COLUMNS = {*schemas.SAMPLES.names, "gold", "dataset", "dataset_id", "_file"}
+RESERVED_COLUMNS = {*schemas.SAMPLES.names, "gold", "dataset", "dataset_id", "_file", "_whole"}
 
 
 def current_datasets(store: Store) -> dict[str, DatasetRecord]:

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from lidwh.version import VERSION
 from lidwh.warehouse import schemas
-from lidwh.warehouse.connection import connect_storage, literal_glob, open_duckdb, read_sql
+from lidwh.warehouse.connection import Database, literal_glob, open_duckdb, read_sql
 from lidwh.warehouse.files import atomic, commit_folder
 from lidwh.warehouse.schemas import RunRecord
 from lidwh.warehouse.shell_file import publish_labels
@@ -50,8 +50,8 @@ def latest_run(store: Store, model: str) -> dict[str, Any] | None:
 def earlier_answers(store: Store, run: RunRecord) -> dict[str, tuple[str | None, str]]:
     """Return (raw label, answer) for each text that this LLM has answered, in any run."""
     settings = {"weights": run["weights"], "options": run["options"], "steps": run["preprocessing"]}
-    with connect_storage(store) as connection:
-        rows = connection.execute(read_sql("commit/earlier_answers.sql"), settings).fetchall()
+    with Database(store) as database:
+        rows = database.rows(read_sql("commit/earlier_answers.sql"), settings)
     return {text: (label, answer) for text, label, answer in rows}
 
 

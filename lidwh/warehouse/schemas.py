@@ -72,6 +72,8 @@ class RunRecord(TypedDict):
     options: str
     preprocessing: str
     top_k: int
+    spec: NotRequired[str | None]  # What to give --model to run it again.
+    members: NotRequired[list[dict[str, object]] | None]
     licence: NotRequired[str]
     has_confidence: NotRequired[bool]
     trained_on: NotRequired[list[str]]
@@ -93,6 +95,9 @@ RUN = pa.schema(
         "options": _TEXT,
         "preprocessing": _TEXT,
         "top_k": pa.int32(),
+        "spec": _TEXT,
+        # An ensemble's runs, and the share of rows that asks each.
+        "members": pa.list_(pa.struct({"run_id": _TEXT, "share": pa.float64()})),
         "licence": _TEXT,
         "has_confidence": pa.bool_(),
         "trained_on": _TEXTS,
@@ -132,6 +137,26 @@ COUNTS = pa.schema(
     }
 )
 
+PROFILE = pa.schema(
+    {
+        "profile_id": _TEXT,
+        "model": _TEXT,
+        "dataset": _TEXT,
+        "weights": _TEXT,
+        "library": _TEXT,
+        "threads": pa.int32(),
+        "hardware": _TEXT,
+        "load_seconds": pa.float64(),
+        "peak_memory_mb": pa.float64(),
+        "batch_texts": pa.int64(),
+        "batch_seconds": pa.float64(),
+        "timings": pa.list_(
+            pa.struct({"n_chars": pa.int32(), "language": _TEXT, "ms": pa.float64()})
+        ),
+        "measured_at": _UTC_TIME,
+    }
+)
+
 LABELS = pa.schema(
     {
         "source": _TEXT,
@@ -155,5 +180,6 @@ SEEDS = {
     "runs/_empty/_empty/_empty/run-0.parquet": RUN,
     "runs/_empty/_empty/_empty/counts.parquet": COUNTS,
     "runs/_empty/_empty/_empty/predictions.parquet": PREDICTIONS,
+    "profiles/0.parquet": PROFILE,
     "labels/0.parquet": LABELS,
 }

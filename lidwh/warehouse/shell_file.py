@@ -9,7 +9,7 @@ from pathlib import Path
 import duckdb
 
 from lidwh.warehouse import schemas
-from lidwh.warehouse.connection import LAYERS, connect_storage, layer_sql, stored_labels
+from lidwh.warehouse.connection import LAYERS, Database, layer_sql
 from lidwh.warehouse.files import atomic
 from lidwh.warehouse.label_map import map_labels
 from lidwh.warehouse.store import Store, now, write_rows
@@ -27,9 +27,11 @@ _NAMES_IN_FILE = """
 
 def publish_labels(store: Store, coming: Iterable[tuple[str, str]] | None = None) -> None:
     """Append the mappings that the shell lacks or has wrong, of `coming` labels or of all."""
-    with store.lock("labels"), connect_storage(store) as connection:
-        labels = stored_labels(connection) if coming is None else set(coming)
-        published = connection.sql("select * from label_map").to_arrow_table().to_pylist()
+    with store.lock("labels"), Database(store) as database:
+        labels = database.stored_labels() if coming is None else set(coming)
+        published = (
+            database.prepare("from label_map").sql("from label_map").to_arrow_table().to_pylist()
+        )
         known = {(row["source"], row["raw_label"]): row for row in published}
         changed = [
             row for row in map_labels(labels) if row != known.get((row["source"], row["raw_label"]))

@@ -38,7 +38,7 @@ def _slug(name: str) -> str:
 
 
 class Store:
-    DATA_FOLDERS = ("datasets", "runs", "labels", "staging")
+    DATA_FOLDERS = ("datasets", "runs", "profiles", "labels", "staging")
 
     def __init__(self, root: Path) -> None:
         self.root = root.expanduser().absolute()

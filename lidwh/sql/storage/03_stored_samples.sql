@@ -4,5 +4,6 @@ create or replace view stored_samples as
 select parse_path(_file)[-2] as dataset_id, * exclude (_file)
 from read_parquet(
     warehouse_glob('datasets/*/*/samples.parquet'),
-    hive_partitioning = false, union_by_name = true, filename = '_file'
+    hive_partitioning = false, union_by_name = true, filename = '_file',
+    explicit_cardinality = 1000000
 );

@@ -1,6 +1,6 @@
 -- The rows that enter no language average. One row per run.
 -- A false alarm is a language named for a non-language (zxx) row.
-create or replace macro unscored_rows(only_runs := null) as table
+create or replace macro unscored_rows(only_runs := null, max_length := null) as table
 select
     run_id,
     model,
@@ -9,5 +9,5 @@ select
     coalesce(sum(samples) filter (gold = 'zxx'), 0)::bigint as non_language,
     sum(samples * (predicted is not null)::integer) filter (gold = 'zxx')
     / non_language as false_alarm_rate
-from counts('exact', only_runs)
+from counts('exact', only_runs, max_length)
 group by run_id, model, dataset;

@@ -6,7 +6,7 @@ with labels as (
     semi join selected_runs(only_runs) using (run_id)
 )
 
-select distinct run_id, predicted as language
+select distinct run_id, dataset_id, predicted as language
 from labels
 join label_matches(matching) using (dataset_id, label_source, raw_label)
 where predicted is not null;

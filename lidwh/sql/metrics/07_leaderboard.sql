@@ -1,7 +1,9 @@
 -- The ranking. One row per model and dataset, best macro F1 first.
 -- samples counts the scored rows. Ranks compare only runs on the same content.
+-- Speed and memory are null until `lidwh profile` has measured the model.
 create or replace macro leaderboard(
-    matching := 'aligned', only_runs := null, only_languages := null, min_support := 0
+    matching := 'aligned', only_runs := null, max_length := null,
+    scenario := 'all', only_languages := null, min_support := 0, other_rows := true
 ) as table
 select
     runs.dataset,
@@ -36,11 +38,19 @@ select
         ),
         false
     ) as trained_on_dataset,
-    run_id
+    costs.samples_per_second,
+    costs.peak_memory_mb,
+    run_id,
+    runs.dataset_id
 from selected_runs(only_runs) as runs
-join unscored_rows(only_runs) as unscored using (run_id)
-left join averages(matching, only_runs, only_languages, min_support) as scores using (run_id)
-left join averages('exact', only_runs, only_languages, min_support) as exact using (run_id)
+join unscored_rows(only_runs, max_length) as unscored using (run_id)
+left join averages(
+    matching, only_runs, max_length, null, scenario, only_languages, min_support, other_rows
+) as scores using (run_id)
+left join averages(
+    'exact', only_runs, max_length, null, scenario, only_languages, min_support, other_rows
+) as exact using (run_id)
+left join costs(only_runs) as costs using (run_id)
 order by runs.dataset, rank, runs.model;
 
 create or replace view leaderboard as

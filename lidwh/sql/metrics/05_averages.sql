@@ -1,28 +1,24 @@
--- Macro and micro averages. One row per run that has a language to score.
+-- Macro and micro averages. One row per run and slice that has a language to score.
 -- Macro averages are means over gold languages, with a missing precision counted as 0.
 --   _observed   adds the languages that were only predicted.
 --   _supported  keeps the gold languages that the model can emit.
 -- Micro averages count every prediction. _gold_only is CommonLID's variant, which ignores
 -- predictions of languages outside the gold labels.
--- only_languages and min_support choose the languages to average. Rows of the other languages
--- still count as false positives.
+-- The arguments are those of language_scores.
 create or replace macro averages(
-    matching := 'aligned', only_runs := null, only_languages := null, min_support := 0
+    matching := 'aligned', only_runs := null, max_length := null, slice_by := null,
+    scenario := 'all', only_languages := null, min_support := 0, other_rows := true
 ) as table
 with scores as (
-    select
-        scores.*,
-        scores.support > 0 as is_gold,
-        emitted.language is not null as is_supported
-    from language_scores(matching, only_runs) as scores
-    left join run_languages(matching, only_runs) as emitted using (run_id, language)
-    where
-        scores.support >= min_support
-        and coalesce(list_contains(only_languages::varchar[], scores.language), true)
+    select *, support > 0 as is_gold
+    from language_scores(
+        matching, only_runs, max_length, slice_by, scenario, only_languages, min_support, other_rows
+    )
 )
 
 select
     run_id,
+    slice,
     sum(support)::bigint as samples,
     count(*) filter (is_gold) as languages,
     nullif(count(*) filter (is_gold and is_supported), 0) as languages_supported,
@@ -46,7 +42,7 @@ select
     avg(fpr) filter (is_gold) as mean_fpr,
     sum(abstentions) / nullif(sum(support), 0) as abstention_rate
 from scores
-group by run_id;
+group by run_id, slice;
 
 create or replace view averages as
-select * from averages();
+select * exclude (slice) from averages();

@@ -1,0 +1,1 @@
+"""What SQL cannot do well: resampling and exact tests."""

@@ -1,0 +1,121 @@
+"""Is B better than A, and what did it break?"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from lidwh.analysis.bootstrap import Z_95
+from lidwh.analysis.significance import normal_p_value, sign_test
+from lidwh.api.ranking import Resampler, signature
+from lidwh.api.reader import Reader
+from lidwh.api.scope import ARGUMENTS, Scope
+from lidwh.errors import LidwhError
+
+_LEVEL = 0.05
+_CHANGES = """
+    from language_changes($a, $b, matching := $matching, max_length := $max_length)
+    where list_contains($languages, language)
+"""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """`difference` is B's macro F1 less A's; `low` and `high` are its 95% interval."""
+
+    dataset: str
+    model_a: str
+    model_b: str
+    macro_f1_a: float
+    macro_f1_b: float
+    difference: float
+    low: float
+    high: float
+    p_value: float
+    fixed: int
+    broken: int
+    regressed: list[str]  # The languages that got worse beyond chance.
+    is_regression: bool
+    languages: pa.Table
+    signature: str
+
+    @property
+    def verdict(self) -> str:
+        return "better than" if self.low > 0 else "worse than" if self.high < 0 else "level with"
+
+    def moved_most(self, limit: int) -> pa.Table:
+        """The largest drops and rises, and every language that regressed."""
+        rows = self.languages.to_pylist()
+        drops = [
+            n for n, row in enumerate(rows) if row["change"] < 0 and (n < limit or row["regressed"])
+        ]
+        rises = [n for n, row in enumerate(rows) if row["change"] > 0][-limit:]
+        return self.languages.take(pa.array(drops + rises, pa.int64()))
+
+    def summary(self) -> str:
+        worse = ", ".join(self.regressed[:30]) or "none"
+        worse += f" and {len(self.regressed) - 30} more" if len(self.regressed) > 30 else ""
+        return (
+            f"On {self.dataset}, {self.model_b} is {self.verdict} {self.model_a}: macro F1 "
+            f"{self.macro_f1_a:.4f} to {self.macro_f1_b:.4f}, a change of {self.difference:+.4f} "
+            f"(95% interval {self.low:+.4f} to {self.high:+.4f}, p = {self.p_value:.2g}).\n"
+            f"It fixes {self.fixed:,} rows and breaks {self.broken:,}. "
+            f"Languages that got worse beyond chance: {worse}."
+        )
+
+
+def compare(
+    reader: Reader, a: dict[str, Any], b: dict[str, Any], scope: Scope, seed: int, tolerance: float
+) -> Comparison:
+    if a["dataset_id"] != b["dataset_id"]:
+        raise LidwhError("The two runs are not on the same rows. Name one dataset with --dataset.")
+    runs, ids = [a, b], (a["run_id"], b["run_id"])
+    scope = scope.resolve(reader, runs)
+    if scope.scenario == "supported" or not scope.other_rows:
+        raise LidwhError("A comparison needs the same rows and languages on both sides.")
+    parameters = scope.parameters(runs)
+    scores = dict(reader.tuples(f"select run_id, macro_f1 from averages{ARGUMENTS}", parameters))
+    if None in map(scores.get, ids):
+        raise LidwhError("No labelled row is left to compare.")
+    chosen = reader.tuples(f"select distinct language from language_scores{ARGUMENTS}", parameters)
+    changes = reader.table(
+        _CHANGES,
+        {
+            "a": ids[0],
+            "b": ids[1],
+            "matching": scope.matching,
+            "max_length": scope.max_length,
+            "languages": [language for (language,) in chosen],
+        },
+    )
+    rows = changes.to_pylist()
+    # Among hundreds of languages some always drop by chance, so the level is shared out.
+    level = _LEVEL / len(rows)
+    flags = [
+        row["change"] < -tolerance
+        and sign_test(row["broken"] + row["gained"], row["fixed"] + row["shed"]) < level
+        for row in rows
+    ]
+    difference = scores[ids[1]] - scores[ids[0]]
+    deviation = Resampler(reader, runs, scope, seed).deviation(*ids)
+    high = difference + Z_95 * deviation
+    names = [run["model"] for run in runs]
+    if names[0] == names[1]:
+        names = [f"{run['model']} ({run['run_id']})" for run in runs]
+    return Comparison(
+        dataset=a["dataset"],
+        model_a=names[0],
+        model_b=names[1],
+        macro_f1_a=scores[ids[0]],
+        macro_f1_b=scores[ids[1]],
+        difference=difference,
+        low=difference - Z_95 * deviation,
+        high=high,
+        p_value=normal_p_value(difference, deviation),
+        fixed=sum(row["fixed"] for row in rows),
+        broken=sum(row["broken"] for row in rows),
+        regressed=[row["language"] for row, flag in zip(rows, flags, strict=True) if flag],
+        is_regression=any(flags) or (high < 0 and difference < -tolerance),
+        languages=changes.append_column("regressed", pa.array(flags, pa.bool_())),
+        signature=signature(runs, scope, seed),
+    )

@@ -1,0 +1,189 @@
+"""Commands that answer a question."""
+
+import json
+from dataclasses import fields
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Exit, Option
+
+import lidwh
+from lidwh.cli import options
+from lidwh.cli.options import Format, Matching, Scenario
+from lidwh.cli.terminal import note
+from lidwh.errors import LidwhError
+
+REGRESSION_STATUS = 3
+
+
+def compare(
+    a: Annotated[str, Argument(help="The baseline: a model, a file, a run id, or MODEL~1.")],
+    b: Annotated[str, Argument(help="The candidate.")],
+    dataset: options.OneDataset = None,
+    fail_on_regression: Annotated[
+        bool,
+        Option("--fail-on-regression", help="Exit with 3 if B is worse, overall or in a language."),
+    ] = False,
+    tolerance: Annotated[float, Option(min=0, help="A drop in F1 up to this is allowed.")] = 0.0,
+    limit: Annotated[int, Option(min=0, help="Languages to show each way; 0 for all.")] = 10,
+    matching: options.MatchingOption = Matching.ALIGNED,
+    scenario: options.ScenarioOption = Scenario.ALL,
+    languages: options.Languages = None,
+    min_support: options.MinSupport = 0,
+    max_length: options.MaxLength = None,
+    seed: options.BootstrapSeed = 0,
+    output: options.FormatOption = Format.TABLE,
+    warehouse: options.WarehouseOption = None,
+) -> None:
+    """Is B better than A, and what did it break?"""
+    from lidwh.cli.output import say, show
+
+    result = lidwh.Warehouse(warehouse).compare(
+        a,
+        b,
+        dataset,
+        seed=seed,
+        tolerance=tolerance,
+        matching=matching,
+        scenario=scenario,
+        languages=options.split_commas(languages),
+        min_support=min_support,
+        max_length=max_length,
+    )
+    table = result.languages
+    if output == Format.JSON:
+        whole = {field.name: getattr(result, field.name) for field in fields(result)}
+        print(json.dumps([whole | {"languages": table.to_pylist()}], ensure_ascii=False))
+    else:
+        say(result.summary(), output)
+        if limit and output != Format.CSV:
+            table = result.moved_most(limit)
+        brief = ["language", "name", "support", "f1_a", "f1_b", "change", "fixed", "broken"]
+        show(table, output, [*brief, "went_to", "came_from", "gained_from", "regressed"])
+        say(result.signature, output)
+    if fail_on_regression and result.is_regression:
+        raise Exit(REGRESSION_STATUS)
+
+
+def thresholds(
+    model: options.OneModel = None,
+    dataset: options.OneDataset = None,
+    precision: Annotated[float, Option(help="The precision to reach.")] = 0.95,
+    shares: Annotated[
+        list[str] | None,
+        Option(metavar="LIST", help="The languages' shares in your corpus: en=0.45,is=0.001."),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Also write them by raw label, as .json, .yaml or .csv."),
+    ] = None,
+    overwrite: options.Overwrite = False,
+    matching: options.MatchingOption = Matching.ALIGNED,
+    output: options.FormatOption = Format.TABLE,
+    warehouse: options.WarehouseOption = None,
+) -> None:
+    """Find each language's score threshold for a target precision."""
+    from lidwh.cli.output import show
+
+    table = lidwh.Warehouse(warehouse).thresholds(
+        model,
+        dataset,
+        precision=precision,
+        shares=_parse_shares(options.split_commas(shares)),
+        matching=matching,
+        out=out,
+        overwrite=overwrite,
+    )
+    brief = ["language", "name", "status", "threshold", "precision", "recall", "recall_lost"]
+    show(table, output, [*brief, "precision_before", "contaminants"])
+    note("Half of the rows chose each threshold. The figures are from the other half.")
+
+
+def _parse_shares(pairs: list[str]) -> dict[str, float]:
+    try:
+        shares = {name: float(share) for name, share in (pair.split("=") for pair in pairs)}
+    except ValueError:
+        raise LidwhError("Write --shares as LANGUAGE=FRACTION, such as en=0.45,is=0.001.") from None
+    if len(shares) < len(pairs):
+        raise LidwhError("The shares name one language twice.")
+    return shares
+
+
+def profile(
+    model: Annotated[
+        list[str] | None,
+        Option("--model", "-m", help="Repeatable.  [default: those that ran on the dataset]"),
+    ] = None,
+    dataset: options.OneDataset = None,
+    samples: Annotated[int, Option(min=1, help="How many of the dataset's texts to use.")] = 2000,
+    seconds: Annotated[float, Option(help="The most time for each of two measurements.")] = 10.0,
+    threads: Annotated[int, Option(min=1, help="The threads that a library may use.")] = 1,
+    output: options.FormatOption = Format.TABLE,
+    warehouse: options.WarehouseOption = None,
+) -> None:
+    """Measure load time, memory, throughput and latency."""
+    from lidwh.cli.output import show
+
+    source = lidwh.Warehouse(warehouse)
+    table = source.profile(model, dataset, samples=samples, seconds=seconds, threads=threads)
+    brief = ["model", "samples_per_second", "p50_ms", "p99_ms", "peak_memory_mb", "load_seconds"]
+    show(table, output, brief)
+    note(f"Measured on {table['hardware'][0]}; threads: {threads}.")
+
+
+def recommend(
+    dataset: options.OneDataset = None,
+    languages: options.Languages = None,
+    max_length: options.MaxLength = None,
+    max_latency_ms: Annotated[float | None, Option(min=0, help="The limit on p99 latency.")] = None,
+    max_memory_mb: Annotated[float | None, Option(min=0, help="The limit on peak memory.")] = None,
+    commercial: Annotated[
+        bool, Option("--commercial", help="Exclude non-commercial and unknown licences.")
+    ] = False,
+    exclude_licence: Annotated[
+        list[str] | None,
+        Option(metavar="LIST", help="Exclude licences with this name, such as GPL."),
+    ] = None,
+    other_rows: options.OtherRows = True,
+    matching: options.MatchingOption = Matching.ALIGNED,
+    output: options.FormatOption = Format.TABLE,
+    warehouse: options.WarehouseOption = None,
+) -> None:
+    """Which model fits my languages and my budget?"""
+    from lidwh.cli.output import say, show
+
+    table = lidwh.Warehouse(warehouse).recommend(
+        dataset,
+        languages=options.split_commas(languages),
+        max_length=max_length,
+        max_latency_ms=max_latency_ms,
+        max_memory_mb=max_memory_mb,
+        commercial=commercial,
+        exclude_licences=options.split_commas(exclude_licence),
+        matching=matching,
+        other_rows=other_rows,
+    )
+    best = table.to_pylist()[0]
+    say(f"Use {best['model']}." if best["verdict"] == "best" else "No model fits.", output)
+    brief = ["model", "verdict", "macro_f1", "samples", "p99_ms", "peak_memory_mb", "licence"]
+    show(table, output, [*brief, "why_out"])
+    say(table.schema.metadata[b"description"].decode(), output)
+
+
+def ensemble(
+    models: Annotated[list[str], Argument(help="Stored models, in order of preference.")],
+    dataset: options.OneDataset = None,
+    cascade: Annotated[
+        float | None,
+        Option(metavar="THRESHOLD", help="Ask the next model only below this score, not by vote."),
+    ] = None,
+    name: Annotated[str | None, Option(help="The ensemble's name.")] = None,
+    output: options.FormatOption = Format.TABLE,
+    warehouse: options.WarehouseOption = None,
+) -> None:
+    """Combine stored predictions by vote or cascade, and rank the result."""
+    from lidwh.cli.scores import show_leaderboard
+
+    source = lidwh.Warehouse(warehouse)
+    outcome = source.ensemble(models, dataset, cascade=cascade, name=name)
+    show_leaderboard(source.leaderboard(outcome.dataset), output)
