@@ -1,0 +1,1 @@
+"""Makes a benchmark from raw sources."""

@@ -1,0 +1,3 @@
+select position, step, gold, reason, samples
+from funnel
+order by position, gold, reason;

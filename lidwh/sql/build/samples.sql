@@ -1,0 +1,15 @@
+-- The rows of the finished dataset, in the order of their sources.
+with row_flags as (
+    select row_id, array_to_string(list_sort(list_distinct(list(flag))), ',') as flags
+    from flags
+    group by row_id
+)
+
+select
+    gold as gold_label,
+    nullif(concat_ws(',', flags, case when unstripped is not null then 'stripped' end), '') as flags,
+    columns('^(text|script|source|source_row|edition|other_\d+)$')
+from scripted_rows
+anti join drops using (row_id)
+left join row_flags using (row_id)
+order by row_id;
