@@ -36,7 +36,8 @@ def judge_labels(rows: pa.Table, options: Audit, seed: int) -> pa.Table:
     sizes = Counter(rows["gold"].to_pylist())
     languages = sorted(language for language, size in sizes.items() if size >= _LEAST_ROWS)
     languages = languages if len(languages) > 1 else []
-    if skipped := sorted(sizes.keys() - languages):
+    skipped = sorted(sizes.keys() - languages)
+    if skipped and rows["part"][0].as_py() == 0:  # Every part skips the same ones.
         log.warning(
             f"The audit needs two languages of {_LEAST_ROWS} rows or more. "
             f"These are not audited: {listing(skipped)}."
@@ -54,7 +55,8 @@ def judge_labels(rows: pa.Table, options: Audit, seed: int) -> pa.Table:
         for place in _suspects(labels, probabilities):
             gold, better = records[place]["gold"], languages[probabilities[place].argmax()]
             # One source's zho is another's cmn, and both are right.
-            if parents[gold] != better and parents[better] != gold:
+            is_kin = parents[gold] == better or parents[better] == gold
+            if records[place]["is_judged"] and not is_kin:
                 detail = f"looks like {better} to {setting}"
                 verdicts.setdefault(records[place]["row_id"], ("suspect_label", detail))
     return verdict_table(verdicts)

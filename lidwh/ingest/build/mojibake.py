@@ -1,17 +1,27 @@
 """Recognises UTF-8 that was read as a legacy code page."""
 
+import re
 from contextlib import suppress
 
 import ftfy
 
-# A quick RE2 test, which only lets texts through to the real one: how the second or the first
-# byte of a character looks in those code pages.
-MAYBE_MOJIBAKE = (
-    r"[^\x00-\x7f][\x{80}-\x{bf}ŒœŠšŽžŸƒˆˇ˜–-›€™Ђ-Џђ-џҐґ№]|[¬√ƒ≈∆Œœ–—◊ÿŸ][^\x00-\x7f]|\x{fffd}"
+# ftfy registers the "sloppy" codecs, which give every byte a character, as browsers do.
+_CODE_PAGES = (
+    *("sloppy-windows-1250", "sloppy-windows-1251", "sloppy-windows-1252"),
+    *("latin-1", "iso-8859-2", "mac_roman"),
 )
 
-# ftfy registers the "sloppy" codecs, which give every byte a character, as browsers do.
-_CODE_PAGES = ("sloppy-windows-1252", "sloppy-windows-1251", "sloppy-windows-1250", "mac_roman")
+
+def _utf8_character_in(code_page: str) -> str:
+    def byte(first: int, last: int) -> str:
+        return f"[{bytes(range(first, last + 1)).decode(code_page)}]"
+
+    return f"(?:{byte(0xC2, 0xDF)}|{byte(0xE0, 0xF4)}{byte(0x80, 0xBF)}){byte(0x80, 0xBF)}"
+
+
+# A quick test that spares nearly all texts the slow ones below.
+MAYBE_MOJIBAKE = "|".join([*map(_utf8_character_in, _CODE_PAGES), "\N{REPLACEMENT CHARACTER}"])
+_MAYBE_MOJIBAKE = re.compile(MAYBE_MOJIBAKE)
 
 
 def without_mojibake(text: str) -> str:
@@ -21,16 +31,19 @@ def without_mojibake(text: str) -> str:
     """
     if sum(not word.isascii() for word in text.split(" ")) > 1 and _is_utf8_in_disguise(text):
         return ""
-    if not _is_garbled(text):
-        return text
     words = text.split(" ")
     sound = [word for word in words if not _is_garbled(word)]
+    if len(sound) == len(words):
+        # Some mojibake is certain only in its context.
+        return "" if _is_garbled(text) else text
     rest = " ".join(sound)
     is_one_slip = len(words) - len(sound) == 1
     return rest if is_one_slip or 2 * _non_ascii(rest) > _non_ascii(text) else ""
 
 
 def _is_garbled(text: str) -> bool:
+    if text.isascii() or not _MAYBE_MOJIBAKE.search(text):
+        return False
     # Undoing a wrong decoding joins characters. ftfy's other repairs swap one for another.
     return "\N{REPLACEMENT CHARACTER}" in text or len(ftfy.fix_encoding(text)) < len(text)
 

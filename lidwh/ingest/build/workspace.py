@@ -49,15 +49,14 @@ class Workspace:
 
     def write(self, view: str, batches: Iterable[pa.RecordBatch]) -> None:
         """Add to the Parquet files behind a view."""
-        folder = self._folder / view
-        folder.mkdir(exist_ok=True)
-        path = folder / f"{len(list(folder.iterdir()))}.parquet"
+        earlier = sorted(self._folder.glob(f"{view}-*.parquet"))
+        path = self._folder / f"{view}-{len(earlier)}.parquet"
         with ExitStack() as stack:
             writer = None
             for batch in batches:
                 writer = writer or stack.enter_context(pq.ParquetWriter(path, batch.schema))
                 writer.write_batch(batch)
-        files = f"{literal_glob(folder)}/*.parquet"
+        files = [literal_glob(file) for file in [*earlier, path] if file.exists()]
         relation = self.connection.read_parquet(files, hive_partitioning=False, union_by_name=True)
         relation.create_view(view)
 

@@ -1,22 +1,24 @@
 -- Deals the rows into parts of about $rows_a_part, which are audited one by one.
--- A language is spread over no more parts than leave it 500 rows in each to learn from.
+-- Every part also learns from the first 100 rows of each language, so that it knows the small
+-- languages too. It judges only its own rows.
 with shuffled as (
-    select row_id, gold, row_number() over (partition by gold order by draw, row_id) as place
+    select row_id, row_number() over (partition by gold order by draw, row_id) as place
     from (select row_id, gold, draw($seed, text) as draw from kept where gold <> 'zxx')
 ),
 
-languages as (
-    select
-        gold,
-        ceil(sum(count(*)) over () / $rows_a_part)::bigint as parts,
-        least(parts, greatest(1, count(*) // 500)) as spread,
-        row_number() over (order by gold) as first_part
+dealt as (
+    select row_id, place, parts, place % parts as own_part
     from shuffled
-    group by gold
+    cross join (select ceil(count(*) / $rows_a_part)::bigint as parts from shuffled)
+),
+
+members as (
+    select row_id, own_part, unnest(range(parts)) as part from dealt where place <= 100
+    union all
+    select row_id, own_part, own_part from dealt where place > 100
 )
 
-select (first_part + place % spread) % parts as part, row_id, text, gold, macrolanguage
-from kept
-join (select row_id, place from shuffled) using (row_id)
-join languages using (gold)
+select part, part = own_part as is_judged, row_id, text, gold, macrolanguage
+from members
+join kept using (row_id)
 order by part, row_id;
