@@ -17,6 +17,13 @@ WORDS = sorted({word for text, _ in SENTENCES for word in text.split()})
 def require(info):
     if command := info.install_command():
         pytest.skip(f"needs {command}")
+    if not is_available(info):
+        pytest.skip("needs commonlid")
+
+
+def is_available(info):
+    from_commonlid = info.name in ("CommonLingua", "funlangid")
+    return not info.install_command() and (not from_commonlid or importlib.util.find_spec("commonlid"))
 
 
 def write_weights(info):

@@ -5,6 +5,9 @@ import random
 from pathlib import Path
 
 import pytest
+
+pytest.importorskip("commonlid")
+
 from commonlid.evaluation.results import Result, load_summary, write_predictions, write_summary
 from commonlid.leaderboard.data import load_results
 from commonlid.metrics.core import compute_per_language_metrics

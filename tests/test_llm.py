@@ -110,6 +110,7 @@ def test_azure_with_an_api_version(server):
         ("<think>eng or deu?</think>\nnld", "nld"),
         ("ISO 639-3: swh", "swh"),
         ("Sorry, the text and its meaning are unclear to me", None),
+        ("Hello World", None),
         ("", None),
     ],
 )

@@ -184,7 +184,9 @@ def test_conlid_follows_its_description(tmp_path):
 
 
 def test_commonlingua_is_its_authors_network(tmp_path):
-    torch = pytest.importorskip("torch")
+    require(find_model("CommonLingua"))
+    import torch
+
     original = model_files.write_commonlingua(tmp_path)
     ids = [[*text.encode()[:64], *[256] * 64][:64] for text in TEXTS]
     expected = original(torch.tensor(ids)).softmax(-1).detach().numpy()

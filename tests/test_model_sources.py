@@ -7,7 +7,7 @@ import pytest
 from lidwh.predictors.registry import MODELS, find_model
 from lidwh.predictors.weights import GitHubWeights
 from tests.helpers import ROOT, blocks, cli, cli_rows, column, write_fasttext
-from tests.model_files import LABELS, require, write_transformer, write_weights
+from tests.model_files import LABELS, is_available, require, write_transformer, write_weights
 
 
 def contents(folder):
@@ -27,7 +27,7 @@ def serve(hub, info):
 
 
 def test_every_installed_hub_model_loads_and_then_needs_no_network(hub, sentences, monkeypatch):
-    installed = [info for info in MODELS if info.weights and not info.install_command()]
+    installed = [info for info in MODELS if info.weights and is_available(info)]
     commits = {info.name: serve(hub, info) for info in installed}
     command = ["ingest", "--dataset", sentences, "--workers", 1]
     command += [f"--model={name.lower()}" for name in commits]

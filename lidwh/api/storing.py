@@ -1,8 +1,11 @@
 """The methods of `Warehouse` that add and remove results."""
 
 import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import pyarrow as pa
 
 from lidwh.api.reader import Names, StrPath, as_list
 from lidwh.errors import LidwhError
@@ -82,6 +85,21 @@ class Storing:
         columns = {"prediction_column": prediction_column, "score_column": score_column}
         options = ReadOptions(**read_options)
         return [import_table(self._store, path, model, dataset, options, **columns)]
+
+    def build(
+        self,
+        name: str,
+        source: StrPath | Sequence[StrPath | Mapping[str, Any]] = (),
+        *,
+        recipe: StrPath | None = None,
+        overwrite: bool = False,
+        memory_mb: int = 1000,
+        **options: Any,
+    ) -> pa.Table:
+        """Make a dataset from raw sources, and return its funnel. `options` are a recipe's keys."""
+        from lidwh.api.building import build
+
+        return build(self._store, name, source, recipe, options, overwrite, memory_mb)
 
     def remove_run(self, run_id: str) -> None:
         """Delete a run. The run that it superseded, if any, becomes current again."""

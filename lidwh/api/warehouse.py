@@ -9,7 +9,7 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
-from lidwh.api import catalog, export, ranking, scores, shell
+from lidwh.api import catalog, export, ranking, scores, shell, summary
 from lidwh.api.commonlid_export import write_commonlid
 from lidwh.api.deciding import Deciding
 from lidwh.api.reader import Names, Parameters, StrPath, as_list, open_reader
@@ -96,6 +96,11 @@ class Warehouse(Deciding):
             return catalog.datasets(None)
         with open_reader(self._store) as reader:
             return catalog.datasets(reader)
+
+    def dataset_summary(self, dataset: StrPath, part: str = "languages") -> pa.Table:
+        """A dataset's languages, sources, lengths, duplicates or funnel."""
+        with open_reader(self._store) as reader:
+            return summary.dataset_summary(reader, os.fspath(dataset), part)
 
     def predict(
         self,

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 import lidwh
-from lidwh.cli import catalog, deciding, querying, running, scores
+from lidwh.cli import building, catalog, deciding, querying, running, scores
 from lidwh.cli.terminal import Notes, note
 from lidwh.errors import LidwhError
 
@@ -35,6 +35,7 @@ for command in (
     deciding.profile,
     deciding.recommend,
     deciding.thresholds,
+    building.build,
     querying.sql,
     querying.shell,
     running.import_results,

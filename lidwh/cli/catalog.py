@@ -2,10 +2,11 @@
 
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 import lidwh
 from lidwh.cli import options
+from lidwh.cli.building import Part, show_summary
 from lidwh.cli.options import Format
 from lidwh.cli.terminal import note
 
@@ -33,19 +34,24 @@ def models(
 
 
 def datasets(
+    name: Annotated[str | None, Argument(help="Summarise this stored dataset.")] = None,
+    part: Annotated[Part | None, Option(help="Only this part of the summary.")] = None,
     remove: Annotated[
         str | None, Option(metavar="NAME", help="Delete a stored dataset, with all its runs.")
     ] = None,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
 ) -> None:
-    """List the named datasets and the stored ones."""
+    """List the named datasets and the stored ones, or summarise one."""
     from lidwh.cli.output import show
 
     target = lidwh.Warehouse(warehouse)
     if remove is not None:
         target.remove_dataset(remove)
         note(f"Removed the dataset {remove} and its runs.")
+        return
+    if name is not None:
+        show_summary(target, name, part, output)
         return
     brief = ["dataset", "stored", "samples", "languages", "access", "licence", "description"]
     show(target.datasets(), output, brief)

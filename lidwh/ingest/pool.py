@@ -38,6 +38,8 @@ def local_pool(model: Model, workers: int) -> AbstractContextManager[Executor]:
 def process_pool(workers: int, threads: int) -> Iterator[Executor]:
     """`threads` holds the libraries in each worker to that many."""
     environment = {f"{name}_NUM_THREADS": str(threads) for name in _THREAD_VARIABLES}
+    # loky restarts a worker whose memory grows, as it does when a model loads or is paged in.
+    environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e18"
     # Unlike multiprocessing, loky does not run the calling script again in each worker.
     pool = loky.ProcessPoolExecutor(
         workers, initializer=worker.start, initargs=(os.getpid(),), env=environment
