@@ -1,4 +1,4 @@
-"""Downloads from the Hugging Face Hub, with failures that give their true cause."""
+"""Transfers with the Hugging Face Hub, with failures that give their true cause."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -92,8 +92,37 @@ class Repository:
         files = sorted(file.rfilename for file in getattr(info, "siblings", None) or [])
         return Listing(str(info.sha), files, card.to_dict() if card else {})
 
+    def upload(self, folder: Path, *, public: bool) -> str:
+        """Open a pull request on a dataset, or commit to a Space. Return the page's address."""
+        import huggingface_hub as hub
+
+        is_space = self.kind == "space"
+        if hub.get_token() is None:
+            raise LidwhError("Publishing needs a token with write access. Run `hf auth login`.")
+        with self.explained("publish to"):
+            if is_space:
+                space_url = hub.create_repo(
+                    self.name,
+                    repo_type="space",
+                    space_sdk="static",
+                    private=not public,
+                    exist_ok=True,
+                )
+            files = [path for path in sorted(folder.rglob("*")) if path.is_file()]
+            commit = hub.create_commit(
+                self.name,
+                [
+                    hub.CommitOperationAdd(path.relative_to(folder).as_posix(), path)
+                    for path in files
+                ],
+                commit_message="Add results from lidwh",
+                repo_type=self.kind,
+                create_pr=not is_space,
+            )
+        return str(space_url if is_space else commit.pr_url)
+
     @contextmanager
-    def explained(self) -> Iterator[None]:
+    def explained(self, action: str = "get") -> Iterator[None]:
         """Turn the hub client's errors into one message."""
         from huggingface_hub import constants, errors
 
@@ -118,4 +147,6 @@ class Repository:
                 cause = "HF_HUB_OFFLINE is set"
             else:
                 cause = f"{type(error).__name__}: {str(error.__cause__ or error).rstrip('.')}"
-            raise failure(f"Cannot get {self.name} from {constants.ENDPOINT}: {cause}.") from error
+            raise failure(
+                f"Cannot {action} {self.name} at {constants.ENDPOINT}: {cause}."
+            ) from error

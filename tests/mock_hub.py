@@ -1,5 +1,6 @@
 """A loopback server that speaks enough of the Hugging Face Hub's protocol."""
 
+import base64
 import hashlib
 import json
 import re
@@ -71,6 +72,33 @@ class Handler(BaseHTTPRequestHandler):
         return self.reply(200, files[match[3]], {"X-Repo-Commit": commit, "ETag": f'"{etag}"'})
 
     do_HEAD = do_GET
+
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        path, server = urlsplit(self.path).path, self.server
+        server.requests.append(("POST", self.path))
+        if path == "/api/repos/create":
+            server.created = json.loads(body)
+            name = f"{server.created['organization']}/{server.created['name']}"
+            answer = {"url": f"{server.url}/spaces/{name}"}
+        elif "/preupload/" in path:
+            files = json.loads(body)["files"]
+            answer = {
+                "files": [
+                    {"path": f["path"], "uploadMode": "regular", "shouldIgnore": False}
+                    for f in files
+                ]
+            }
+        else:
+            entries = [json.loads(line) for line in body.splitlines()]
+            files = [entry["value"] for entry in entries if entry["key"] == "file"]
+            server.uploaded = {file["path"]: base64.b64decode(file["content"]) for file in files}
+            page = server.url + path.removeprefix("/api").split("/commit")[0]
+            answer = {"commitUrl": f"{page}/commit/{MAIN}", "commitOid": MAIN}
+            answer |= (
+                {"pullRequestUrl": f"{page}/discussions/1"} if "create_pr" in self.path else {}
+            )
+        self.reply(200, json.dumps(answer).encode())
 
     def fail(self, status, code):
         body = json.dumps({"error": code}).encode()

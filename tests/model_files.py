@@ -23,7 +23,9 @@ def require(info):
 
 def is_available(info):
     from_commonlid = info.name in ("CommonLingua", "funlangid")
-    return not info.install_command() and (not from_commonlid or importlib.util.find_spec("commonlid"))
+    return not info.install_command() and (
+        not from_commonlid or importlib.util.find_spec("commonlid")
+    )
 
 
 def write_weights(info):

@@ -198,7 +198,9 @@ def test_a_nano_edition_of_any_dataset(load):
 def test_sampling_rules_draw_commonlids_rows(seed):
     tools = pytest.importorskip("commonlid.datasets_tools")
     labels = random.Random(seed).choices(["eng", "deu", "fra", "nld"], [500, 200, 30, 0.5], k=3000)
-    expected = tools.stratified_sample_with_minimum_per_class(labels, max_size=1000, min_size=5, seed=42)
+    expected = tools.stratified_sample_with_minimum_per_class(
+        labels, max_size=1000, min_size=5, seed=42
+    )
     assert nano_rows(labels) == expected.selected
     columns = {"text": list(map(str, range(3000))), "gold_label": labels}
     frame = tools.filter_by_language_frequency_and_sample(

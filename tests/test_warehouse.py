@@ -93,7 +93,7 @@ def test_newer_views_keep_the_users_own_tables(warehouse, sentences, caplog):
         file.write("-- as an older version wrote it")
     with held_shell(path):
         warehouse.ingest("cld2", sentences)
-    assert "keeps its older views" in caplog.text
+    assert "is not up to date" in caplog.text
     warehouse.ingest("cld2", sentences)
     assert ask("duckdb", path, "select model from runs, mine") == [{"model": "cld2"}]
 

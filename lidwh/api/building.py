@@ -8,11 +8,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from lidwh.api.reader import open_reader
-from lidwh.api.summary import dataset_summary
 from lidwh.errors import LidwhError, listing
 from lidwh.ingest.build.job import build_dataset
 from lidwh.ingest.build.recipe import read_recipe
+from lidwh.queries.reader import open_reader
+from lidwh.queries.summary import dataset_summary
 from lidwh.warehouse.store import Store
 
 log = logging.getLogger(__name__)

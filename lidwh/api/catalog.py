@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
-from lidwh.api.reader import Reader
 from lidwh.languages import iso
 from lidwh.languages.labels import NON_LANGUAGE, parse_label
 from lidwh.languages.sources import recognise_source
+from lidwh.queries.reader import Reader
 
 
 def models() -> pa.Table:

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from lidwh.api import breakdowns, export
-from lidwh.api.reader import Names, StrPath, as_list, open_reader
-from lidwh.api.scope import Scope
 from lidwh.api.storing import Storing
 from lidwh.errors import LidwhError
+from lidwh.queries import breakdowns, export
+from lidwh.queries.reader import Names, StrPath, as_list, open_reader
+from lidwh.queries.scope import Scope
 
 if TYPE_CHECKING:
-    from lidwh.api.comparison import Comparison
     from lidwh.ingest.runner import Outcome
+    from lidwh.queries.comparison import Comparison
 
 _RECOMMENDATIONS = """
     from recommendations(
@@ -82,7 +82,7 @@ class Deciding(Storing):
         **scope: Any,
     ) -> "Comparison":
         """Compare B with A. Either is ingested first if it is a file or has not run yet."""
-        from lidwh.api.comparison import compare
+        from lidwh.queries.comparison import compare
 
         run_ids = [self._up_to_date_run(model, dataset) for model in (a, b)]
         with open_reader(self._store) as reader:
@@ -101,7 +101,7 @@ class Deciding(Storing):
         overwrite: bool = False,
     ) -> pa.Table:
         """The threshold at which each language reaches a precision. `out` also exports them."""
-        from lidwh.api.thresholds import thresholds, write_thresholds
+        from lidwh.queries.thresholds import thresholds, write_thresholds
 
         run_id = self._up_to_date_run(model, dataset) if model else None
         with open_reader(self._store) as reader:

@@ -4,12 +4,12 @@ import hashlib
 from collections import Counter
 from typing import Any
 
-from lidwh.api.reader import Reader
 from lidwh.errors import LidwhError
 from lidwh.ingest.importing import store_run
 from lidwh.ingest.runner import Outcome
 from lidwh.languages.sources import PLAIN
 from lidwh.predictors.registry import find_model
+from lidwh.queries.reader import Reader
 from lidwh.warehouse.connection import read_sql
 from lidwh.warehouse.datasets import current_datasets
 from lidwh.warehouse.store import Store, digest

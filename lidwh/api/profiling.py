@@ -9,11 +9,11 @@ from pathlib import Path
 import psutil
 
 from lidwh.analysis.profiler import measure
-from lidwh.api.reader import Reader
 from lidwh.errors import LidwhError
 from lidwh.ingest.job import cause, choose_models
 from lidwh.ingest.pool import process_pool
 from lidwh.ingest.runner import model_name
+from lidwh.queries.reader import Reader
 from lidwh.warehouse.connection import read_sql
 from lidwh.warehouse.profiles import store_profile
 from lidwh.warehouse.schemas import DatasetRecord

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from lidwh.api.reader import Names, StrPath, as_list
 from lidwh.errors import LidwhError
+from lidwh.queries.reader import Names, StrPath, as_list
 from lidwh.warehouse.store import Store
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ class Storing:
         preprocess: str | None = None,
         top_k: int = 1,
         workers: int | None = None,
+        scheduler: str | None = None,
         progress: "Progress | None" = None,
         **read_options: Any,
     ) -> "list[Outcome]":
@@ -49,7 +50,11 @@ class Storing:
             if number is not None and number < 1:
                 raise LidwhError(f"{name} must be 1 or more.")
         runner = Runner(
-            store=self._store, top_k=top_k, workers=workers, progress=progress or (lambda *_: None)
+            store=self._store,
+            top_k=top_k,
+            workers=workers,
+            scheduler=scheduler,
+            progress=progress or (lambda *_: None),
         )
         datasets = as_list(dataset) or [DEFAULT_DATASET]
         options = ReadOptions(**read_options)
@@ -100,6 +105,13 @@ class Storing:
         from lidwh.api.building import build
 
         return build(self._store, name, source, recipe, options, overwrite, memory_mb)
+
+    def check(self) -> pa.Table:
+        """Hash every stored file. One row for each that is damaged or missing, with the fix."""
+        from lidwh.warehouse.check import Problem, find_problems
+
+        schema = pa.schema(dict.fromkeys(Problem._fields, pa.string()))
+        return pa.Table.from_pylist([each._asdict() for each in find_problems(self._store)], schema)
 
     def remove_run(self, run_id: str) -> None:
         """Delete a run. The run that it superseded, if any, becomes current again."""

@@ -1,24 +1,26 @@
 """The one class that programs use."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import duckdb
 import pyarrow as pa
 
-from lidwh.api import catalog, export, ranking, scores, shell, summary
-from lidwh.api.commonlid_export import write_commonlid
+from lidwh.api import catalog, shell
 from lidwh.api.deciding import Deciding
-from lidwh.api.reader import Names, Parameters, StrPath, as_list, open_reader
-from lidwh.api.scope import Scope
-from lidwh.errors import LidwhError
+from lidwh.api.sharing import Sharing
+from lidwh.queries import ranking, scores, summary
+from lidwh.queries.reader import Names, Parameters, StrPath, as_list, open_reader
+from lidwh.queries.scope import Scope
 from lidwh.warehouse.connection import connect
 
+log = logging.getLogger(__name__)
 
-class Warehouse(Deciding):
+
+class Warehouse(Deciding, Sharing):
     """A folder of results. Methods return Arrow tables, and raise `LidwhError` on a mistake."""
 
     def connect(self) -> duckdb.DuckDBPyConnection:
@@ -51,7 +53,8 @@ class Warehouse(Deciding):
         """`scope` is matching, scenario, languages, min_support, max_length and other_rows."""
         with open_reader(self._store) as reader:
             runs = reader.find_runs(model, dataset)
-            ranking.warn_of_stale_runs(reader, reader.find_datasets(dataset))
+            for message in ranking.stale_models(reader, reader.find_datasets(dataset)):
+                log.warning(message)
             chosen = Scope(**scope).resolve(reader, runs)
             return ranking.leaderboard(
                 self._store, reader, runs, chosen, seed if intervals else None
@@ -116,34 +119,3 @@ class Warehouse(Deciding):
 
         chosen = choose_model(os.fspath(model), preprocess)
         return predict(chosen, [texts] if isinstance(texts, str) else texts, top_k).read_all()
-
-    def export(
-        self,
-        out: StrPath,
-        view: str = "predictions",
-        *,
-        model: Names | None = None,
-        dataset: Names | None = None,
-        matching: str = "aligned",
-        query: str | None = None,
-        overwrite: bool = False,
-    ) -> None:
-        """Write a view, or the result of a query, as .csv, .parquet, .json or .jsonl."""
-        if query and (model or dataset):
-            raise LidwhError("A query chooses its own rows. Leave out the model and the dataset.")
-        with (
-            open_reader(self._store, everything=bool(query)) as reader,
-            export.output_file(self._store, Path(out), overwrite) as scratch,
-        ):
-            if query:
-                batches = reader.stream(query)
-            else:
-                batches = export.select_view(reader, view, model, dataset, matching)
-            export.write_file(batches, scratch, Path(out).suffix.lower())
-
-    def export_commonlid(
-        self, out: StrPath, *, model: Names | None = None, dataset: Names | None = None
-    ) -> None:
-        """Write a new folder of results that commonlid can load."""
-        with open_reader(self._store) as reader, export.output_folder(Path(out)) as scratch:
-            write_commonlid(reader, reader.find_runs(model, dataset), scratch)

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 import lidwh
-from lidwh.cli import building, catalog, deciding, querying, running, scores
+from lidwh.cli import building, catalog, deciding, querying, running, scores, sharing
 from lidwh.cli.terminal import Notes, note
 from lidwh.errors import LidwhError
 
@@ -36,6 +36,9 @@ for command in (
     deciding.recommend,
     deciding.thresholds,
     building.build,
+    sharing.dashboard,
+    sharing.report,
+    sharing.publish,
     querying.sql,
     querying.shell,
     running.import_results,
@@ -44,6 +47,7 @@ for command in (
     catalog.models,
     catalog.datasets,
     catalog.runs,
+    catalog.check,
 ):
     app.command(command.__name__.removesuffix("_results"))(command)
 

@@ -14,6 +14,7 @@ from lidwh.errors import LidwhError
 
 class Part(StrEnum):
     LANGUAGES = "languages"
+    SCRIPTS = "scripts"
     SOURCES = "sources"
     LENGTHS = "lengths"
     DUPLICATES = "duplicates"

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 import lidwh
 from lidwh.cli import options
@@ -72,3 +72,17 @@ def runs(
         return
     brief = ["run_id", "model", "dataset", "status", "samples", "library", "finished_at"]
     show(target.runs(), output, brief)
+
+
+def check(
+    output: options.FormatOption = Format.TABLE, warehouse: options.WarehouseOption = None
+) -> None:
+    """Find damaged or missing files, and name the runs to repeat."""
+    from lidwh.cli.output import show
+
+    problems = lidwh.Warehouse(warehouse).check()
+    if len(problems) or output != Format.TABLE:
+        show(problems, output)
+    if len(problems):
+        raise Exit(1)
+    note("Every file is as it was written.")

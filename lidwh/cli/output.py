@@ -9,9 +9,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from lidwh.api.writers import cell_text, plain_rows, write_csv, write_json
 from lidwh.cli.options import Format
 from lidwh.cli.terminal import printable
+from lidwh.queries.writers import cell_text, plain_rows, write_csv, write_json
 
 log = logging.getLogger(__name__)
 

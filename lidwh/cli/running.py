@@ -42,6 +42,9 @@ def ingest(
     workers: Annotated[
         int | None, Option(min=1, max=1024, help="Worker processes, or concurrent LLM requests.")
     ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster of this scheduler.")
+    ] = None,
     text_column: options.TextColumn = None,
     label_column: options.LabelColumn = None,
     encoding: options.Encoding = "utf-8",
@@ -64,6 +67,7 @@ def ingest(
                 preprocess=preprocess,
                 top_k=top_k,
                 workers=workers,
+                scheduler=scheduler,
                 progress=progress,
                 text_column=text_column,
                 label_column=label_column,

@@ -26,7 +26,7 @@ from lidwh.plugins import is_reference, load_reference
 from lidwh.predictors.spec import split_alias
 from lidwh.warehouse.datasets import StagedDataset, current_datasets
 from lidwh.warehouse.schemas import DatasetRecord
-from lidwh.warehouse.store import Store
+from lidwh.warehouse.store import Store, is_intact
 
 log = logging.getLogger(__name__)
 
@@ -75,6 +75,7 @@ def _describe(target: str, options: ReadOptions) -> DatasetInfo | None:
 def _reuse_or_store(store: Store, info: DatasetInfo, options: ReadOptions) -> DatasetRecord:
     stored = current_datasets(store)
     known = stored.get(info.name)
+    known = known if known and is_intact(store.dataset_folder(known), "dataset") else None
     # A local copy has no revision. It stands until another is given, and may have changed.
     if known and known["revision"] is None and known["read_options"] is None:
         local_copy = Path(known["origin"])

@@ -3,13 +3,15 @@
 import json
 import logging
 import time
-from collections.abc import Callable
-from concurrent.futures import Future
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from lidwh.errors import LidwhError
 from lidwh.ingest import worker
+from lidwh.ingest.cluster import connect_cluster
 from lidwh.ingest.naming import name_for_file, origin_of
 from lidwh.ingest.parts import part_rows, read_parts, stage_parts
 from lidwh.ingest.pool import default_workers, local_pool
@@ -18,6 +20,7 @@ from lidwh.predictors.info import Parallelism
 from lidwh.predictors.model import Model
 from lidwh.predictors.preprocess import format_steps
 from lidwh.predictors.registry import find_model
+from lidwh.warehouse.datasets import require_intact
 from lidwh.warehouse.runs import StagedRun, earlier_answers, latest_run, reuse_run
 from lidwh.warehouse.schemas import DatasetRecord, RunRecord
 from lidwh.warehouse.store import Store, digest
@@ -42,6 +45,7 @@ class Runner:
     store: Store
     top_k: int
     workers: int | None
+    scheduler: str | None
     progress: Progress
 
     def run(self, model: Model, dataset: DatasetRecord) -> Outcome:
@@ -52,6 +56,7 @@ class Runner:
             if stored_id := reuse_run(self.store, record):
                 log.info(f"{title}: already stored as run {stored_id}; no inference was needed.")
                 return Outcome(name, dataset["dataset"], stored_id, 0)
+            require_intact(self.store, dataset)
             staged = StagedRun(self.store, record["run_id"])
             started = time.perf_counter()
             try:
@@ -98,23 +103,33 @@ class Runner:
             trained_on=list(model.info.trained_on),
         )
 
+    @contextmanager
+    def _executor(self, model: Model) -> Iterator[tuple[Executor, int]]:
+        # Requests need no cluster, and a key should not travel to one.
+        if self.scheduler and model.info.parallelism is not Parallelism.REQUESTS:
+            with connect_cluster(self.scheduler) as cluster:
+                yield cluster, self.workers or cluster.threads
+        else:
+            workers = self.workers or default_workers(model)
+            with local_pool(model, workers) as pool:
+                yield pool, workers
+
     def _infer(
         self, model: Model, dataset: DatasetRecord, record: RunRecord, staged: StagedRun
     ) -> int:
         """Stage the missing parts, and note the model's labels in `record`."""
-        workers = self.workers or default_workers(model)
         is_paid = model.info.parallelism is Parallelism.REQUESTS
         answered = earlier_answers(self.store, record) if is_paid else {}
 
         def progress(done: int) -> None:
             self.progress(_title(record), done, dataset["samples"])
 
-        with local_pool(model, workers) as pool:
+        with self._executor(model) as (pool, workers):
 
             def submit(texts: list[str]) -> Future[worker.Columns]:
                 if texts[0] in answered:
                     label, answer = answered[texts[0]]
-                    return pool.submit(dict, raw_label=[label], answer=[answer])
+                    return pool.submit(lambda: {"raw_label": [label], "answer": [answer]})
                 return pool.submit(worker.predict_part, model, texts, self.top_k)
 
             progress(0)

@@ -1,7 +1,6 @@
 """The 97-language langid.py model, through py3langid 0.3, whose successor is another model."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 from py3langid.langid import MODEL_FILE, LanguageIdentifier
@@ -12,7 +11,7 @@ from lidwh.predictors.base import Guess, repair
 class Langid:
     def __init__(self) -> None:
         self._model = LanguageIdentifier.from_pickled_model(MODEL_FILE, norm_probs=True)
-        self.library_call = partial(self._model.classify, datatype="uint32")
+        self.library_call = self._model.classify
 
     def labels(self) -> frozenset[str]:
         return frozenset(self._model.nb_classes)

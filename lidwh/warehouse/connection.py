@@ -1,6 +1,7 @@
 """An in-memory DuckDB with the warehouse's views. It locks nothing, so any number can be open."""
 
 import json
+import logging
 import re
 import tempfile
 import uuid
@@ -11,8 +12,11 @@ from typing import Any, NamedTuple, Self
 
 import duckdb
 
+from lidwh.warehouse.check import damaged_data, unreadable_records
 from lidwh.warehouse.label_map import map_labels
 from lidwh.warehouse.store import Store
+
+log = logging.getLogger(__name__)
 
 SQL_FOLDER = Path(__file__).parent.parent / "sql"
 LAYERS = ("storage", "staging", "metrics")
@@ -22,7 +26,14 @@ _STORED_LABELS = """
     union
     select label_source, unnest(model_labels || emitted_labels) from stored_runs
 """
-_LABEL_COLUMNS = "select column_name, column_type from (describe from label_map)"
+_LABEL_SHAPE = json.dumps(
+    [
+        dict.fromkeys(["source", "raw_label", "language", "script"], "varchar")
+        | {"is_iso": "boolean"}
+        | dict.fromkeys(["name", "macrolanguage", "macrolanguage_name"], "varchar")
+        | {"dominant_members": "varchar[]"}
+    ]
+)
 
 
 def read_sql(name: str) -> str:
@@ -61,6 +72,10 @@ def _relations() -> dict[str, Relation]:
     return {match[1]: Relation(match[0], _mentions(match[2])) for match in found}
 
 
+def relation_names() -> list[str]:
+    return list(_relations())
+
+
 def _mentions(sql: str) -> frozenset[str]:
     """Every name that may be a relation: one too many costs only time."""
     views = re.findall(r"\b(?:from|join)\s+(\w+)\b(?!\()", sql) + re.findall(r"'(\w+_counts)'", sql)
@@ -74,7 +89,9 @@ class Database:
         store.require()
         self.connection = open_duckdb()
         self.connection.execute("set variable lidwh_root = ?", [str(store.root)])
+        self._store = store
         self._created: set[str] = set()
+        self._left_out: set[Path] = set()
 
     def prepare(self, query: str | None) -> duckdb.DuckDBPyConnection:
         """Create what one of our own queries uses, or with None, everything."""
@@ -97,19 +114,48 @@ class Database:
 
     def freeze(self) -> Self:
         """Keep to the runs that are committed now, and map their labels anew."""
-        # Runs first: a dataset is committed before its runs, so none is left without its dataset.
-        for view in ("stored_runs", "stored_datasets"):
-            self._replace_view(view, f"select * from {view}")
+        try:
+            self._copy_records()
+        except duckdb.Error:
+            self._leave_out(unreadable_records(self._store))
+            self._copy_records()
+        damaged, run_ids = damaged_data(self._store, self._records)
+        if damaged:
+            self._leave_out(damaged)
+            self.rows(
+                "update stored_runs set is_damaged = true where run_id in ?", [[*run_ids, ""]]
+            )
         labels = json.dumps(map_labels(self.stored_labels()))
-        shape = json.dumps([dict(self.rows(_LABEL_COLUMNS))])
         # As JSON, because a scan of an Arrow table imports pandas, which costs more than the query.
-        rows = "select unnest(from_json(?, ?), max_depth := 2)"
-        self._replace_view("label_map", rows, labels, shape)
+        self._make_table(
+            "label_map", "select unnest(from_json(?, ?), max_depth := 2)", labels, _LABEL_SHAPE
+        )
         return self
 
-    def _replace_view(self, name: str, query: str, *parameters: str) -> None:
-        self.rows(f"create table snapshot as {query}", parameters)
-        self.connection.execute(f"drop view {name}; alter table snapshot rename to {name}")
+    def _copy_records(self) -> None:
+        # Runs first: a dataset is committed before its runs, so none is left without its dataset.
+        for name in ("stored_runs", "stored_datasets"):
+            self._make_table(name, _relations()[name].statement.split(" as", 1)[1])
+
+    def _make_table(self, name: str, query: str, *parameters: str) -> None:
+        self._created.add(name)
+        self.rows(f"create or replace table {name} as {query}", parameters)
+
+    def _records(self, table: str, columns: list[str]) -> list[dict[str, Any]]:
+        rows = self.rows(f"select {', '.join(columns)} from {table}")
+        return [dict(zip(columns, row, strict=True)) for row in rows]
+
+    def _leave_out(self, paths: list[Path]) -> None:
+        """Read lists of the other files in place of the globs, so one bad run hides no other."""
+        if not paths:
+            return
+        log.warning(f"Damaged or missing files are left out: {len(paths)}. Run `lidwh check`.")
+        self._left_out.update(paths)
+        patterns = re.findall(r"warehouse_glob\('(.+?)'\)", layer_sql("storage"))
+        found = (set(self._store.root.glob(pattern)) - self._left_out for pattern in patterns)
+        lists = [sorted(map(literal_glob, files)) for files in found]
+        self.rows("set variable lidwh_files = map(?, ?)", [patterns, lists])
+        self.rows("create or replace macro warehouse_glob(p) as getvariable('lidwh_files')[p]")
 
     def __enter__(self) -> Self:
         return self

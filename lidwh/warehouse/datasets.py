@@ -16,7 +16,7 @@ from lidwh.warehouse import schemas
 from lidwh.warehouse.files import commit_folder
 from lidwh.warehouse.schemas import DatasetRecord
 from lidwh.warehouse.shell_file import publish_labels
-from lidwh.warehouse.store import Store, digest, read_records, write_record
+from lidwh.warehouse.store import Store, digest, is_intact, read_records, write_record
 
 # The source's columns of these names are kept as source_NAME.
 RESERVED_COLUMNS = {*schemas.SAMPLES.names, "gold", "dataset", "dataset_id", "_file", "_whole"}
@@ -79,12 +79,19 @@ class StagedDataset:
         store, destination = self._store, self._store.dataset_folder(record)
         publish_labels(store, [(self._label_source, label) for label in self._labels])
         with store.lock("datasets"):
+            if destination.exists() and not is_intact(destination, "dataset"):
+                store.remove(destination)
             if not destination.exists():
                 write_record(self.folder, "dataset", record, among=destination.parent)
                 commit_folder(self.folder, destination)
             elif not record.items() <= current_datasets(store)[name].items():
                 write_record(destination, "dataset", record, among=destination.parent)
         return record
+
+
+def require_intact(store: Store, dataset: DatasetRecord) -> None:
+    if not is_intact(store.dataset_folder(dataset), "dataset"):
+        raise LidwhError(f"the stored {dataset['dataset']} is damaged. Ingest it from its source.")
 
 
 def read_samples(

@@ -1,7 +1,5 @@
 """Deletes runs and datasets."""
 
-from pathlib import Path
-
 from lidwh.errors import LidwhError, listing
 from lidwh.warehouse.datasets import current_datasets
 from lidwh.warehouse.store import Store, read_records
@@ -13,7 +11,7 @@ def remove_run(store: Store, run_id: str) -> None:
     folders = [path for path in store.root.glob("runs/[!_]*/*/*") if path.name == run_id]
     if not folders:
         raise LidwhError(f"There is no run {run_id!r}. `lidwh runs` lists them.")
-    _remove(store, folders[0])
+    store.remove(folders[0])
 
 
 def remove_dataset(store: Store, name: str) -> None:
@@ -25,14 +23,8 @@ def remove_dataset(store: Store, name: str) -> None:
     for parent in (store.root / "runs" / versions.name).glob("*"):
         for run in read_records(parent, "run"):
             if run["dataset"] == name:
-                _remove(store, store.run_folder(run))
+                store.remove(store.run_folder(run))
     # Oldest first, so that an interruption never brings an old version back.
     for version in reversed(read_records(versions, "dataset")):
         if version["dataset"] == name:
-            _remove(store, store.dataset_folder(version))
-
-
-def _remove(store: Store, folder: Path) -> None:
-    """One rename takes it out of every view."""
-    with store.scratch_folder() as scratch:
-        folder.rename(scratch / "removed")
+            store.remove(store.dataset_folder(version))

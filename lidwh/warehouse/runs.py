@@ -15,7 +15,7 @@ from lidwh.warehouse.connection import Database, literal_glob, open_duckdb, read
 from lidwh.warehouse.files import atomic, commit_folder
 from lidwh.warehouse.schemas import RunRecord
 from lidwh.warehouse.shell_file import publish_labels
-from lidwh.warehouse.store import Store, now, read_records, write_record
+from lidwh.warehouse.store import Store, is_intact, now, read_file, read_records, write_record
 
 _ROW_GROUP_ROWS = 250_000
 
@@ -29,7 +29,10 @@ def reuse_run(store: Store, wanted: RunRecord) -> str | None:
         if (record["model"], record["dataset_id"]) == (wanted["model"], wanted["dataset_id"])
     ]
     for record in rivals:
-        if record["identity"] == wanted["identity"] and record["top_k"] >= wanted["top_k"]:
+        answers = record["identity"] == wanted["identity"] and record["top_k"] >= wanted["top_k"]
+        if answers and is_intact(store.run_folder(record), "run"):
+            # Its parts outlive it if the process was killed just after the commit.
+            shutil.rmtree(store.root / "staging" / f"run-{record['run_id']}", ignore_errors=True)
             if record is not rivals[0]:
                 write_record(store.run_folder(record), "run", record, among=parent)
             return str(record["run_id"])
@@ -50,7 +53,7 @@ def latest_run(store: Store, model: str) -> dict[str, Any] | None:
 def earlier_answers(store: Store, run: RunRecord) -> dict[str, tuple[str | None, str]]:
     """Return (raw label, answer) for each text that this LLM has answered, in any run."""
     settings = {"weights": run["weights"], "options": run["options"], "steps": run["preprocessing"]}
-    with Database(store) as database:
+    with Database(store).freeze() as database:
         rows = database.rows(read_sql("commit/earlier_answers.sql"), settings)
     return {text: (label, answer) for text, label, answer in rows}
 
@@ -70,7 +73,7 @@ class StagedRun:
     def has_part(self, first_id: int, rows: int) -> bool:
         # Parts are not synced to disk one by one, so a power cut may have left one damaged.
         try:
-            return len(_read_part(self._part(first_id))) == rows
+            return len(read_file(self._part(first_id))) == rows
         except (OSError, pa.ArrowException):
             return False
 
@@ -108,6 +111,8 @@ class StagedRun:
                 "lidwh_version": VERSION,
                 "finished_at": now(),
             }
+            if destination.exists():  # A damaged copy, or it would have been reused.
+                store.remove(destination)
             write_record(folder, "run", completed, among=destination.parent)
             commit_folder(folder, destination)
         self.discard()
@@ -140,16 +145,11 @@ class StagedRun:
         # Each part is found by where the last one ended, so no row is missed or doubled.
         parts, group_start, next_id = [], 0, 0
         while next_id < samples:
-            parts.append(_read_part(self._part(next_id)))
+            parts.append(read_file(self._part(next_id)))
             next_id += len(parts[-1])
             if next_id - group_start >= _ROW_GROUP_ROWS or next_id >= samples:
                 yield pa.concat_tables(parts)
                 parts, group_start = [], next_id
-
-
-def _read_part(path: Path) -> pa.Table:
-    with pq.ParquetFile(path, page_checksum_verification=True) as file:
-        return file.read(use_threads=False)
 
 
 def _write_counts(folder: Path, samples_file: Path) -> None:

@@ -6,6 +6,7 @@ import pyarrow as pa
 
 _TEXT = pa.string()
 _TEXTS = pa.list_(_TEXT)
+_FILES = pa.list_(pa.struct({"name": _TEXT, "bytes": pa.int64(), "sha256": _TEXT}))
 _UTC_TIME = pa.timestamp("us")
 
 
@@ -32,6 +33,7 @@ DATASET = pa.schema(
         "label_source": _TEXT,
         "samples": pa.int64(),
         "gold_labels": _TEXTS,
+        "files": _FILES,
         "chosen_at": _UTC_TIME,
     }
 )
@@ -53,10 +55,17 @@ DROPPED = pa.schema(
         "source": _TEXT,
         "source_row": pa.int64(),
         "text": _TEXT,
-        "gold_label": _TEXT,
+        "gold": _TEXT,
+        "script": _TEXT,
         "step": _TEXT,
         "reason": _TEXT,
+        "detail": _TEXT,
     }
+)
+
+# How many rows each step of a build dropped, and with a null reason how many it passed on.
+FUNNEL = pa.schema(
+    {"position": pa.int32(), "step": _TEXT, "gold": _TEXT, "reason": _TEXT, "samples": pa.int64()}
 )
 
 
@@ -110,6 +119,7 @@ RUN = pa.schema(
         "output_tokens": pa.int64(),
         "lidwh_version": _TEXT,
         "finished_at": _UTC_TIME,
+        "files": _FILES,
         "chosen_at": _UTC_TIME,
     }
 )
@@ -177,6 +187,7 @@ SEEDS = {
     "datasets/_empty/_empty/dataset-0.parquet": DATASET,
     "datasets/_empty/_empty/samples.parquet": SAMPLES,
     "datasets/_empty/_empty/dropped.parquet": DROPPED,
+    "datasets/_empty/_empty/funnel.parquet": FUNNEL,
     "runs/_empty/_empty/_empty/run-0.parquet": RUN,
     "runs/_empty/_empty/_empty/counts.parquet": COUNTS,
     "runs/_empty/_empty/_empty/predictions.parquet": PREDICTIONS,

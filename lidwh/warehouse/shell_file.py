@@ -12,7 +12,7 @@ from lidwh.warehouse import schemas
 from lidwh.warehouse.connection import LAYERS, Database, layer_sql
 from lidwh.warehouse.files import atomic
 from lidwh.warehouse.label_map import map_labels
-from lidwh.warehouse.store import Store, now, write_rows
+from lidwh.warehouse.store import Store, is_readable, now, read_file, write_rows
 
 log = logging.getLogger(__name__)
 
@@ -27,12 +27,18 @@ _NAMES_IN_FILE = """
 
 def publish_labels(store: Store, coming: Iterable[tuple[str, str]] | None = None) -> None:
     """Append the mappings that the shell lacks or has wrong, of `coming` labels or of all."""
-    with store.lock("labels"), Database(store) as database:
-        labels = database.stored_labels() if coming is None else set(coming)
-        published = (
-            database.prepare("from label_map").sql("from label_map").to_arrow_table().to_pylist()
-        )
-        known = {(row["source"], row["raw_label"]): row for row in published}
+    if coming is None:
+        with Database(store).freeze() as database:
+            coming = database.stored_labels()
+    with store.lock("labels"):
+        known: dict[tuple[str, str], object] = {}
+        for file in sorted(store.root.glob("labels/*.parquet")):
+            if not is_readable(file):
+                file.unlink()  # Only a copy, which the next ingest completes.
+                continue
+            rows = read_file(file).drop_columns("mapped_at").to_pylist()
+            known |= {(row["source"], row["raw_label"]): row for row in rows}
+        labels = set(coming)
         changed = [
             row for row in map_labels(labels) if row != known.get((row["source"], row["raw_label"]))
         ]
@@ -51,18 +57,18 @@ def refresh_shell_file(store: Store) -> None:
     copy = store.root / "views.sql"
     with store.lock("shell"):
         installed = copy.read_text(encoding="utf-8") if copy.exists() else ""
-        if not store.shell_file.exists():
-            with store.scratch_folder() as scratch:
-                _install(store, scratch / store.shell_file.name, script)
-                (scratch / store.shell_file.name).rename(store.shell_file)
-        elif installed == script:
+        if installed == script and store.shell_file.exists():
             return
-        else:
-            try:
+        try:
+            if store.shell_file.exists():
                 _install(store, store.shell_file, script, _defined(installed or script))
-            except (duckdb.Error, FileExistsError) as error:
-                log.warning("%s keeps its older views: %s", store.shell_file, error)
-                return
+            else:
+                with store.scratch_folder() as scratch:
+                    _install(store, scratch / store.shell_file.name, script)
+                    (scratch / store.shell_file.name).rename(store.shell_file)
+        except (duckdb.Error, FileExistsError) as error:
+            log.warning("%s is not up to date: %s", store.shell_file, error)
+            return
         with atomic(copy) as scratch_copy:
             scratch_copy.write_text(script, encoding="utf-8")
 

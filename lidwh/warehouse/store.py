@@ -1,5 +1,6 @@
 """The warehouse folder: where things are, its format version, and its locks."""
 
+import glob
 import hashlib
 import json
 import re
@@ -8,6 +9,7 @@ import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,7 @@ import pyarrow.parquet as pq
 from lidwh.errors import LidwhError
 from lidwh.warehouse import schemas
 from lidwh.warehouse.files import atomic
+from lidwh.warehouse.integrity import damaged_files, describe_files
 
 FORMAT_VERSION = 1
 _FORMAT_FILE = "format.json"
@@ -32,6 +35,7 @@ def now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None)
 
 
+@cache
 def _slug(name: str) -> str:
     # For people only. The id below it keeps two names with one slug apart.
     return re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:60] or "x"
@@ -56,6 +60,11 @@ class Store:
 
     def model_folders(self, model: str) -> list[Path]:
         return list(self.root.glob(f"runs/*/{_slug(model)}"))
+
+    def state(self) -> str:
+        """Changes whenever a dataset, a run or a profile is added, chosen again or removed."""
+        patterns = ("datasets/*/*/dataset-*", "runs/*/*/*/run-*", "profiles/*.parquet")
+        return digest([sorted(glob.glob(pattern, root_dir=self.root)) for pattern in patterns])  # noqa: PTH207
 
     def exists(self) -> bool:
         return (self.root / _FORMAT_FILE).is_file()
@@ -90,11 +99,16 @@ class Store:
                 if not self.exists():
                     self._write_skeleton()
         self.require()
+        self._write_seeds()
+
+    def _write_seeds(self) -> None:
+        for name, schema in schemas.SEEDS.items():
+            if not (self.root / name).exists():
+                (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+                write_rows(self.root / name, [], schema)
 
     def _write_skeleton(self) -> None:
-        for name, schema in schemas.SEEDS.items():
-            (self.root / name).parent.mkdir(parents=True, exist_ok=True)
-            write_rows(self.root / name, [], schema)
+        self._write_seeds()
         # Samples may be private, and must not reach a repository by `git add .`.
         with suppress(FileExistsError), (self.root / ".gitignore").open("x") as file:
             file.write("*\n")
@@ -123,6 +137,11 @@ class Store:
                 shutil.rmtree(folder, ignore_errors=True)
                 (self.root / _LOCKS / name).unlink(missing_ok=True)
 
+    def remove(self, folder: Path) -> None:
+        """One rename takes a committed folder out of every view."""
+        with self.scratch_folder() as scratch:
+            folder.rename(scratch / "removed")
+
     def sweep(self) -> None:
         """Delete the scratch folders of processes that were killed."""
         for folder in (self.root / "staging").glob("scratch-*"):
@@ -133,20 +152,47 @@ class Store:
 
 def write_rows(path: Path, rows: list[Mapping[str, Any]], schema: pa.Schema) -> None:
     with atomic(path) as scratch:
-        pq.write_table(pa.Table.from_pylist(rows, schema), scratch, compression="zstd")
+        pq.write_table(
+            pa.Table.from_pylist(rows, schema),
+            scratch,
+            compression="zstd",
+            write_page_checksum=True,
+        )
 
 
-def read_record(folder: Path, kind: str) -> dict[str, Any]:
-    """Return the newest record of the run or dataset in a folder."""
-    with pq.ParquetFile(max(folder.glob(f"{kind}-*.parquet"))) as file:
-        record: dict[str, Any] = file.read().to_pylist()[0]
-    return record
+def read_file(path: Path) -> pa.Table:
+    with pq.ParquetFile(path, page_checksum_verification=True) as file:
+        return file.read(use_threads=False)
+
+
+def is_readable(path: Path) -> bool:
+    try:
+        read_file(path)
+    except (OSError, ValueError, pa.ArrowException):
+        return False
+    return True
+
+
+def read_record(folder: Path, kind: str) -> dict[str, Any] | None:
+    """Return the newest record of the run or dataset in a folder, or None if any is damaged."""
+    try:
+        records: list[dict[str, Any]] = [
+            read_file(path).to_pylist()[0] for path in sorted(folder.glob(f"{kind}-*.parquet"))
+        ]
+        return records[-1]
+    except (OSError, ValueError, IndexError, pa.ArrowException):
+        return None
 
 
 def read_records(parent: Path, kind: str) -> list[dict[str, Any]]:
     """Return the record of each run or dataset below a folder, last chosen first."""
-    records = [read_record(folder, kind) for folder in parent.glob("[!_.]*")]
+    records = filter(None, (read_record(folder, kind) for folder in parent.glob("[!_.]*")))
     return sorted(records, key=lambda record: record["chosen_at"], reverse=True)
+
+
+def is_intact(folder: Path, kind: str) -> bool:
+    record = read_record(folder, kind)
+    return record is not None and not damaged_files(folder, record["files"])
 
 
 def write_record(folder: Path, kind: str, record: Mapping[str, Any], *, among: Path) -> None:
@@ -156,4 +202,6 @@ def write_record(folder: Path, kind: str, record: Mapping[str, Any], *, among: P
     chosen_at = max([now(), *taken])
     schema = schemas.RUN if kind == "run" else schemas.DATASET
     path = folder / f"{kind}-{chosen_at:%Y%m%dT%H%M%S%f}.parquet"
-    write_rows(path, [{**record, "chosen_at": chosen_at}], schema)
+    earlier = read_record(folder, kind)
+    files = earlier["files"] if earlier else describe_files(folder)
+    write_rows(path, [{**record, "files": files, "chosen_at": chosen_at}], schema)

@@ -8,13 +8,17 @@ with own_status as (
         model,
         dataset,
         case
+            when is_damaged then 'damaged'
             when dataset_id not in (select dataset_id from datasets) then 'stale'
             when row_number() over (
                 partition by model, dataset_id order by chosen_at desc, run_id
             ) > 1 then 'superseded'
             else 'current'
         end as status,
-        * exclude (run_id, model, dataset, model_labels, emitted_labels, identity, chosen_at)
+        * exclude (
+            run_id, model, dataset, model_labels, emitted_labels, identity, chosen_at, files,
+            is_damaged
+        )
     from stored_runs
 ),
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from lidwh.api.reader import Reader, check_matching, language_code
 from lidwh.errors import LidwhError
+from lidwh.queries.reader import Reader, check_matching, language_code
 
 _LANGUAGES = """
     select * exclude (run_id, model, dataset, slice), model, dataset, run_id

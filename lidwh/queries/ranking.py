@@ -1,20 +1,17 @@
 """The leaderboard, with intervals and ties."""
 
-import logging
 from functools import partial
 from typing import Any
 
 import pyarrow as pa
 
 from lidwh.analysis.bootstrap import DRAWS, Z_95, macro_f1_deviation
-from lidwh.api.reader import Reader
-from lidwh.api.scope import ARGUMENTS, Scope
 from lidwh.errors import listing
+from lidwh.queries.reader import Reader
+from lidwh.queries.scope import ARGUMENTS, Scope
 from lidwh.version import VERSION
 from lidwh.warehouse.memo import Recall, memo
 from lidwh.warehouse.store import Store, digest
-
-log = logging.getLogger(__name__)
 
 _STALE = """
     select dataset, list(distinct model order by model) as models
@@ -72,12 +69,12 @@ class Resampler:
         return macro_f1_deviation(cells, languages, self._seed)
 
 
-def warn_of_stale_runs(reader: Reader, datasets: list[str]) -> None:
-    for row in reader.rows(_STALE, [datasets]):
-        log.warning(
-            f"On {row['dataset']} these models are stale, because the dataset or a member of an "
-            f"ensemble changed, and are not ranked until they run again: {listing(row['models'])}."
-        )
+def stale_models(reader: Reader, datasets: list[str]) -> list[str]:
+    return [
+        f"On {row['dataset']} these models are stale, because the dataset or a member of an "
+        f"ensemble changed, and are not ranked until they run again: {listing(row['models'])}."
+        for row in reader.rows(_STALE, [datasets])
+    ]
 
 
 def leaderboard(

@@ -7,11 +7,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from lidwh.api.export import write_file
-from lidwh.api.reader import Reader, check_matching
-from lidwh.api.scope import gold_codes
-from lidwh.api.writers import plain_rows
 from lidwh.errors import LidwhError
+from lidwh.queries.export import write_file
+from lidwh.queries.reader import Reader, check_matching
+from lidwh.queries.scope import gold_codes
+from lidwh.queries.writers import plain_rows
 
 _THRESHOLDS = """
     select thresholds.*, raw_labels

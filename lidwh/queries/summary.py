@@ -2,11 +2,12 @@
 
 import pyarrow as pa
 
-from lidwh.api.reader import Reader
 from lidwh.errors import LidwhError, listing
+from lidwh.queries.reader import Reader
 
 _VIEWS_AND_ORDERS = {
     "languages": ("dataset_languages", "samples desc, language, script"),
+    "scripts": ("dataset_scripts", "samples desc, script"),
     "sources": ("dataset_sources", "samples desc, source"),
     "lengths": ("dataset_lengths", "min_chars"),
     "duplicates": ("dataset_duplicates", "dataset"),

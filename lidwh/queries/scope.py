@@ -3,10 +3,10 @@
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
-from lidwh.api.reader import Names, Reader, as_list, check_matching
 from lidwh.errors import LidwhError, listing
 from lidwh.languages import iso
 from lidwh.languages.labels import parse_label
+from lidwh.queries.reader import Names, Reader, as_list, check_matching
 
 SCENARIOS = ("all", "supported", "shared")
 

@@ -74,7 +74,7 @@ class Reader:
         for name in as_list(models):
             found = _matching_rows(current, "model", name) or _runs_by_id(runs, name)
             if not found and _matching_rows(runs, "model", name):
-                raise LidwhError(f"{name} is stale, because the dataset changed. Ingest it again.")
+                raise LidwhError(f"The run of {name} is stale or damaged. Ingest it again.")
             if not found:
                 known = listing(sorted({run["model"] for run in current}), most=40)
                 where = f" on {listing(names)}" if names else ""
@@ -139,4 +139,7 @@ def open_reader(store: Store, *, everything: bool = False) -> Iterator[Reader]:
                 database.prepare(None)
             yield Reader(database)
     except (duckdb.Error, pa.ArrowException) as error:
-        raise LidwhError(str(error)) from error
+        advice = (
+            "\nRun `lidwh check`." if str(store.root) in str(error) or "ZSTD" in str(error) else ""
+        )
+        raise LidwhError(f"{error}{advice}") from error

@@ -4,8 +4,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from lidwh.api.reader import Reader, check_matching
 from lidwh.errors import LidwhError, listing
+from lidwh.queries.reader import Reader, check_matching
 
 _BUILT_IN = {"bucket": "length_scores", "length": "length_curve", "top-k": "top_k_scores"}
 _NOT_SLICES = {"dataset", "gold", "sample_id", "text"}

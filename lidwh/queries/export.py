@@ -8,9 +8,9 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from lidwh.api.reader import Names, Reader, check_matching
-from lidwh.api.writers import write_csv, write_json, write_jsonl
 from lidwh.errors import LidwhError, listing
+from lidwh.queries.reader import Names, Reader, check_matching
+from lidwh.queries.writers import write_csv, write_json, write_jsonl
 from lidwh.warehouse.files import atomic
 from lidwh.warehouse.store import Store
 

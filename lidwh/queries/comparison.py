@@ -7,10 +7,10 @@ import pyarrow as pa
 
 from lidwh.analysis.bootstrap import Z_95
 from lidwh.analysis.significance import normal_p_value, sign_test
-from lidwh.api.ranking import Resampler, signature
-from lidwh.api.reader import Reader
-from lidwh.api.scope import ARGUMENTS, Scope
 from lidwh.errors import LidwhError
+from lidwh.queries.ranking import Resampler, signature
+from lidwh.queries.reader import Reader
+from lidwh.queries.scope import ARGUMENTS, Scope
 
 _LEVEL = 0.05
 _CHANGES = """
@@ -43,11 +43,13 @@ class Comparison:
     def verdict(self) -> str:
         return "better than" if self.low > 0 else "worse than" if self.high < 0 else "level with"
 
-    def moved_most(self, limit: int) -> pa.Table:
-        """The largest drops and rises, and every language that regressed."""
+    def moved_most(self, limit: int, *, regressed: bool = True) -> pa.Table:
+        """The largest drops and rises, and with `regressed` every language that did."""
         rows = self.languages.to_pylist()
         drops = [
-            n for n, row in enumerate(rows) if row["change"] < 0 and (n < limit or row["regressed"])
+            n
+            for n, row in enumerate(rows)
+            if row["change"] < 0 and (n < limit or (regressed and row["regressed"]))
         ]
         rises = [n for n, row in enumerate(rows) if row["change"] > 0][-limit:]
         return self.languages.take(pa.array(drops + rises, pa.int64()))

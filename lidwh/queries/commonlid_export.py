@@ -6,9 +6,9 @@ import re
 from pathlib import Path
 from typing import Any
 
-from lidwh.api.reader import Reader
-from lidwh.api.writers import write_jsonl
 from lidwh.errors import LidwhError
+from lidwh.queries.reader import Reader
+from lidwh.queries.writers import write_jsonl
 from lidwh.version import VERSION
 
 # commonlid compares codes exactly, and has no notion of non-language.

@@ -1,0 +1,70 @@
+"""Commands that show results to people."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import lidwh
+from lidwh.cli import options
+from lidwh.cli.options import Format, Matching
+from lidwh.cli.terminal import note
+
+
+def dashboard(
+    port: Annotated[
+        int | None, Option(min=1, max=65535, help="[default: 8501, or the next]")
+    ] = None,
+    browser: Annotated[bool, Option(help="Whether to open it in a browser.")] = True,
+    warehouse: options.WarehouseOption = None,
+) -> None:
+    """Explore the results in a browser, on this machine only."""
+    from lidwh.dashboard.server import server_command
+
+    os.environ["LIDWH_WAREHOUSE"] = str(lidwh.Warehouse(warehouse).path)
+    command = server_command(port, open_browser=browser)
+    os.execv(command[0], command)
+
+
+def report(
+    out: Annotated[Path, Option(metavar="FILE", help="The HTML file.")] = Path("report.html"),
+    model: options.SomeModels = None,
+    dataset: options.SomeDatasets = None,
+    texts: Annotated[bool, Option("--texts", help="Include examples of sample text.")] = False,
+    csv: Annotated[bool, Option("--csv", help="Also write its tables beside it.")] = False,
+    matching: options.MatchingOption = Matching.ALIGNED,
+    overwrite: options.Overwrite = False,
+    warehouse: options.WarehouseOption = None,
+) -> None:
+    """Write the results as one HTML file that needs no network."""
+    lidwh.Warehouse(warehouse).report(
+        out,
+        model=model,
+        dataset=dataset,
+        matching=matching,
+        texts=texts,
+        csv=csv,
+        overwrite=overwrite,
+    )
+    note(f"Wrote {out}.")
+
+
+def publish(
+    repository: Annotated[str, Argument(help="owner/name on the Hugging Face Hub.")],
+    model: options.SomeModels = None,
+    dataset: options.SomeDatasets = None,
+    space: Annotated[bool, Option("--space", help="Upload the report as a static Space.")] = False,
+    public: Annotated[bool, Option("--public", help="Make a new Space public.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="List the files, and send nothing.")] = False,
+    output: options.FormatOption = Format.TABLE,
+    warehouse: options.WarehouseOption = None,
+) -> None:
+    """Open a pull request with the results on a hub dataset. No text is sent."""
+    from lidwh.cli.output import show
+
+    files = lidwh.Warehouse(warehouse).publish(
+        repository, model=model, dataset=dataset, space=space, public=public, dry_run=dry_run
+    )
+    show(files, output, ["file", "bytes"])
+    note("Nothing was sent." if dry_run else f"Sent to {files['sent_to'][0]}")

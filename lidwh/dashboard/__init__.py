@@ -1,0 +1,1 @@
+"""The Streamlit dashboard. It presents the SQL views, and computes no metric."""

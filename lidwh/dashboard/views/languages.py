@@ -1,0 +1,60 @@
+"""How does each model do in each language?"""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from lidwh.dashboard import data, widgets
+from lidwh.languages.labels import parse_label
+from lidwh.report import charts
+
+
+def _search(query: str) -> Callable[[dict[str, Any]], bool]:
+    words, code = query.strip().casefold(), parse_label(query).language
+    return lambda row: (
+        row["language"] == code or words in f"{row['language']} {row['name']}".casefold()
+    )
+
+
+def show() -> None:
+    runs, matching, (third, *_) = widgets.dataset_controls(1)
+    with third:
+        is_wanted = _search(widgets.text("Find a language", "search", placeholder="name or code"))
+    models = [run["model"] for run in runs]
+    keys = {model: f"model-{place}" for place, model in enumerate(models)}
+    scores = data.rows("languages", runs, matching)
+    wide: dict[str, dict[str, Any]] = {}
+    for row in filter(is_wanted, scores):
+        wide.setdefault(row["language"], dict(row))[keys[row["model"]]] = row["f1"]
+
+    palette = data.palette()
+    bars = {
+        key: st.column_config.ProgressColumn(
+            model,
+            help="F1",
+            min_value=0,
+            max_value=1,
+            format="%.2f",
+            color=palette.colour_of(model),
+        )
+        for model, key in keys.items()
+    }
+    st.subheader("F1 in each language")
+    if wide:
+        widgets.table(
+            list(wide.values()), ["language", "name", "support", *bars], most_rows=10, extra=bars
+        )
+    else:
+        st.info("No gold language of this dataset matches.")
+    if scores:
+        widgets.draw(charts.spread(scores, palette, models))
+
+    st.subheader("Which model can emit which language")
+    marks = {key: st.column_config.CheckboxColumn(model) for model, key in keys.items()}
+    matrix = [
+        row | {key: model in row["models"] for model, key in keys.items()}
+        for row in filter(is_wanted, data.rows("support", runs, "exact"))
+    ]
+    widgets.table(matrix, ["language", "name", *marks], most_rows=10, extra=marks)
+    st.caption("By each model's own codes. LLMs and imported tables list no languages.")

@@ -1,0 +1,27 @@
+"""How short a text can each model identify?"""
+
+import streamlit as st
+
+from lidwh.dashboard import data, widgets
+from lidwh.report import charts
+
+
+def show() -> None:
+    runs, matching, _ = widgets.dataset_controls()
+    buckets, palette = data.rows("buckets", runs, matching), data.palette()
+    if not buckets:
+        st.info("This dataset has no labelled texts, so it has no scores by length.")
+        return
+    if lengths := data.rows("lengths", runs, matching):
+        for column, cumulative in zip(st.columns(2, gap="large"), (False, True), strict=True):
+            with column:
+                widgets.draw(charts.accuracy_by_length(lengths, palette, cumulative=cumulative))
+        st.caption(
+            "Up to 500 characters. Each length has its own mix of languages, and few texts share "
+            "some lengths, so the left curve can jump."
+        )
+    left, right = st.columns(2, gap="large")
+    with left:
+        widgets.draw(charts.accuracy_by_bucket(buckets, palette))
+    with right:
+        widgets.table(buckets, ["model", "bucket", "samples", "accuracy"])

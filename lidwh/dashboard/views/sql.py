@@ -1,0 +1,78 @@
+"""Ask anything."""
+
+import pyarrow as pa
+import streamlit as st
+
+from lidwh.dashboard import data, widgets
+from lidwh.queries.reader import Reader
+from lidwh.queries.sandbox import MOST_ROWS, MOST_SECONDS, run_query
+from lidwh.queries.writers import cell_text, plain_rows
+
+EXAMPLES = {
+    "The leaderboard": "select dataset, rank, model, macro_f1, accuracy\nfrom leaderboard",
+    "The best model for each language": "select dataset, name, best_model, best_f1\n"
+    "from hard_languages",
+    "Confident mistakes": "select model, gold, predicted, score, text\nfrom predictions\n"
+    "where not correct\norder by score desc\nlimit 100",
+    "Scores by script": "from slice_scores('script')",
+}
+_VIEWS = (
+    *("leaderboard", "language_scores", "confusions", "length_scores", "length_curve"),
+    *("top_k_scores", "averages", "predictions", "samples", "runs", "datasets", "model_languages"),
+    *("hard_languages", "sample_agreement", "label_conflicts", "precision_recall", "calibration"),
+    *("profiles", "latency", "pareto", "dataset_languages", "build_funnel", "dropped_rows"),
+)
+
+
+def _use_example() -> None:
+    widgets.choose("query", EXAMPLES.get(st.session_state["example"], ""))
+
+
+@st.cache_resource(max_entries=5, show_spinner="Running")
+def _run(state: str, query: str) -> pa.Table:
+    return run_query(data.store(), query)
+
+
+def show() -> None:
+    if not data.store().exists():
+        raise widgets.NothingToShow(
+            "There is no warehouse yet. Make one:", "lidwh ingest --model cld2"
+        )
+    left, right = st.columns([3, 1], gap="large")
+    with right:
+        view = widgets.select("The columns of a view", "view", _VIEWS)
+        columns = data.read(
+            Reader.rows, f"select column_name, column_type from (describe from {view})"
+        )
+        titles = {"column_name": "Column", "column_type": "Type"}
+        widgets.table(columns, list(titles), most_rows=16, extra=titles)
+    with left:
+        st.selectbox("Examples", EXAMPLES, None, key="example", on_change=_use_example)
+        query = widgets.text(
+            "Query", "query", area=True, height=140, placeholder="select * from leaderboard"
+        )
+        st.button("Run", type="primary")  # Leaving the field is what sends the query.
+        st.caption(
+            f"One SELECT on the warehouse, for up to {MOST_SECONDS} s and {MOST_ROWS:,} rows."
+        )
+        if query.strip():
+            _show_result(_run(st.session_state["state"], query))
+
+
+def _show_result(result: pa.Table) -> None:
+    if len(result) > MOST_ROWS:
+        st.warning(
+            f"These are the first {MOST_ROWS:,} rows. `lidwh export --query` writes them all."
+        )
+    result = result.slice(0, MOST_ROWS)
+    # By position and as plain values, since a result may repeat a name or hold any type.
+    titles = {f"column-{place}": name for place, name in enumerate(result.column_names)}
+    rows = [
+        {
+            key: cell_text(x) if isinstance(x, list | dict) else x
+            for key, x in zip(titles, row, strict=True)
+        }
+        for row in plain_rows(result.to_reader())
+    ]
+    widgets.table(rows, list(titles), key="result", extra=titles)
+    widgets.download(result, "result")

@@ -1,0 +1,65 @@
+"""Where do I set the threshold?"""
+
+from collections import Counter
+
+import streamlit as st
+
+from lidwh.dashboard import data, widgets
+from lidwh.queries import figures
+from lidwh.queries.thresholds import thresholds
+from lidwh.report import charts
+
+_COLUMNS = (
+    *("name", "status", "threshold", "precision", "recall", "recall_lost", "precision_before"),
+    "contaminants",
+)
+
+
+def show() -> None:
+    runs, matching, (third, fourth, fifth) = widgets.dataset_controls(3)
+    with third:
+        run = widgets.select_run("Model", "model", runs)
+    with fourth:
+        target = widgets.number(
+            "Target precision", "precision", 0.95, 0.01, 0.9999, step=0.01, format="%g"
+        )
+    table = data.read(thresholds, run, target, matching, {})
+    rows, palette = table.to_pylist(), data.palette()
+    if not rows:
+        st.info("This dataset has no labelled rows.")
+        return
+    # First those with a threshold, whose curves have something to show.
+    names = {r["language"]: r["name"] for r in sorted(rows, key=lambda r: r["threshold"] is None)}
+    with fifth:
+        language = widgets.select(
+            "Language of the curve", "curve", list(names), format_func=names.get
+        )
+
+    statuses = Counter(row["status"] for row in rows)
+    widgets.plain(
+        f"Languages: {', '.join(f'{count} {status}' for status, count in statuses.most_common())}. "
+        "Half of the rows chose each threshold, and the table's figures are from the other half."
+    )
+    widgets.table(
+        rows,
+        _COLUMNS,
+        most_rows=8,
+        on_click=lambda row: widgets.choose("curve", row["language"]),
+        key="thresholds",
+    )
+    colour = palette.colour_of(run["model"])
+    left, middle, right = st.columns(3, gap="large")
+    with left:
+        if statuses["reached"]:
+            widgets.draw(charts.thresholds(rows, colour))
+        else:
+            st.info("No language is shown to reach this target. A lower one needs fewer rows.")
+    with middle:
+        curve = data.read(figures.precision_recall, run["run_id"], language, matching)
+        if curve:
+            widgets.draw(charts.precision_recall(curve, colour, target, names[language]))
+        else:
+            st.info("The model never names this language.")
+    with right:
+        widgets.draw(charts.calibration(data.rows("calibration", [run], matching), palette))
+    widgets.download(table, "thresholds")

@@ -1,0 +1,155 @@
+"""Controls that live in the URL, and output that keeps users' text out of Markdown."""
+
+import html
+import io
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import pyarrow as pa
+import streamlit as st
+
+from lidwh.dashboard import data
+from lidwh.queries.reader import MATCHINGS
+from lidwh.queries.writers import write_csv
+from lidwh.report.glossary import COLUMNS
+from lidwh.report.style import Rows, specification
+
+STYLE = """<style>
+.stMainBlockContainer { padding-top: 4.5rem; }
+.plain { white-space: pre-wrap; overflow-wrap: anywhere; margin: 0; }
+.faint { color: #5b6b7c; font-size: 0.875rem; }
+.problem { background: #fdf0e6; color: #7a3200; padding: 1rem; border-radius: 0.5rem; }
+.sample { font-size: 1.1rem; border-inline-start: 3px solid #bbc4cd; padding-inline: 0.7rem; }
+.answers { margin: 0.3rem 0 0.9rem; font-size: 0.85rem; }
+.answers span { display: inline-block; margin: 0 0.9rem 0 0; }
+.answers i { display: inline-block; width: 0.7em; height: 0.7em; margin-right: 0.3em; }
+</style>"""
+
+
+class NothingToShow(Exception):
+    def __init__(self, message: str, command: str) -> None:
+        self.message, self.command = message, command
+
+
+def plain(text: str, style: str = "") -> None:
+    st.html(f'<p class="plain {style}">{html.escape(text)}</p>')
+
+
+def problem(text: str) -> None:
+    plain(text, "problem")
+
+
+def choose(name: str, value: object) -> None:
+    """Set a control from a callback, as a click on a table does."""
+    st.session_state[f"kept-{name}"] = st.query_params[name] = str(value)
+
+
+def _bound(name: str, parse: Callable[[str | None], Any]) -> dict[str, Any]:
+    """A widget's arguments. Its value comes from the URL, else from an earlier page."""
+    key = f"widget-{name}"
+    value = parse(st.query_params.get(name, st.session_state.get(f"kept-{name}")))
+    st.session_state[key] = value
+    if value not in (None, ""):
+        choose(name, value)
+
+    def changed() -> None:
+        choose(name, "" if st.session_state[key] is None else st.session_state[key])
+
+    return {"key": key, "on_change": changed}
+
+
+def select(label: str, name: str, options: Sequence[str], first: int = 0, **more: Any) -> str:
+    bound = _bound(name, lambda text: text if text in options else options[first])
+    return str(st.selectbox(label, options, **bound, **more))
+
+
+def number(label: str, name: str, default: Any, low: Any, high: Any, **more: Any) -> Any:
+    def parse(text: str | None) -> Any:
+        try:
+            value = type(low)(text)
+        except (TypeError, ValueError):
+            return default
+        return value if low <= value <= high else default
+
+    return st.number_input(label, low, high, None, **_bound(name, parse), **more) or default
+
+
+def text(label: str, name: str, default: str = "", *, area: bool = False, **more: Any) -> str:
+    field = st.text_area if area else st.text_input
+    return str(field(label, **_bound(name, lambda text: text or default), **more) or "")
+
+
+def dataset_controls(others: int = 0) -> tuple[list[dict[str, Any]], str, list[Any]]:
+    """Return the chosen dataset's runs, the matching, and columns for `others` more controls."""
+    runs = data.current_runs()
+    if not runs:
+        raise NothingToShow(
+            "This warehouse has no runs yet. Make some:",
+            "lidwh ingest --model cld2 --model pyfranc",
+        )
+    first, second, *rest = st.columns(max(others + 2, 4))
+    with first:
+        dataset = select("Dataset", "dataset", sorted({run["dataset"] for run in runs}))
+    with second:
+        matching = select(
+            "Matching",
+            "matching",
+            MATCHINGS,
+            help="**aligned** forgives a macrolanguage code, such as zho for cmn. **exact** needs "
+            "equal codes. **macrolanguage** folds both sides into their macrolanguage.",
+        )
+    return [run for run in runs if run["dataset"] == dataset], matching, rest
+
+
+def select_run(label: str, name: str, runs: list[dict[str, Any]], first: int = 0) -> dict[str, Any]:
+    by_model = {run["model"]: run for run in runs}
+    return by_model[select(label, name, list(by_model), first)]
+
+
+def draw(chart: Any) -> None:
+    spec = specification(chart, "container") | {
+        "autosize": {"type": "fit-x", "contains": "padding"}
+    }
+    st.vega_lite_chart(spec, width="stretch", height="content", theme=None)
+
+
+def table(
+    rows: Rows,
+    names: Sequence[str],
+    *,
+    most_rows: int = 12,
+    on_click: Callable[[Mapping[str, Any]], None] | None = None,
+    key: str | None = None,
+    extra: Mapping[str, Any] | None = None,
+) -> None:
+    """Each heading explains its column on hover. `extra` configures columns not in the glossary."""
+    config = {
+        name: st.column_config.NumberColumn(column.title, help=column.meaning, format=column.format)
+        if column.format
+        else st.column_config.Column(column.title, help=column.meaning)
+        for name, column in COLUMNS.items()
+    }
+
+    def clicked() -> None:
+        if on_click and key and (cells := st.session_state[key].selection.cells):
+            on_click(rows[cells[0][0]])
+
+    st.dataframe(
+        pa.table({name: [row.get(name) for row in rows] for name in names}),
+        column_config=config | dict(extra or {}),
+        hide_index=True,
+        height=35 * (min(len(rows), most_rows) + 1) + 3,
+        placeholder="",
+        key=key,
+        on_select=clicked if on_click else "ignore",
+        selection_mode="single-cell",
+    )
+
+
+def download(result: pa.Table, name: str) -> None:
+    def content() -> bytes:
+        file = io.StringIO()
+        write_csv(result.to_reader(), file)
+        return file.getvalue().encode("utf-8-sig")
+
+    st.download_button("Download as CSV", content, f"{name}.csv", "text/csv", on_click="ignore")

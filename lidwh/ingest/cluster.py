@@ -1,0 +1,58 @@
+"""Workers on an existing Dask cluster. Like local ones, they get texts and return labels."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future
+from contextlib import contextmanager
+from typing import Any
+
+from lidwh.errors import LidwhError
+from lidwh.predictors.model import Model
+from lidwh.version import VERSION
+
+_CONNECT_SECONDS = 10
+
+_checked: dict[str, Model] = {}
+
+
+class Cluster(Executor):
+    """Submits functions whose first argument is a model."""
+
+    def __init__(self, client: Any) -> None:
+        self._executor = client.get_executor(pure=False)
+        self.threads = max(sum(client.nthreads().values()), 1)
+
+    def submit(self, function: Callable[..., Any], /, *arguments: Any, **_: Any) -> Future[Any]:
+        model, *rest = arguments
+        future: Future[Any] = self._executor.submit(_call, _versions(model), function, model, *rest)
+        return future
+
+
+@contextmanager
+def connect_cluster(address: str) -> Iterator[Cluster]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise LidwhError(
+            '--scheduler needs Dask. In a clone of lidwh: pip install ".[dask]"'
+        ) from None
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise LidwhError(f"no Dask scheduler answers at {address} ({error}).") from error
+    with client:
+        yield Cluster(client)
+
+
+def _versions(model: Model) -> str:
+    return f"lidwh {VERSION}, {model.info.library()}, weights {model.weights}"
+
+
+def _call(expected: str, function: Callable[..., Any], model: Model, *arguments: Any) -> Any:
+    """The worker fetches the weights itself, and must have what the run's record will claim."""
+    key = repr(model)
+    if key not in _checked:
+        here = model.fetch()
+        if _versions(here) != expected:
+            raise LidwhError(f"a worker has {_versions(here)}, and this machine has {expected}.")
+        _checked[key] = here
+    return function(_checked[key], *arguments)

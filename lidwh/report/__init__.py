@@ -1,0 +1,1 @@
+"""The static report, and the charts and column notes that the dashboard shares."""

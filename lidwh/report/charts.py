@@ -1,0 +1,199 @@
+"""Every chart of the dashboard and the report. Each only draws the rows of a view."""
+
+from typing import Any
+
+import altair as alt
+
+from lidwh.report.glossary import COLUMNS
+from lidwh.report.style import BAD, GOOD, NEUTRAL, Palette, Rows, category, chart
+
+_UNIT = alt.Scale(domain=[0, 1])
+_ROW = alt.Step(26)
+_HEIGHT = 320
+
+
+def intervals(rows: Rows, palette: Palette) -> Any:
+    scored = [row for row in rows if row["macro_f1"] is not None]
+    fields = ["model", "macro_f1", "macro_f1_low", "macro_f1_high"]
+    base = chart(scored, fields, "Macro F1, with its 95% interval").encode(
+        y=category("model", (row["model"] for row in scored)),
+        color=palette.colour(scored, legend=False),
+    )
+    axis = alt.X("macro_f1:Q", scale=_UNIT, title="Macro F1")
+    ends = base.encode(x=alt.X("macro_f1_low:Q", title="Macro F1"), x2="macro_f1_high:Q")
+    labels = base.mark_text(align="left", dx=8).encode(
+        x="macro_f1_high:Q", text=alt.Text("macro_f1:Q", format=".3f"), color=alt.value("#222")
+    )
+    bars = base.mark_bar(opacity=0.75, size=16).encode(x=axis)
+    whiskers = ends.mark_rule(strokeWidth=3).encode(color=alt.value("#111"))
+    return (bars + whiskers + labels).properties(height=_ROW)
+
+
+def overview(rows: Rows) -> Any:
+    scored = [row for row in rows if row["macro_f1"] is not None]
+    base = chart(scored, ["model", "dataset", "macro_f1"], "Macro F1 on every dataset").encode(
+        x=alt.X(
+            "dataset:N", title=None, axis=alt.Axis(orient="top", labelAngle=0, labelOverlap=False)
+        ),
+        y=category("model", (row["model"] for row in scored)),
+    )
+    if len({row["dataset"] for row in scored}) > 5:
+        base = base.encode(x=alt.X("dataset:N", title=None, axis=alt.Axis(labelAngle=-35)))
+    shade = alt.Color("macro_f1:Q", scale=alt.Scale(scheme="blues", domain=[0, 1]), legend=None)
+    ink = alt.condition("datum.macro_f1 > 0.6", alt.value("white"), alt.value("#111"))
+    numbers = base.mark_text().encode(text=alt.Text("macro_f1:Q", format=".3f"), color=ink)
+    return (base.mark_rect(stroke="white").encode(color=shade) + numbers).properties(height=_ROW)
+
+
+def spread(rows: Rows, palette: Palette, order: list[str]) -> Any:
+    title = "F1 in each language: one mark a language, the middle half boxed"
+    base = chart(rows, ["model", "name", "f1"], title).encode(
+        x=alt.X("f1:Q", scale=_UNIT, title="F1"),
+        y=category("model", order),
+        color=palette.colour(rows, legend=False),
+    )
+    box = base.mark_bar(filled=False, size=22).encode(
+        x="q1(f1):Q", x2="q3(f1):Q", color=alt.value("#333"), tooltip=alt.value(None)
+    )
+    middle = base.mark_tick(thickness=3, size=22).encode(
+        x="median(f1):Q", color=alt.value("#111"), tooltip=alt.value(None)
+    )
+    ticks = base.mark_tick(opacity=0.45, size=14, aria=False)
+    return (ticks + box + middle).properties(height=alt.Step(32))
+
+
+def confusions(rows: Rows, colour: str) -> Any:
+    pairs = [{**row, "pair": f"{row['gold_name']} → {row['predicted_name']}"} for row in rows[:15]]
+    return (
+        chart(pairs, ["pair", "gold_name", "predicted_name", "samples"], "The largest confusions")
+        .mark_bar(color=colour)
+        .encode(x=alt.X("samples:Q", title="Rows"), y=category("pair", (p["pair"] for p in pairs)))
+        .properties(height=alt.Step(20))
+    )
+
+
+def _lines(base: alt.Chart, rows: Rows, palette: Palette, *, points: bool) -> Any:
+    coloured = base.encode(color=palette.colour(rows))
+    lines = coloured.mark_line(strokeWidth=1.8).encode(strokeDash=palette.dash(rows))
+    marks = coloured.mark_point(filled=True, size=55, opacity=1).encode(shape=palette.shape(rows))
+    return (lines + marks if points else lines).properties(height=_HEIGHT)
+
+
+def _buckets(rows: Rows) -> alt.X:
+    order = [row["bucket"] for row in sorted(rows, key=lambda row: row["min_chars"])]
+    scale = alt.Scale(domain=list(dict.fromkeys(order)))
+    return alt.X("bucket:O", scale=scale, title="Length in characters", axis=alt.Axis(labelAngle=0))
+
+
+def accuracy_by_bucket(rows: Rows, palette: Palette) -> Any:
+    base = chart(rows, ["model", "bucket", "samples", "accuracy"], "Accuracy by length").encode(
+        x=_buckets(rows), y=alt.Y("accuracy:Q", scale=_UNIT, title="Accuracy")
+    )
+    return _lines(base, rows, palette, points=True)
+
+
+def accuracy_by_length(rows: Rows, palette: Palette, *, cumulative: bool) -> Any:
+    field = "cumulative_accuracy" if cumulative else "accuracy"
+    title = "Accuracy on all texts up to a length" if cumulative else "Accuracy at each length"
+    base = chart(rows, ["model", "n_chars", field], title).encode(
+        x=alt.X("n_chars:Q", scale=alt.Scale(type="log", nice=False), title="Length in characters"),
+        y=alt.Y(f"{field}:Q", scale=_UNIT, title="Accuracy"),
+    )
+    return _lines(base, rows, palette, points=False)
+
+
+def pareto(rows: Rows, palette: Palette, *, memory: bool) -> Any:
+    field = "peak_memory_mb" if memory else "samples_per_second"
+    best = "on_memory_frontier" if memory else "on_speed_frontier"
+    title = f"Macro F1 against {'memory' if memory else 'throughput'}; the line joins the best"
+    axis = "Peak memory in MB" if memory else "Texts a second"
+    base = chart(rows, ["model", "macro_f1", field, best], title).encode(
+        x=alt.X(f"{field}:Q", scale=alt.Scale(type="log", padding=20, nice=False), title=axis),
+        y=alt.Y("macro_f1:Q", scale=alt.Scale(zero=False, padding=20), title="Macro F1"),
+    )
+    frontier = base.transform_filter(f"datum.{best}").mark_line(color="#aaa", strokeDash=[4, 3])
+    marks = base.mark_point(filled=True, size=140, opacity=1).encode(
+        color=palette.colour(rows), shape=palette.shape(rows)
+    )
+    return (frontier + marks).properties(height=_HEIGHT)
+
+
+def latency(rows: Rows, palette: Palette) -> Any:
+    base = chart(rows, ["model", "bucket", "p50_ms", "p99_ms"], "Median latency by length").encode(
+        x=_buckets(rows), y=alt.Y("p50_ms:Q", scale=alt.Scale(type="log"), title="Milliseconds")
+    )
+    return _lines(base, rows, palette, points=True)
+
+
+def changes(rows: Rows) -> Any:
+    fields = ["name", "f1_a", "f1_b", "change", "fixed", "broken"]
+    return (
+        chart(rows, fields, "The languages that moved most")
+        .mark_bar()
+        .encode(
+            x=alt.X("change:Q", title="Change in F1, from A to B"),
+            y=category("name", (row["name"] for row in rows)),
+            color=alt.condition("datum.change < 0", alt.value(BAD), alt.value(GOOD)),
+        )
+        .properties(height=alt.Step(20))
+    )
+
+
+def thresholds(rows: Rows, colour: str) -> Any:
+    reached = [row for row in rows if row["status"] == "reached"]
+    title = "Recall at the threshold, one mark a language"
+    return (
+        chart(reached, ["name", "threshold", "precision", "recall"], title)
+        .mark_circle(size=70, color=colour)
+        .encode(
+            x=alt.X("threshold:Q", title="Threshold"),
+            y=alt.Y("recall:Q", scale=_UNIT, title="Recall"),
+        )
+        .properties(height=_HEIGHT)
+    )
+
+
+def precision_recall(rows: Rows, colour: str, target: float, language: str) -> Any:
+    curve = chart(
+        rows, ["threshold", "precision", "recall"], f"Precision against recall: {language}"
+    ).encode(
+        x=alt.X("recall:Q", scale=_UNIT, title="Recall"),
+        y=alt.Y("precision:Q", scale=alt.Scale(zero=False, domainMax=1), title="Precision"),
+        order="threshold:Q",
+    )
+    goal = alt.Chart().mark_rule(color="#888", strokeDash=[4, 3]).encode(y=alt.datum(target))
+    return (curve.mark_line(color=colour, point={"color": colour, "size": 8}) + goal).properties(
+        height=_HEIGHT
+    )
+
+
+def calibration(rows: Rows, palette: Palette) -> Any:
+    base = chart(rows, ["model", "mean_score", "accuracy", "samples"], "Calibration").encode(
+        x=alt.X("mean_score:Q", title="Score"),
+        y=alt.Y("accuracy:Q", scale=_UNIT, title="Share right"),
+    )
+    ideal = chart([{"x": 0}, {"x": 1}], ["x"], "Calibration").mark_line(
+        color="#aaa", strokeDash=[4, 3]
+    )
+    return ideal.encode(x="x:Q", y="x:Q") + _lines(base, rows, palette, points=True)
+
+
+def language_sizes(rows: Rows) -> Any:
+    named = [{**row, "name": row["name"] or "unlabelled"} for row in rows[:20]]
+    return (
+        chart(named, ["name", "script", "samples"], "The languages with the most rows")
+        .mark_bar(color=NEUTRAL, stroke="white")
+        .encode(x=alt.X("samples:Q", title="Rows"), y=category("name", (r["name"] for r in named)))
+        .properties(height=alt.Step(18))
+    )
+
+
+def row_counts(rows: Rows, field: str) -> Any:
+    """Rows by `bucket` or by `script`."""
+    named = [{**row, field: row[field] or "not given"} for row in rows[:20]]
+    return (
+        chart(named, [field, "samples"], f"Rows by {COLUMNS[field].title.lower()}")
+        .mark_bar(color=NEUTRAL)
+        .encode(x=alt.X("samples:Q", title="Rows"), y=category(field, (r[field] for r in named)))
+        .properties(height=alt.Step(18))
+    )

@@ -1,0 +1,85 @@
+"""What each column is called for people, and what it means."""
+
+from typing import NamedTuple
+
+
+class Column(NamedTuple):
+    title: str
+    meaning: str
+    format: str = ""  # A printf format, for a fraction or a measurement.
+
+
+_SCORE = "%.3f"
+
+COLUMNS = {
+    "rank": Column("Rank", "By macro F1."),
+    "model": Column("Model", "The model, with any options that differ from its defaults."),
+    "dataset": Column("Dataset", "The stored dataset."),
+    "macro_f1": Column("Macro F1", "The mean of F1 over languages; each counts equally.", _SCORE),
+    "macro_f1_low": Column("95% from", "The low end of macro F1's bootstrap interval.", _SCORE),
+    "macro_f1_high": Column("95% to", "The high end of macro F1's bootstrap interval.", _SCORE),
+    "tied_with_best": Column("Level with best", "A paired test does not tell it from the best."),
+    "macro_f1_supported": Column("Supported F1", "Macro F1 over languages it can emit.", _SCORE),
+    "accuracy": Column("Accuracy", "Right rows over scored rows. An abstention is wrong.", _SCORE),
+    "mean_fpr": Column("Mean FPR", "The mean false positive rate over languages.", "%.5f"),
+    "abstention_rate": Column("Abstains", "The share of rows with no answer.", _SCORE),
+    "trained_on_dataset": Column("Trained on it", "It was trained on this data or its source."),
+    "samples": Column("Rows", "How many texts."),
+    "languages": Column("Languages", "How many gold languages."),
+    "language": Column("Code", "The language's ISO 639-3 code."),
+    "name": Column("Language", "The language's English name."),
+    "script": Column("Script", "The ISO 15924 code, where the dataset gives one."),
+    "support": Column("Rows", "The rows whose gold label is this language."),
+    "precision": Column("Precision", "Of the rows taken for it, the share that are it.", _SCORE),
+    "recall": Column("Recall", "Of its rows, the share that are found.", _SCORE),
+    "f1": Column("F1", "The harmonic mean of precision and recall.", _SCORE),
+    "fpr": Column("FPR", "The share of other languages' rows that are taken for it.", "%.5f"),
+    "is_supported": Column("Supported", "Whether the model can emit this language."),
+    "gold_name": Column("Language", "The gold language."),
+    "predicted_name": Column("Taken for", "What the model answered."),
+    "bucket": Column("Length", "In characters."),
+    "samples_per_second": Column("Texts/s", "Throughput, through its own library.", "%.0f"),
+    "p50_ms": Column("p50 ms", "The median time for one text.", "%.3g"),
+    "p99_ms": Column("p99 ms", "99% of texts take no longer than this.", "%.3g"),
+    "peak_memory_mb": Column("Memory MB", "The peak of a process that runs it.", "%.0f"),
+    "load_seconds": Column("Load s", "Importing the library and loading the weights.", "%.2f"),
+    "on_speed_frontier": Column("Best at its speed", "No other is both faster and better."),
+    "on_memory_frontier": Column("Best at its size", "No other is both smaller and better."),
+    "f1_a": Column("F1 of A", "The baseline's F1.", _SCORE),
+    "f1_b": Column("F1 of B", "The candidate's F1.", _SCORE),
+    "change": Column("Change", "B's F1 less A's.", "%+.3f"),
+    "fixed": Column("Fixed", "Its rows that only B gets right."),
+    "broken": Column("Broken", "Its rows that only A gets right."),
+    "went_to": Column("Went to", "What B takes the broken rows for; und is no answer."),
+    "gained_from": Column("Gained from", "Other languages' rows that only B takes for it."),
+    "regressed": Column("Regressed", "It got worse beyond chance."),
+    "status": Column("Status", "Whether rows that did not choose the threshold confirm it."),
+    "threshold": Column("Threshold", "Keep a text if its score is at least this.", _SCORE),
+    "recall_lost": Column("Recall lost", "The recall that the threshold costs.", _SCORE),
+    "precision_before": Column("Precision before", "Precision with no threshold.", _SCORE),
+    "contaminants": Column("Contaminants", "The languages that still get through, with rows."),
+    "mean_chars": Column("Mean length", "In characters.", "%.0f"),
+    "too_few": Column("Too few", "It has under 30 rows, so its score is rough."),
+    "source": Column("Source", "Where the rows came from."),
+    "distinct_texts": Column("Distinct texts", "Apart from spacing and Unicode form."),
+    "duplicates": Column("Duplicates", "Every copy of a text but the first."),
+    "conflicting_texts": Column("Conflicts", "Texts that have more than one gold label."),
+    "step": Column("Step", "A step of the build."),
+    "rows_in": Column("Rows in", "Before the step."),
+    "dropped": Column("Dropped", "Left out by the step."),
+    "rows_out": Column("Rows out", "After the step."),
+    "reasons": Column("Reasons", "Why rows were left out."),
+}
+
+LEADERBOARD = (
+    *("rank", "model", "macro_f1", "macro_f1_low", "macro_f1_high", "tied_with_best"),
+    *("macro_f1_supported", "accuracy", "mean_fpr", "abstention_rate", "languages", "samples"),
+    "trained_on_dataset",
+)
+COSTS = (
+    *("model", "macro_f1", "samples_per_second", "p50_ms", "p99_ms", "peak_memory_mb"),
+    *("load_seconds", "on_speed_frontier", "on_memory_frontier"),
+)
+DUPLICATES = ("samples", "distinct_texts", "duplicates", "conflicting_texts")
+SOURCES = ("source", "samples", "languages", "mean_chars")
+FUNNEL = ("step", "rows_in", "dropped", "rows_out", "reasons")

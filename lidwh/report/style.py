@@ -1,0 +1,83 @@
+"""How charts look. Users' text only ever enters a chart as data, never as a field or a formula."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import altair as alt
+
+from lidwh.report.glossary import COLUMNS
+
+Rows = Sequence[Mapping[str, Any]]
+
+NEUTRAL, GOOD, BAD = "#5b6b7c", "#0072b2", "#d55e00"
+# Okabe and Ito's colours, then Paul Tol's: both sets are made for colour-blind readers. No
+# twenty colours are all distinct, so each model also has a shape and a dash.
+_COLOURS = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#000000", "#332288"),
+    *("#999933", "#882255", "#44aa99", "#aa4499", "#117733", "#cc6677", "#ddcc77", "#77aadd"),
+    *("#ee8866", "#777777", "#bbcc33", "#663333"),
+)
+_SHAPES = ("circle", "square", "triangle-up", "diamond", "triangle-down", "cross")
+_DASHES = ([1, 0], [7, 3], [2, 2])
+
+
+class Palette:
+    """One look for each model, the same in every chart."""
+
+    def __init__(self, models: Sequence[str]) -> None:
+        self._place = {model: place for place, model in enumerate(models)}
+
+    def colour_of(self, model: str) -> str:
+        return _COLOURS[self._place[model] % len(_COLOURS)]
+
+    def _scale(self, rows: Rows, looks: Sequence[Any], every: int = 1) -> alt.Scale:
+        models = sorted({row["model"] for row in rows}, key=self._place.__getitem__)
+        chosen = [looks[self._place[model] // every % len(looks)] for model in models]
+        return alt.Scale(domain=models, range=chosen)
+
+    def colour(self, rows: Rows, *, legend: bool = True) -> alt.Color:
+        key = alt.Legend(title=None, orient="bottom", columns=3, labelLimit=260) if legend else None
+        return alt.Color("model:N", scale=self._scale(rows, _COLOURS), legend=key)
+
+    def shape(self, rows: Rows) -> alt.Shape:
+        return alt.Shape("model:N", scale=self._scale(rows, _SHAPES), title=None)
+
+    def dash(self, rows: Rows) -> alt.StrokeDash:
+        return alt.StrokeDash("model:N", scale=self._scale(rows, _DASHES, every=7), legend=None)
+
+
+def chart(rows: Rows, fields: Iterable[str], title: str) -> alt.Chart:
+    """A chart of only these fields, so that no sample text rides along in its data."""
+    names = list(fields)
+    values = json.loads(json.dumps([{name: row[name] for name in names} for row in rows]))
+    tips = [
+        alt.Tooltip(f"{name}:Q", title=COLUMNS[name].title, format=".4~g")
+        if COLUMNS[name].format
+        else alt.Tooltip(f"{name}:N", title=COLUMNS[name].title)
+        for name in names
+        if name in COLUMNS
+    ]
+    made: alt.Chart = alt.Chart({"values": values}, title=title).encode(tooltip=tips)
+    return made
+
+
+def category(field: str, order: Iterable[str]) -> alt.Y:
+    """A row for each value, in the given order."""
+    scale = alt.Scale(domain=list(dict.fromkeys(order)))
+    return alt.Y(f"{field}:N", scale=scale, title=None, axis=alt.Axis(labelLimit=280))
+
+
+def specification(made: Any, width: int | str) -> dict[str, Any]:
+    finished = (
+        made.properties(width=width)
+        .configure(font="sans-serif")
+        .configure_view(stroke=None)
+        .configure_title(anchor="start", fontSize=14, offset=10)
+        .configure_axis(
+            labelFontSize=12, titleFontSize=12, titleFontWeight="normal", gridColor="#eee"
+        )
+        .configure_legend(labelFontSize=12)
+    )
+    spec: dict[str, Any] = finished.to_dict(validate=False)
+    return spec

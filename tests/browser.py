@@ -1,0 +1,82 @@
+"""Starts the dashboard and drives Chromium. The benchmark and the README's picture use this too."""
+
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+PAGES = [
+    "Leaderboard",
+    "Languages",
+    "Errors",
+    "Length",
+    "Cost",
+    "Compare",
+    "Thresholds",
+    "Datasets",
+    "SQL",
+]
+CHROMIUM = (
+    shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+)
+
+expect.set_options(timeout=60_000)
+
+
+@contextmanager
+def dashboard(warehouse):
+    """Yield the address, and the server's process."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    lidwh = Path(sys.executable).with_name("lidwh")
+    command = [lidwh, "dashboard", "--warehouse", warehouse, "--port", str(port), "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
+        try:
+            while not _is_listening(port):
+                assert server.poll() is None
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}", server
+        finally:
+            server.kill()
+
+
+def _is_listening(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
+
+
+@contextmanager
+def browser():
+    # No name resolves, so neither Chromium nor a page can reach beyond this machine.
+    flags = [
+        "--disable-gpu",
+        "--disable-quic",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ]
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
+        yield chromium.new_context(viewport={"width": 1440, "height": 1000})
+        chromium.close()
+
+
+def wait_for(page, title):
+    """Until the script has run to its end, and each chart is drawn."""
+    expect(page.locator(f'#ready[data-page="{title}"]')).to_be_attached()
+    expect(page.locator('[data-test-script-state="notRunning"]')).to_be_attached()
+    expect(page.get_by_test_id("stSkeleton")).to_have_count(0)
+    expect(page.locator('[data-testid="stVegaLiteChart"]:not(:has(svg, canvas))')).to_have_count(0)
+
+
+def go_to(page, title):
+    page.get_by_test_id("stTopNavLink").filter(has_text=title).click()
+    wait_for(page, title)
+
+
+def click_row(page, key, row):
+    """Tables are drawn on a canvas, in rows of 35 pixels below the heading."""
+    page.locator(f".st-key-{key} .dvn-scroller").click(position={"x": 90, "y": 35 * row + 52})
