@@ -238,7 +238,7 @@ def test_thresholds(warehouse, scored):
     assert rows["deu"]["contaminants"].startswith("nld ")
     # The figures come from the half of the rows that did not choose.
     judged = f"""select count(*) from predictions where predicted = 'nob'
-        and score >= {norwegian["threshold"]}::float and md5_number(text) % 2 = 1"""
+        and score >= {norwegian["threshold"]}::float and md5(text) >= '8'"""
     assert column(warehouse, judged) == [norwegian["judged_rows"]]
     exported = yaml.safe_load(Path("t.yaml").read_text())
     assert exported == json.loads(Path("t.yaml").read_text())

@@ -15,7 +15,6 @@ from lidwh.hub import Repository
 from lidwh.ingest.datasets.hub_files import select_files
 from lidwh.ingest.datasets.registry import find_dataset
 from lidwh.ingest.datasets.sampling import nano_rows, sample_300
-from lidwh.ingest.job import open_for_writing
 from lidwh.ingest.prepare import prepare_dataset
 from lidwh.ingest.readers.table import ReadOptions
 from lidwh.warehouse.store import Store
@@ -123,7 +122,7 @@ def load(warehouse):
             Path(name).parent.mkdir(exist_ok=True)
             Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
         store = Store(warehouse.path)
-        open_for_writing(store)
+        store.create()
         return stored(warehouse, prepare_dataset(store, spec, ReadOptions())["dataset"])
 
     return load

@@ -136,3 +136,19 @@ def test_a_folder_of_other_files_is_left_alone(sentences):
     with pytest.raises(LidwhError, match="holds other files"):
         Warehouse(".").ingest("cld2", sentences)
     assert list(Path().iterdir()) == [Path(sentences.name)]
+
+
+def test_a_cached_leaderboard_never_outlives_a_change(warehouse, monkeypatch):
+    store_answers(warehouse, ["en", "de"], {"m": ["en", "en"]})
+    first = warehouse.leaderboard()
+    with monkeypatch.context() as patch:
+        patch.setattr("lidwh.queries.reader.open_reader", None)
+        assert warehouse.leaderboard() == first
+    assert warehouse.leaderboard(languages="en") != first
+    store_answers(warehouse, ["en", "de"], {"m": ["en", "de"]})
+    [row] = warehouse.leaderboard().to_pylist()
+    assert row["accuracy"] == 1
+    warehouse.remove_run(row["run_id"])
+    assert warehouse.leaderboard() == first
+    next(warehouse.path.glob("runs/d/m/*/counts.parquet")).write_bytes(b"")
+    assert len(warehouse.leaderboard()) == 0

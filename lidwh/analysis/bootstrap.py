@@ -1,11 +1,12 @@
 """The uncertainty of macro F1, by resampling confusion cells.
 
-Drawing cell counts from a multinomial is the same as drawing rows with replacement, and costs
-nothing more for a larger dataset.
+Each cell's count is drawn from a Poisson distribution. That is the Poisson bootstrap of the rows,
+and it costs nothing more for a larger dataset.
 """
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,8 @@ Z_95 = 1.96
 
 Cell = tuple[str, Sequence[str | None], int]  # gold, each model's prediction, rows
 
-_DRAWS_AT_ONCE = 100
+_DRAWS_AT_ONCE = 250
+_POOL_SIZE = 4096
 
 
 def macro_f1_deviation(
@@ -33,9 +35,15 @@ def macro_f1_deviation(
         merged[tuple(n.get(x or "", len(n)) for n, guess in sides for x in (gold, guess))] += rows
     keys, counts = map(np.array, zip(*sorted(merged.items()), strict=True))
 
-    generator, total, values = np.random.default_rng(seed), counts.sum(), []
+    # Most cells share a few small counts, and picking from a pool is far cheaper than drawing.
+    generator = np.random.default_rng(seed)
+    distinct, pool_of_cell = np.unique(counts, return_inverse=True)
+    pools = generator.poisson(distinct[:, None], (len(distinct), _POOL_SIZE)).astype(np.float32)
+    values = []
     for _ in range(DRAWS // _DRAWS_AT_ONCE):
-        draws = generator.multinomial(total, counts / total, _DRAWS_AT_ONCE)
+        picks = generator.integers(_POOL_SIZE, size=(len(counts), _DRAWS_AT_ONCE), dtype=np.int32)
+        picks += _POOL_SIZE * pool_of_cell[:, None].astype(np.int32)
+        draws = pools.take(picks)
         scores = [
             _macro_f1(draws, keys[:, 2 * m], keys[:, 2 * m + 1], len(n))
             for m, n in enumerate(numbers)
@@ -45,15 +53,17 @@ def macro_f1_deviation(
 
 
 def _macro_f1(
-    draws: NDArray[np.int64], gold: NDArray[np.int64], predicted: NDArray[np.int64], size: int
+    draws: NDArray[np.float32], gold: NDArray[np.int64], predicted: NDArray[np.int64], size: int
 ) -> NDArray[np.float64]:
+    """`draws` has a row for each cell. The class `size` stands for every other language."""
+
     def totals(classes: NDArray[np.int64]) -> NDArray[np.float64]:
-        places = classes + (size + 1) * np.arange(len(draws))[:, None]
-        sums = np.bincount(places.ravel(), draws.ravel(), (size + 1) * len(draws))
-        return np.asarray(sums.reshape(len(draws), -1)[:, :size], np.float64)
+        order = np.argsort(classes, kind="stable")
+        bounds = np.searchsorted(classes[order], np.arange(size + 1))
+        return np.array([draws[order[a:b]].sum(0) for a, b in pairwise(bounds)], np.float64)
 
     support, right = totals(gold), totals(np.where(gold == predicted, gold, size))
     f1 = 2 * right / np.maximum(support + totals(predicted), 1)
     # A language that a draw leaves out is no gold language of that draw.
     with np.errstate(invalid="ignore"):
-        return np.asarray(f1.sum(1) / (support > 0).sum(1), np.float64)
+        return np.asarray(f1.sum(0) / (support > 0).sum(0), np.float64)

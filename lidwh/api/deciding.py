@@ -10,9 +10,7 @@ import pyarrow as pa
 
 from lidwh.api.storing import Storing
 from lidwh.errors import LidwhError
-from lidwh.queries import breakdowns, export
-from lidwh.queries.reader import Names, StrPath, as_list, open_reader
-from lidwh.queries.scope import Scope
+from lidwh.queries.names import Names, StrPath, as_list
 
 if TYPE_CHECKING:
     from lidwh.ingest.runner import Outcome
@@ -38,7 +36,9 @@ class Deciding(Storing):
         max_length: int | None = None,
     ) -> pa.Table:
         """Scores by `bucket`, `length`, `top-k`, `script` or any column of the dataset."""
-        with open_reader(self._store) as reader:
+        from lidwh.queries import breakdowns
+
+        with self._read() as reader:
             runs = reader.find_runs(model, dataset)
             return breakdowns.breakdown(reader, runs, by, matching, max_length)
 
@@ -52,7 +52,9 @@ class Deciding(Storing):
         limit: int | None = None,
     ) -> pa.Table:
         """The hardest `languages` or `samples`, rows `against-gold`, or label `conflicts`."""
-        with open_reader(self._store) as reader:
+        from lidwh.queries import breakdowns
+
+        with self._read() as reader:
             runs = reader.find_runs_on_one_dataset(model, dataset)
             return breakdowns.agreement(reader, runs, show, matching, limit)
 
@@ -67,7 +69,7 @@ class Deciding(Storing):
         """Store the models' majority vote, or with `cascade` a threshold, their cascade."""
         from lidwh.api.ensembles import store_ensemble
 
-        with open_reader(self._store) as reader:
+        with self._read() as reader:
             runs = [reader.find_run(model, dataset) for model in as_list(models)]
             return store_ensemble(self._store, reader, runs, cascade, name)
 
@@ -83,9 +85,10 @@ class Deciding(Storing):
     ) -> "Comparison":
         """Compare B with A. Either is ingested first if it is a file or has not run yet."""
         from lidwh.queries.comparison import compare
+        from lidwh.queries.scope import Scope
 
         run_ids = [self._up_to_date_run(model, dataset) for model in (a, b)]
-        with open_reader(self._store) as reader:
+        with self._read() as reader:
             first, second = (reader.find_run(run_id, None) for run_id in run_ids)
             return compare(reader, first, second, Scope(**scope), seed, tolerance)
 
@@ -101,10 +104,11 @@ class Deciding(Storing):
         overwrite: bool = False,
     ) -> pa.Table:
         """The threshold at which each language reaches a precision. `out` also exports them."""
+        from lidwh.queries import export
         from lidwh.queries.thresholds import thresholds, write_thresholds
 
         run_id = self._up_to_date_run(model, dataset) if model else None
-        with open_reader(self._store) as reader:
+        with self._read() as reader:
             run = reader.find_run(run_id, None if run_id else dataset)
             table = thresholds(reader, run, precision, matching, shares or {})
         if out:
@@ -116,7 +120,7 @@ class Deciding(Storing):
         """A file may have changed since it was stored, so it is checked by ingesting it."""
         stored = None
         if self._store.exists():
-            with open_reader(self._store) as reader:
+            with self._read() as reader:
                 if dataset is None and len(reader.find_datasets(None)) > 1:
                     dataset = reader.find_run(model, None)["dataset"]
                 dataset = dataset or next(iter(reader.find_datasets(None)), None)
@@ -140,25 +144,24 @@ class Deciding(Storing):
         """Measure speed and memory. Without names, of every model that ran on the dataset."""
         from lidwh.api.profiling import profile
         from lidwh.ingest.datasets.registry import DEFAULT_DATASET
-        from lidwh.ingest.job import open_for_writing
+        from lidwh.ingest.job import writing
         from lidwh.ingest.prepare import prepare_dataset
         from lidwh.ingest.readers.table import ReadOptions
 
         if min(samples, threads) < 1 or not seconds > 0:
             raise LidwhError("samples, seconds and threads must be above 0.")
-        open_for_writing(self._store)
-        with open_reader(self._store) as reader:
+        with writing(self._store), self._read() as reader:
             if dataset is None and reader.find_runs(None, None):
                 dataset = reader.find_runs_on_one_dataset(None, None)[0]["dataset"]
         stored = prepare_dataset(self._store, os.fspath(dataset or DEFAULT_DATASET), ReadOptions())
-        with open_reader(self._store) as reader:
+        with self._read() as reader:
             runs = reader.find_runs(None, stored["dataset"])
             known = {run["model"]: run["spec"] for run in runs if run["spec"]}
             specs = [known.get(name, name) for name in as_list(model)] or list(known.values())
             ids, failures = profile(self._store, reader, specs, stored, samples, seconds, threads)
         if failures:
             raise LidwhError("\n".join([*failures, f"{len(ids)} other profiles were stored."]))
-        with open_reader(self._store) as reader:
+        with self._read() as reader:
             return reader.table(
                 "from profiles where profile_id in ? order by samples_per_second desc", [ids]
             )
@@ -177,10 +180,12 @@ class Deciding(Storing):
         other_rows: bool = True,
     ) -> pa.Table:
         """Which models fit these limits, which is best, and why each other one is out."""
+        from lidwh.queries.scope import Scope
+
         scope = Scope(
             matching=matching, languages=languages, max_length=max_length, other_rows=other_rows
         )
-        with open_reader(self._store) as reader:
+        with self._read() as reader:
             runs = reader.find_runs_on_one_dataset(None, dataset)
             scope = scope.resolve(reader, runs)
             parameters = scope.parameters(runs) | {

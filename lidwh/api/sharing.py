@@ -9,9 +9,7 @@ import pyarrow as pa
 from lidwh.api.storing import Storing
 from lidwh.errors import LidwhError
 from lidwh.hub import Repository
-from lidwh.queries import export
-from lidwh.queries.commonlid_export import write_commonlid
-from lidwh.queries.reader import Names, StrPath, open_reader
+from lidwh.queries.names import Names, StrPath
 
 
 class Sharing(Storing):
@@ -27,10 +25,12 @@ class Sharing(Storing):
         overwrite: bool = False,
     ) -> None:
         """Write a view, or the result of a query, as .csv, .parquet, .json or .jsonl."""
+        from lidwh.queries import export
+
         if query and (model or dataset):
             raise LidwhError("A query chooses its own rows. Leave out the model and the dataset.")
         with (
-            open_reader(self._store, everything=bool(query)) as reader,
+            self._read(everything=bool(query)) as reader,
             export.output_file(self._store, Path(out), overwrite) as scratch,
         ):
             if query:
@@ -43,7 +43,10 @@ class Sharing(Storing):
         self, out: StrPath, *, model: Names | None = None, dataset: Names | None = None
     ) -> None:
         """Write a new folder of results that commonlid can load."""
-        with open_reader(self._store) as reader, export.output_folder(Path(out)) as scratch:
+        from lidwh.queries import export
+        from lidwh.queries.commonlid_export import write_commonlid
+
+        with self._read() as reader, export.output_folder(Path(out)) as scratch:
             write_commonlid(reader, reader.find_runs(model, dataset), scratch)
 
     def report(
@@ -58,12 +61,13 @@ class Sharing(Storing):
         overwrite: bool = False,
     ) -> None:
         """Write one HTML file. `csv` also writes its tables beside it, as NAME-TABLE.csv."""
+        from lidwh.queries import export
         from lidwh.report.page import render_report
 
         path = Path(out)
         if path.suffix.lower() not in (".html", ".htm"):
             raise LidwhError("The report's name must end in .html.")
-        with open_reader(self._store) as reader, ExitStack() as files:
+        with self._read() as reader, ExitStack() as files:
             page = files.enter_context(export.output_file(self._store, path, overwrite))
             runs = reader.find_runs(model, dataset)
             report = render_report(self._store, reader, runs, matching, texts=texts)

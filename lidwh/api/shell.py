@@ -6,7 +6,7 @@ import sys
 import duckdb
 
 from lidwh.warehouse.connection import LAYERS, layer_sql
-from lidwh.warehouse.shell_file import publish_labels, refresh_shell_file
+from lidwh.warehouse.shell_file import refresh_shell
 from lidwh.warehouse.store import Store
 
 log = logging.getLogger(__name__)
@@ -16,8 +16,7 @@ def shell_command(store: Store) -> list[str]:
     store.require()
     shell = [sys.executable, "-m", "duckdb_cli"]
     try:
-        publish_labels(store)
-        refresh_shell_file(store)
+        refresh_shell(store)
         duckdb.connect(store.shell_file).close()
     except (duckdb.IOException, OSError):
         log.info(f"{store.shell_file} is in use or read-only, so tables made here are not kept.")

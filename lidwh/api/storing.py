@@ -2,17 +2,19 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from lidwh.errors import LidwhError
-from lidwh.queries.reader import Names, StrPath, as_list
+from lidwh.queries.names import Names, StrPath, as_list
 from lidwh.warehouse.store import Store
 
 if TYPE_CHECKING:
     from lidwh.ingest.runner import Outcome, Progress
+    from lidwh.queries.reader import Reader
 
 
 class Storing:
@@ -22,6 +24,12 @@ class Storing:
     @property
     def path(self) -> Path:
         return self._store.root
+
+    def _read(self, *, everything: bool = False) -> "AbstractContextManager[Reader]":
+        # Methods import what they need, so that a cached leaderboard never loads DuckDB.
+        from lidwh.queries.reader import open_reader
+
+        return open_reader(self._store, everything=everything)
 
     def ingest(
         self,
@@ -73,23 +81,23 @@ class Storing:
         """Store a table of predictions, or commonlid's results from a folder or `hf:owner/name`."""
         from lidwh.ingest.importing import import_table
         from lidwh.ingest.importing_commonlid import import_commonlid
-        from lidwh.ingest.job import open_for_writing
+        from lidwh.ingest.job import writing
         from lidwh.ingest.readers.table import ReadOptions
 
         path = Path(source).expanduser()
         if not (path.exists() or str(source).startswith("hf:")):
             raise LidwhError(f"There is no file or folder {source}.")
-        open_for_writing(self._store)
-        if (
-            path.name in ("summary.json", "predictions.jsonl")
-            and (path.parent / "summary.json").exists()
-        ):
-            return import_commonlid(self._store, str(path.parent), model, dataset)
-        if not path.is_file():
-            return import_commonlid(self._store, str(source), model, dataset)
-        columns = {"prediction_column": prediction_column, "score_column": score_column}
-        options = ReadOptions(**read_options)
-        return [import_table(self._store, path, model, dataset, options, **columns)]
+        with writing(self._store):
+            if (
+                path.name in ("summary.json", "predictions.jsonl")
+                and (path.parent / "summary.json").exists()
+            ):
+                return import_commonlid(self._store, str(path.parent), model, dataset)
+            if not path.is_file():
+                return import_commonlid(self._store, str(source), model, dataset)
+            columns = {"prediction_column": prediction_column, "score_column": score_column}
+            options = ReadOptions(**read_options)
+            return [import_table(self._store, path, model, dataset, options, **columns)]
 
     def build(
         self,

@@ -1,5 +1,6 @@
 """The `lidwh` command."""
 
+import gc
 import io
 import logging
 import os
@@ -72,9 +73,26 @@ def _before_any_command(
     """A results warehouse for language identification. Try: lidwh ingest --model cld2"""
     if warehouse:
         os.environ["LIDWH_WAREHOUSE"] = str(warehouse)
+    _keep_arrow_from_loading_pandas()
+
+
+class _NoPandas:
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name)
+
+
+def _keep_arrow_from_loading_pandas() -> None:
+    """On first use Arrow imports pandas if it can, which takes longer than most commands."""
+    import pyarrow
+
+    sys.meta_path.insert(0, finder := _NoPandas())
+    pyarrow.array([0])
+    sys.meta_path.remove(finder)
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # Imports make many objects, and no garbage.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     log = logging.getLogger("lidwh")
@@ -86,3 +104,5 @@ def main() -> None:
         log.debug("The command failed.", exc_info=True)
         note(f"Error: {error}")
         sys.exit(1)
+    finally:
+        gc.freeze()  # Spares a last collection, on the way out.

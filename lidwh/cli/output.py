@@ -3,6 +3,7 @@
 import itertools
 import logging
 import re
+import shutil
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -17,6 +18,7 @@ log = logging.getLogger(__name__)
 
 _TERMINAL_ROWS = 5000
 _TERMINAL_CELL_CHARACTERS = 300
+_NARROWEST_TEXT = 40
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 _LATEX_ESCAPES = str.maketrans(
     {
@@ -82,32 +84,35 @@ def _numeric(table: pa.RecordBatchReader) -> list[bool]:
 
 
 def _terminal(table: pa.RecordBatchReader) -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
+    from rich.cells import cell_len, chop_cells
 
-    def cell(value: Any) -> Text:
+    def cell(value: Any) -> str:
         text = _for_people(value)
-        limit = _TERMINAL_CELL_CHARACTERS
-        return Text(text if len(text) <= limit else text[:limit] + "…")
+        return text[:_TERMINAL_CELL_CHARACTERS] + "…" * (len(text) > _TERMINAL_CELL_CHARACTERS)
 
     rows = list(itertools.islice(plain_rows(table), _TERMINAL_ROWS + 1))
-    grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for name, is_number in zip(table.schema.names, _numeric(table), strict=True):
-        grid.add_column(cell(name), justify="right" if is_number else "left", overflow="fold")
-    for row in rows[:_TERMINAL_ROWS]:
-        grid.add_row(*map(cell, row))
-    # Only long text wraps. A number or a name is never cut to fit, whatever the window's width.
-    needed = 0
-    for column in grid.columns:
-        cells = [column.header, *column.cells]
-        widest = max(text.cell_len for text in cells if isinstance(text, Text))
-        column.no_wrap = widest <= 30
-        needed += min(widest, 30) + 2
-    console = Console()
-    console.width = max(console.width, needed) if sys.stdout.isatty() else 100_000
-    console.print(grid)
+    grid = [list(map(cell, row)) for row in [table.schema.names, *rows[:_TERMINAL_ROWS]]]
+    widths = [max(map(cell_len, column)) for column in zip(*grid, strict=True)]
+    if sys.stdout.isatty() and widths and max(widths) > _NARROWEST_TEXT:
+        # Only the widest column wraps, so a number or a name is never cut to fit.
+        excess = sum(widths) + 2 * len(widths) - shutil.get_terminal_size().columns
+        widths[widths.index(max(widths))] = max(max(widths) - max(excess, 0), _NARROWEST_TEXT)
+
+    lines, numeric = [], _numeric(table)
+    for row in grid:
+        wrapped = (
+            chop_cells(text, width) if cell_len(text) > width else [text]
+            for text, width in zip(row, widths, strict=True)
+        )
+        for pieces in itertools.zip_longest(*wrapped, fillvalue=""):
+            padded = (
+                text.rjust(width) if is_number else text + " " * (width - cell_len(text))
+                for text, width, is_number in zip(pieces, widths, numeric, strict=True)
+            )
+            lines.append("  ".join(padded).rstrip())
+        if row is grid[0]:
+            lines.append("─" * (sum(widths) + 2 * len(widths) - 2))
+    print(*lines, sep="\n")
     if len(rows) > _TERMINAL_ROWS:
         log.info(f"These are the first {_TERMINAL_ROWS:,} rows. --format csv prints them all.")
 

@@ -1,5 +1,6 @@
 """Commands that show scores."""
 
+from collections import Counter
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -33,11 +34,9 @@ def _for_people(table: "pa.Table") -> "tuple[pa.Table, list[str]]":
     import pyarrow as pa
 
     rows = table.to_pylist()
+    level = Counter(row["dataset"] for row in rows if row.get("tied_with_best"))
     for row in rows:
-        is_level = row.get("tied_with_best") and any(
-            other["tied_with_best"] and other["dataset"] == row["dataset"] and other is not row
-            for other in rows
-        )
+        is_level = row.get("tied_with_best") and level[row["dataset"]] > 1
         row["rank"] = f"{row['rank']}{'=' if is_level else ''}"
         row["model"] += " †" if row["trained_on_dataset"] else ""
         if row.get("macro_f1_low") is not None:

@@ -37,6 +37,7 @@ def _watch_for_new_runs() -> None:
 
 st.set_page_config(page_title="lidwh", layout="wide")
 st.html(widgets.STYLE)
+widgets.keep_url()
 st.session_state["state"] = data.current_state()
 st.session_state["pages"] = {
     title: st.Page(view.show, title=title, url_path=title.lower(), default=view is leaderboard)

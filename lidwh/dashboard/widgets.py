@@ -44,6 +44,11 @@ def choose(name: str, value: object) -> None:
     st.session_state[f"kept-{name}"] = st.query_params[name] = str(value)
 
 
+def keep_url() -> None:
+    """Remember every choice in the URL, so that it holds on pages that are opened later."""
+    st.session_state.update({f"kept-{name}": value for name, value in st.query_params.items()})
+
+
 def _bound(name: str, parse: Callable[[str | None], Any]) -> dict[str, Any]:
     """A widget's arguments. Its value comes from the URL, else from an earlier page."""
     key = f"widget-{name}"
@@ -124,10 +129,12 @@ def table(
 ) -> None:
     """Each heading explains its column on hover. `extra` configures columns not in the glossary."""
     config = {
-        name: st.column_config.NumberColumn(column.title, help=column.meaning, format=column.format)
-        if column.format
-        else st.column_config.Column(column.title, help=column.meaning)
-        for name, column in COLUMNS.items()
+        name: st.column_config.NumberColumn(
+            title, help=meaning, format=shown or "localized", alignment="left"
+        )
+        if shown or type(rows[0].get(name) if rows else None) is int
+        else st.column_config.Column(title, help=meaning, alignment="left")
+        for name, (title, meaning, shown) in COLUMNS.items()
     }
 
     def clicked() -> None:

@@ -1,8 +1,9 @@
 """One ingest: every model on every dataset."""
 
 import logging
-from collections.abc import Sequence
-from concurrent.futures import BrokenExecutor
+from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
+from contextlib import contextmanager
 
 from lidwh.errors import LidwhError, listing
 from lidwh.ingest.prepare import prepare_dataset
@@ -13,7 +14,7 @@ from lidwh.predictors.choose import choose_model
 from lidwh.predictors.model import Model
 from lidwh.predictors.spec import parse_spec
 from lidwh.warehouse.schemas import DatasetRecord
-from lidwh.warehouse.shell_file import publish_labels, refresh_shell_file
+from lidwh.warehouse.shell_file import refresh_shell
 from lidwh.warehouse.store import Store
 
 log = logging.getLogger(__name__)
@@ -46,11 +47,15 @@ def choose_models(texts: Sequence[str], preprocess: str | None) -> tuple[list[Mo
     return list(models.values()), failures
 
 
-def open_for_writing(store: Store) -> None:
+@contextmanager
+def writing(store: Store) -> Iterator[None]:
+    """Make the warehouse ready for new results. The shell's file is updated meanwhile."""
     store.create()
     store.sweep()
-    publish_labels(store)
-    refresh_shell_file(store)
+    with ThreadPoolExecutor(1) as background:
+        refreshed = background.submit(refresh_shell, store)
+        yield
+        refreshed.result()
 
 
 def ingest(
@@ -64,9 +69,9 @@ def ingest(
 ) -> list[Outcome]:
     store = runner.store
     models, failures = choose_models(model_names, preprocess)
-    open_for_writing(store)
-    # Every file is read before any inference, so a mistake in the last one costs no time.
-    stored = [prepare_dataset(store, text, options) for text in dict.fromkeys(datasets)]
+    with writing(store):
+        # Every file is read before any inference, so a mistake in the last one costs no time.
+        stored = [prepare_dataset(store, text, options) for text in dict.fromkeys(datasets)]
     _refuse_shared_names(stored)
     if limit is not None:
         stored = [limit_dataset(store, dataset, limit, seed) for dataset in stored]

@@ -1,5 +1,6 @@
 """What runs in a worker process. It sees texts and a model, and no storage."""
 
+import gc
 import os
 import signal
 import threading
@@ -20,6 +21,7 @@ _loading = threading.Lock()
 def start(parent: int) -> None:
     """Leave Ctrl-C to the parent, and never outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(100_000)  # A part makes that many small objects, and no cycles.
 
     def watch() -> None:
         while os.getppid() == parent:

@@ -1,10 +1,13 @@
 """Facts about ISO 639-3 languages: codes, names and macrolanguages."""
 
+import re
 from functools import cache
 
 import iso639
 from iso639.exceptions import DeprecatedLanguageValue, InvalidLanguageValue
 from langcodes.data_dicts import NORMALIZED_MACROLANGUAGES
+
+_QUALIFIER = re.compile(r" \((macrolanguage|1453-|post 1500)\)")
 
 # Withdrawn without a recorded successor, yet still in wide use.
 _WITHDRAWN = {"sh": "hbs", "mo": "ron", "mol": "ron"}
@@ -52,7 +55,7 @@ def _codes_by_name() -> dict[str, str]:
 
 
 def name_of(code: str) -> str:
-    return iso639.Lang(code).name
+    return _QUALIFIER.sub("", iso639.Lang(code).name)
 
 
 def macrolanguage_of(code: str) -> str | None:

@@ -32,6 +32,7 @@ CORRECTIONS: dict[str, dict[str, str]] = {
         "az-latn": "azj-Latn",
         "fil-latn": "tgl-Latn",
         "hmn-latn": "hea-Latn",
+        "ku-latn": "kmr-Latn",
         "qu-latn": "quz-Latn",
     },
 }

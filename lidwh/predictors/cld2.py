@@ -25,4 +25,6 @@ class Cld2:
         _, _, found = self.library_call(without_controls(text))
         if found[0][1] == "un":  # The first slot is the verdict, whatever the others hold.
             return []
+        if k == 1:
+            return [Guess(found[0][1], found[0][2] / 100)]
         return [Guess(code, percent / 100) for _, code, percent, _ in found[:k] if code != "un"]

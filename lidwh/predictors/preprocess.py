@@ -1,5 +1,6 @@
 """Named cleaning steps, applied in order before a model sees a text."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -9,14 +10,26 @@ import regex
 from lidwh.errors import LidwhError, listing
 
 _LINK = regex.compile(r"(?:https?://|\bwww\.)\S+", regex.IGNORECASE)
-_DIGITS_AND_SYMBOLS = regex.compile(r"[\d[^\p{Word}\p{Zs}]]+", regex.VERSION1)
-_REPEATED_SPACE = regex.compile(r"\s{2,}")
+_DIGIT_OR_SYMBOL = regex.compile(r"\d|[^\p{Word}\p{Zs}]")
+_REPEATED_SPACE = re.compile(r"\s\s+")
+
+
+class _KeptCharacters(dict[int, int | None]):
+    """A table for `str.translate`, which is much faster than the pattern that fills it."""
+
+    def __missing__(self, point: int) -> int | None:
+        self[point] = None if _DIGIT_OR_SYMBOL.match(chr(point)) else point
+        return self[point]
+
+
+_KEPT = _KeptCharacters({ord("\n"): ord(" ")})
 
 
 def _openlid(text: str) -> str:
     """OpenLID-v2's cleaning. It deletes tabs and may leave a space at either end."""
-    lowered = text.strip().replace("\n", " ").lower()
-    return _REPEATED_SPACE.sub(" ", _DIGITS_AND_SYMBOLS.sub("", lowered))
+    kept = text.strip().lower().translate(_KEPT)
+    # Every space but U+0020 counts as unprintable.
+    return _REPEATED_SPACE.sub(" ", kept) if "  " in kept or not kept.isprintable() else kept
 
 
 STEPS: dict[str, Callable[[str], str]] = {

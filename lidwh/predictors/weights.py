@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import urllib.request
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -59,6 +58,8 @@ class GitHubWeights:
         return self._path().exists()
 
     def fetch(self) -> Fetched:
+        import urllib.request
+
         path = self._path()
         if not path.exists():
             host = os.environ.get("LIDWH_GITHUB_ENDPOINT", "https://raw.githubusercontent.com")

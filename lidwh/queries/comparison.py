@@ -55,12 +55,13 @@ class Comparison:
         return self.languages.take(pa.array(drops + rises, pa.int64()))
 
     def summary(self) -> str:
+        chance = "p < 0.001" if self.p_value < 0.001 else f"p = {self.p_value:.2g}"
         worse = ", ".join(self.regressed[:30]) or "none"
         worse += f" and {len(self.regressed) - 30} more" if len(self.regressed) > 30 else ""
         return (
             f"On {self.dataset}, {self.model_b} is {self.verdict} {self.model_a}: macro F1 "
             f"{self.macro_f1_a:.4f} to {self.macro_f1_b:.4f}, a change of {self.difference:+.4f} "
-            f"(95% interval {self.low:+.4f} to {self.high:+.4f}, p = {self.p_value:.2g}).\n"
+            f"(95% interval {self.low:+.4f} to {self.high:+.4f}, {chance}).\n"
             f"It fixes {self.fixed:,} rows and breaks {self.broken:,}. "
             f"Languages that got worse beyond chance: {worse}."
         )
@@ -79,7 +80,7 @@ def compare(
     scores = dict(reader.tuples(f"select run_id, macro_f1 from averages{ARGUMENTS}", parameters))
     if None in map(scores.get, ids):
         raise LidwhError("No labelled row is left to compare.")
-    chosen = reader.tuples(f"select distinct language from language_scores{ARGUMENTS}", parameters)
+    resampler = Resampler(reader, runs, scope, seed)
     changes = reader.table(
         _CHANGES,
         {
@@ -87,7 +88,7 @@ def compare(
             "b": ids[1],
             "matching": scope.matching,
             "max_length": scope.max_length,
-            "languages": [language for (language,) in chosen],
+            "languages": resampler.languages[ids[0]],
         },
     )
     rows = changes.to_pylist()
@@ -99,7 +100,7 @@ def compare(
         for row in rows
     ]
     difference = scores[ids[1]] - scores[ids[0]]
-    deviation = Resampler(reader, runs, scope, seed).deviation(*ids)
+    deviation = resampler.deviation(*ids)
     high = difference + Z_95 * deviation
     names = [run["model"] for run in runs]
     if names[0] == names[1]:

@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from lidwh.errors import LidwhError, listing
-from lidwh.queries.reader import Names, Reader, check_matching
+from lidwh.queries.names import Names
+from lidwh.queries.reader import Reader, check_matching
 from lidwh.queries.writers import write_csv, write_json, write_jsonl
 from lidwh.warehouse.files import atomic
 from lidwh.warehouse.store import Store

@@ -1,16 +1,17 @@
 """The leaderboard, with intervals and ties."""
 
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import pyarrow as pa
 
 from lidwh.analysis.bootstrap import DRAWS, Z_95, macro_f1_deviation
 from lidwh.errors import listing
+from lidwh.queries.names import Names
 from lidwh.queries.reader import Reader
 from lidwh.queries.scope import ARGUMENTS, Scope
 from lidwh.version import VERSION
-from lidwh.warehouse.memo import Recall, memo
+from lidwh.warehouse.cache import Recall, memo
 from lidwh.warehouse.store import Store, digest
 
 _STALE = """
@@ -42,20 +43,22 @@ class Resampler:
 
     def __init__(self, reader: Reader, runs: list[dict[str, Any]], scope: Scope, seed: int) -> None:
         self._reader, self._runs, self._scope, self._seed = reader, runs, scope, seed
-        self._languages: dict[str, list[str]] = {}
+
+    @cached_property
+    def languages(self) -> dict[str, list[str]]:
+        """The gold languages that each run's average is over."""
+        return dict(self._reader.tuples(_LANGUAGES, self._scope.parameters(self._runs)))
 
     def deviation(self, *run_ids: str) -> float:
         """Of one run's macro F1, or of the difference between two runs' on the same rows."""
         scope = self._scope
-        if not self._languages:
-            rows = self._reader.rows(_LANGUAGES, scope.parameters(self._runs))
-            self._languages = {row["run_id"]: row["languages"] for row in rows}
-        languages = [self._languages[run_id] for run_id in run_ids]
+        languages = [self.languages[run_id] for run_id in run_ids]
         parameters = {"matching": scope.matching, "max_length": scope.max_length}
-        cells = self._reader.tuples(
-            _CELLS if len(run_ids) == 1 else _PAIRED_CELLS,
-            parameters | dict(zip("ab", run_ids, strict=False)),
-        )
+        with self._reader.database.focus([run for run in self._runs if run["run_id"] in run_ids]):
+            cells = self._reader.tuples(
+                _CELLS if len(run_ids) == 1 else _PAIRED_CELLS,
+                parameters | dict(zip("ab", run_ids, strict=False)),
+            )
         if not scope.other_rows:  # For each model, a row outside its languages counts for nothing.
             sets = list(map(set, languages))
             cells = [
@@ -77,14 +80,31 @@ def stale_models(reader: Reader, datasets: list[str]) -> list[str]:
     ]
 
 
+def leaderboard_with_notes(
+    store: Store,
+    reader: Reader,
+    models: Names | None,
+    datasets: Names | None,
+    scope: Scope,
+    seed: int | None,
+) -> pa.Table:
+    runs = reader.find_runs(models, datasets)
+    table = leaderboard(store, reader, runs, scope.resolve(reader, runs), seed)
+    warnings = "\n".join(stale_models(reader, reader.find_datasets(datasets)))
+    notes = {"warnings": warnings, "keep": "no" if reader.database.left_out else "yes"}
+    return table.replace_schema_metadata({**table.schema.metadata, **notes})
+
+
 def leaderboard(
     store: Store, reader: Reader, runs: list[dict[str, Any]], scope: Scope, seed: int | None
 ) -> pa.Table:
     """With a seed, add each run's interval and whether it ties with the best."""
-    table = reader.table(f"from leaderboard{ARGUMENTS}", scope.parameters(runs))
-    if seed is not None:
-        with memo(store) as recall:
-            table = _add_intervals(table, Resampler(reader, runs, scope, seed), recall, scope, seed)
+    with reader.database.focus(runs):
+        table = reader.table(f"from leaderboard{ARGUMENTS}", scope.parameters(runs))
+        if seed is not None:
+            with memo(store) as recall:
+                resampler = Resampler(reader, runs, scope, seed)
+                table = _add_intervals(table, resampler, recall, scope, seed)
     notes = {"description": scope.describe(), "signature": signature(runs, scope, seed)}
     return table.replace_schema_metadata(notes)
 

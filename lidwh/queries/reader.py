@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -12,20 +12,11 @@ import pyarrow as pa
 
 from lidwh.errors import LidwhError, listing
 from lidwh.languages.labels import parse_label
+from lidwh.queries.names import Names, Parameters, as_list
 from lidwh.warehouse.connection import Database
 from lidwh.warehouse.store import Store
 
 MATCHINGS = ("aligned", "exact", "macrolanguage")
-
-Parameters = Sequence[Any] | Mapping[str, Any] | None
-StrPath = str | os.PathLike[str]
-Names = StrPath | Sequence[StrPath]
-
-
-def as_list(names: Names | None) -> list[str]:
-    if isinstance(names, str | os.PathLike):
-        names = [names]
-    return [os.fspath(name) for name in names or []]
 
 
 class Reader:

@@ -6,7 +6,8 @@ from typing import Any, Self
 from lidwh.errors import LidwhError, listing
 from lidwh.languages import iso
 from lidwh.languages.labels import parse_label
-from lidwh.queries.reader import Names, Reader, as_list, check_matching
+from lidwh.queries.names import Names, as_list
+from lidwh.queries.reader import Reader, check_matching
 
 SCENARIOS = ("all", "supported", "shared")
 

@@ -35,10 +35,12 @@ def thresholds(
 ) -> pa.Table:
     if not 0 < target < 1:
         raise LidwhError("The target precision must be above 0 and below 1, such as 0.95.")
-    if run["has_confidence"] is False or not reader.tuples(_SCORES_VARY, [run["run_id"]])[0][0]:
+    if run["has_confidence"] is False:
         raise LidwhError(
             f"The score of {run['model']} carries no confidence, so no threshold helps."
         )
+    if not reader.tuples(_SCORES_VARY, [run["run_id"]])[0][0]:
+        raise LidwhError(f"{run['model']} has no two different scores here, so no threshold helps.")
     matching = check_matching(matching)
     languages = gold_codes(reader, list(shares), [run], matching)
     if len(set(languages)) < len(languages):

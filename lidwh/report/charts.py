@@ -7,6 +7,8 @@ import altair as alt
 from lidwh.report.glossary import COLUMNS
 from lidwh.report.style import BAD, GOOD, NEUTRAL, Palette, Rows, category, chart
 
+FEWEST_ROWS = 10
+
 _UNIT = alt.Scale(domain=[0, 1])
 _ROW = alt.Step(26)
 _HEIGHT = 320
@@ -85,7 +87,13 @@ def _buckets(rows: Rows) -> alt.X:
     return alt.X("bucket:O", scale=scale, title="Length in characters", axis=alt.Axis(labelAngle=0))
 
 
+def _without_thin_points(rows: Rows, count: str) -> Rows:
+    """A length that one text has would draw a spike to 0 or 1."""
+    return [row for row in rows if row[count] >= FEWEST_ROWS] or rows
+
+
 def accuracy_by_bucket(rows: Rows, palette: Palette) -> Any:
+    rows = _without_thin_points(rows, "samples")
     base = chart(rows, ["model", "bucket", "samples", "accuracy"], "Accuracy by length").encode(
         x=_buckets(rows), y=alt.Y("accuracy:Q", scale=_UNIT, title="Accuracy")
     )
@@ -93,6 +101,7 @@ def accuracy_by_bucket(rows: Rows, palette: Palette) -> Any:
 
 
 def accuracy_by_length(rows: Rows, palette: Palette, *, cumulative: bool) -> Any:
+    rows = _without_thin_points(rows, "cumulative_samples" if cumulative else "samples")
     field = "cumulative_accuracy" if cumulative else "accuracy"
     title = "Accuracy on all texts up to a length" if cumulative else "Accuracy at each length"
     base = chart(rows, ["model", "n_chars", field], title).encode(
@@ -108,7 +117,12 @@ def pareto(rows: Rows, palette: Palette, *, memory: bool) -> Any:
     title = f"Macro F1 against {'memory' if memory else 'throughput'}; the line joins the best"
     axis = "Peak memory in MB" if memory else "Texts a second"
     base = chart(rows, ["model", "macro_f1", field, best], title).encode(
-        x=alt.X(f"{field}:Q", scale=alt.Scale(type="log", padding=20, nice=False), title=axis),
+        x=alt.X(
+            f"{field}:Q",
+            scale=alt.Scale(type="log", padding=20, nice=False),
+            title=axis,
+            axis=alt.Axis(format="~s"),
+        ),
         y=alt.Y("macro_f1:Q", scale=alt.Scale(zero=False, padding=20), title="Macro F1"),
     )
     frontier = base.transform_filter(f"datum.{best}").mark_line(color="#aaa", strokeDash=[4, 3])
@@ -179,7 +193,7 @@ def calibration(rows: Rows, palette: Palette) -> Any:
 
 
 def language_sizes(rows: Rows) -> Any:
-    named = [{**row, "name": row["name"] or "unlabelled"} for row in rows[:20]]
+    named = [{**row, "name": row["name"] or "unlabelled"} for row in rows[:12]]
     return (
         chart(named, ["name", "script", "samples"], "The languages with the most rows")
         .mark_bar(color=NEUTRAL, stroke="white")
@@ -190,9 +204,13 @@ def language_sizes(rows: Rows) -> Any:
 
 def row_counts(rows: Rows, field: str) -> Any:
     """Rows by `bucket` or by `script`."""
-    named = [{**row, field: row[field] or "not given"} for row in rows[:20]]
+    named = [{**row, field: row[field] or "not given"} for row in rows[:12]]
     return (
-        chart(named, [field, "samples"], f"Rows by {COLUMNS[field].title.lower()}")
+        chart(
+            named,
+            [field, "samples"],
+            f"Rows by {COLUMNS[field].title.lower()}" + " (the largest)" * (len(rows) > 12),
+        )
         .mark_bar(color=NEUTRAL)
         .encode(x=alt.X("samples:Q", title="Rows"), y=category(field, (r[field] for r in named)))
         .properties(height=alt.Step(18))

@@ -1,7 +1,6 @@
 """Renders the report: one HTML file with no script, and no link to anything outside it."""
 
 import base64
-import re
 import shlex
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ import pyarrow as pa
 import vl_convert
 
 from lidwh.errors import LidwhError
+from lidwh.predictors.base import without_controls
 from lidwh.queries import figures, ranking
 from lidwh.queries.comparison import compare
 from lidwh.queries.reader import Reader
@@ -27,7 +27,6 @@ from lidwh.version import VERSION
 from lidwh.warehouse.store import Store
 
 _TARGET_PRECISION = 0.95
-_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
@@ -158,10 +157,19 @@ def _section(
 
 def _picture(chart: Any) -> dict[str, str]:
     """As an image, nothing inside a chart can run or load anything."""
-    spec = specification(chart, 560)
-    svg = _NOT_IN_XML.sub("\ufffd", vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))
+    spec = _without_controls(specification(chart, 560))
+    svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
     title = spec.get("title") or spec["layer"][0]["title"]
     return {"title": title, "data": base64.b64encode(svg.encode()).decode()}
+
+
+def _without_controls(node: Any) -> Any:
+    """XML cannot hold them, and the renderer aborts the whole process on one."""
+    if isinstance(node, dict):
+        return {key: _without_controls(value) for key, value in node.items()}
+    if isinstance(node, list):
+        return list(map(_without_controls, node))
+    return without_controls(node) if isinstance(node, str) else node
 
 
 def _provenance(run: dict[str, Any], dataset: dict[str, Any]) -> dict[str, Any]:

@@ -77,7 +77,7 @@ def specification(made: Any, width: int | str) -> dict[str, Any]:
         .configure_axis(
             labelFontSize=12, titleFontSize=12, titleFontWeight="normal", gridColor="#eee"
         )
-        .configure_legend(labelFontSize=12)
+        .configure_legend(labelFontSize=12, symbolStrokeWidth=3)
     )
     spec: dict[str, Any] = finished.to_dict(validate=False)
     return spec

@@ -5,7 +5,8 @@ import logging
 import re
 import tempfile
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -89,9 +90,11 @@ class Database:
         store.require()
         self.connection = open_duckdb()
         self.connection.execute("set variable lidwh_root = ?", [str(store.root)])
+        self.connection.execute("set variable lidwh_glob_root = ?", [literal_glob(store.root)])
         self._store = store
         self._created: set[str] = set()
-        self._left_out: set[Path] = set()
+        self.left_out: set[Path] = set()
+        self._lists: dict[str, list[Path]] = {}
 
     def prepare(self, query: str | None) -> duckdb.DuckDBPyConnection:
         """Create what one of our own queries uses, or with None, everything."""
@@ -150,12 +153,46 @@ class Database:
         if not paths:
             return
         log.warning(f"Damaged or missing files are left out: {len(paths)}. Run `lidwh check`.")
-        self._left_out.update(paths)
+        self.left_out.update(paths)
         patterns = re.findall(r"warehouse_glob\('(.+?)'\)", layer_sql("storage"))
-        found = (set(self._store.root.glob(pattern)) - self._left_out for pattern in patterns)
-        lists = [sorted(map(literal_glob, files)) for files in found]
-        self.rows("set variable lidwh_files = map(?, ?)", [patterns, lists])
-        self.rows("create or replace macro warehouse_glob(p) as getvariable('lidwh_files')[p]")
+        found = {pattern: set(self._store.root.glob(pattern)) for pattern in patterns}
+        self._lists = {pattern: sorted(files - self.left_out) for pattern, files in found.items()}
+        self._read_lists(self._lists)
+
+    @contextmanager
+    def focus(self, runs: Sequence[Mapping[str, Any]]) -> Iterator[None]:
+        """Read only these runs' files, rather than open every run's to find them."""
+        whole = [run for run in runs if run["status"] != "damaged"]
+        lists = dict(self._lists)
+        for pattern, find in [
+            ("runs/*/*/*", self._store.run_folder),
+            ("datasets/*/*", self._store.dataset_folder),
+        ]:
+            folders = [
+                self._store.root / pattern.replace("*", "_empty"),
+                *dict.fromkeys(map(find, whole)),
+            ]
+            for name in ("counts", "predictions") if pattern.startswith("runs") else ("samples",):
+                lists[f"{pattern}/{name}.parquet"] = [each / f"{name}.parquet" for each in folders]
+        outer, self._lists = self._lists, lists
+        self._read_lists(lists)
+        try:
+            yield
+        finally:
+            self._lists = outer
+            self._read_lists(outer)
+
+    def _read_lists(self, lists: Mapping[str, list[Path]]) -> None:
+        """Let these lists of files stand in for their glob patterns."""
+        cases = {pattern: list(map(literal_glob, files)) for pattern, files in lists.items()}
+        self.rows(
+            "set variable lidwh_files = ?::json::map(varchar, varchar[])", [json.dumps(cases)]
+        )
+        self.rows(
+            "create or replace macro warehouse_glob(pattern) as coalesce("
+            "getvariable('lidwh_files')[pattern], "
+            "[getvariable('lidwh_glob_root') || '/' || pattern])"
+        )
 
     def __enter__(self) -> Self:
         return self

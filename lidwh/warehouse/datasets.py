@@ -138,7 +138,7 @@ def _number_and_measure(batch: pa.RecordBatch, first_id: int) -> pa.RecordBatch:
         for text in batch["text"].to_pylist()
     ]
     columns = {
-        "sample_id": pa.array(range(first_id, first_id + batch.num_rows), pa.int64()),
+        "sample_id": pa.array(np.arange(first_id, first_id + batch.num_rows), pa.int64()),
         "text": batch["text"],
         "gold_label": batch["gold_label"],
         "script": batch["script"],

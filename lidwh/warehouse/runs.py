@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
@@ -81,8 +82,8 @@ class StagedRun:
         """Store the predictions of consecutive samples. Columns that are not given are null."""
         rows = len(columns["raw_label"])
         given = {
-            "run_id": [self._run_id] * rows,
-            "sample_id": range(first_id, first_id + rows),
+            "run_id": pa.repeat(self._run_id, rows),
+            "sample_id": np.arange(first_id, first_id + rows),
             **columns,
         }
         arrays = [
@@ -91,7 +92,14 @@ class StagedRun:
         ]
         with atomic(self._part(first_id), durable=False) as scratch:
             table = pa.table(arrays, schemas.PREDICTIONS)
-            pq.write_table(table, scratch, write_page_checksum=True)
+            # Parts are short-lived, so they are written the quickest way.
+            pq.write_table(
+                table,
+                scratch,
+                use_dictionary=False,
+                write_statistics=False,
+                write_page_checksum=True,
+            )
 
     def commit(self, record: RunRecord, samples: int) -> None:
         """Merge the parts, count them, and make the run visible."""

@@ -25,11 +25,15 @@ _NAMES_IN_FILE = """
 """
 
 
-def publish_labels(store: Store, coming: Iterable[tuple[str, str]] | None = None) -> None:
-    """Append the mappings that the shell lacks or has wrong, of `coming` labels or of all."""
-    if coming is None:
-        with Database(store).freeze() as database:
-            coming = database.stored_labels()
+def refresh_shell(store: Store) -> None:
+    """Bring the shell up to date with this version's views and label mappings."""
+    _refresh_views(store)
+    with Database(store).freeze() as database:
+        publish_labels(store, database.stored_labels())
+
+
+def publish_labels(store: Store, coming: Iterable[tuple[str, str]]) -> None:
+    """Append the mappings of these (source, raw label) that the shell lacks or has wrong."""
     with store.lock("labels"):
         known: dict[tuple[str, str], object] = {}
         for file in sorted(store.root.glob("labels/*.parquet")):
@@ -49,8 +53,8 @@ def publish_labels(store: Store, coming: Iterable[tuple[str, str]] | None = None
             write_rows(path, [row | {"mapped_at": mapped_at} for row in changed], schemas.LABELS)
 
 
-def refresh_shell_file(store: Store) -> None:
-    """Bring the file's views up to date. The user's own tables and views stay as they are."""
+def _refresh_views(store: Store) -> None:
+    """The user's own tables and views stay as they are."""
     script = layer_sql(*LAYERS)
     # A copy of the installed views tells whether they are current without opening the file,
     # which would lock a shell out for that moment.

@@ -29,7 +29,7 @@ def show() -> None:
     with fifth:
         predicted = widgets.select("Taken for", "predicted", list(answers), format_func=answers.get)
 
-    left, middle, right = st.columns([4, 3, 5], gap="medium")
+    left, middle, right = st.columns([5, 3, 5], gap="medium")
     with left:
         st.subheader("1. Click a language")
         scores = [

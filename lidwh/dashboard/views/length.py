@@ -17,8 +17,8 @@ def show() -> None:
             with column:
                 widgets.draw(charts.accuracy_by_length(lengths, palette, cumulative=cumulative))
         st.caption(
-            "Up to 500 characters. Each length has its own mix of languages, and few texts share "
-            "some lengths, so the left curve can jump."
+            f"Up to 500 characters, without lengths that have under {charts.FEWEST_ROWS} texts. "
+            "Each length has its own mix of languages, so the left curve can jump."
         )
     left, right = st.columns(2, gap="large")
     with left:

@@ -18,7 +18,7 @@ from lidwh.ingest.build.recipe import Recipe
 from lidwh.ingest.build.sources import check_name, check_replacement, store_inputs
 from lidwh.ingest.build.steps import Build, run_steps
 from lidwh.ingest.build.workspace import Workspace
-from lidwh.ingest.job import open_for_writing
+from lidwh.ingest.job import writing
 from lidwh.languages.sources import PLAIN
 from lidwh.warehouse import schemas
 from lidwh.warehouse.datasets import StagedDataset
@@ -32,8 +32,8 @@ def build_dataset(
     check_name(name, [*recipe.sources, *recipe.deduplicate.training])
     require_extras(recipe)
     encoder = load_encoder(recipe.semhash.encoder) if recipe.semhash.enabled else None
-    open_for_writing(store)
-    sources = store_inputs(store, name, recipe.sources)
+    with writing(store):
+        sources = store_inputs(store, name, recipe.sources)
     if not overwrite:
         check_replacement(store, name, sources)
     build = Build(

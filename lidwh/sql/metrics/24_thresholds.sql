@@ -9,7 +9,7 @@ create or replace macro thresholds(
 with rows as materialized (
     select
         gold, predicted, score, correct, weight,
-        md5_number(coalesce(text, sample_id::varchar)) % 2 = 0 as chooses
+        md5(coalesce(text, sample_id::varchar)) < '8' as chooses
     from predictions(matching, [run])
     join language_weights(matching, [run], shares) using (run_id, gold)
 ),

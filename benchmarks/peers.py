@@ -1,0 +1,52 @@
+"""What lidwh is measured against. Each runs as a process of its own, and imports no lidwh."""
+
+import json
+import sys
+import time
+
+import pyarrow.parquet as pq
+
+
+def commonlid(data, out):
+    """Its evaluator with its defaults. It takes gold labels as they are, so they are ISO 639-3."""
+    import datasets
+    from commonlid.core.lid_dataset import LIDDataset
+    from commonlid.evaluation.evaluator import Evaluator
+    from commonlid.models.cld2 import CLD2Model
+
+    class Local(LIDDataset):
+        dataset_id, text_column, target_column = "local", "text", "language"
+
+        def _fetch(self):
+            return datasets.Dataset(pq.read_table(data))
+
+    Evaluator([CLD2Model()], [Local()], out).run()
+
+
+def _loop(call, data):
+    texts = pq.read_table(data)["text"].to_pylist()
+    started = time.perf_counter()
+    answers = [call(text) for text in texts]
+    print(json.dumps({"seconds": time.perf_counter() - started, "answers": answers}))
+
+
+def cld2(data):
+    import pycld2
+
+    _loop(lambda text: pycld2.detect(text, isPlainText=True)[2][0][1], data)
+
+
+def pyfranc(data):
+    from pyfranc import franc
+
+    _loop(lambda text: franc.lang_detect(text)[0][0], data)
+
+
+def fasttext(data, model):
+    import fasttext
+
+    _loop(fasttext.load_model(model).predict, data)
+
+
+if __name__ == "__main__":
+    globals()[sys.argv[1]](*sys.argv[2:])

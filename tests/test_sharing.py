@@ -1,0 +1,96 @@
+"""The report's content, publishing, and the limits of the dashboard's SQL page."""
+
+import base64
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from lidwh import LidwhError
+from lidwh.dashboard.views.sql import EXAMPLES
+from lidwh.queries import sandbox
+from lidwh.warehouse.store import Store
+from tests.helpers import SENTENCES, cli, cli_rows, store_answers
+
+
+def readable(html):
+    pictures = re.findall(r"base64,([^\"]+)", html)
+    return html + "".join(base64.b64decode(picture).decode() for picture in pictures)
+
+
+def test_the_report_has_findings_and_provenance_but_no_text_or_folder(
+    warehouse, sentences, tmp_path
+):
+    warehouse.ingest(["cld2", "cld2+best_effort"], sentences)
+    warehouse.report("r.html", csv=True)
+    html = readable(Path("r.html").read_text(encoding="utf-8"))
+    assert "cld2+best_effort leads, with a macro F1 of 1.000" in html
+    assert "lidwh ingest --model cld2 --dataset sentences=sentences.csv" in html
+    assert str(tmp_path) not in html and not any(text in html for text, _ in SENTENCES)
+    assert len(Path("r-leaderboard.csv").read_text().splitlines()) == 3
+
+
+def test_names_and_labels_stay_text_in_the_report(warehouse):
+    name = "</title><script>alert('x')</script>\x07{{ 7*7 }}"
+    store_answers(warehouse, [name, "en"], {name: ["en", name], "m": ["en", "en"]}, dataset=name)
+    warehouse.report("r.html")
+    html = readable(Path("r.html").read_text(encoding="utf-8"))
+    assert "<script" not in html and "&lt;script&gt;" in html and "{{ 7*7 }}" in html
+
+
+def test_publish(hub, warehouse, sentences, monkeypatch, tmp_path):
+    warehouse.ingest("cld2", sentences)
+    planned = cli_rows("publish", "org/results", "--dry-run")
+    assert "needs a token" in cli("publish", "org/results", status=1).stderr
+    assert hub.requests == []
+
+    monkeypatch.setenv("HF_TOKEN", "hf_for_the_mock")
+    assert "/datasets/org/results/discussions/1" in cli("publish", "org/results").stderr
+    assert {row["file"]: row["bytes"] for row in planned} == {
+        k: len(v) for k, v in hub.uploaded.items()
+    }
+    assert json.loads(hub.uploaded["sentences/cld2/summary.json"])["n_samples"] == 8
+    sent = b"".join(hub.uploaded.values()).decode()
+
+    cli("publish", "org/page", "--space")
+    assert hub.created["sdk"] == "static"
+    assert hub.created.get("private") or hub.created["visibility"] == "private"
+    sent += readable(hub.uploaded["index.html"].decode())
+    assert str(tmp_path) not in sent and not any(text in sent for text, _ in SENTENCES)
+
+
+@pytest.fixture
+def store(warehouse):
+    store_answers(warehouse, ["en", "de"], {"m": ["en", "en"]})
+    Path("secret.csv").write_text("word\nhidden\n")
+    return Store(warehouse.path)
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "from 'secret.csv'",
+        "from 'lidwh-data/runs/../../secret.csv'",
+        "from read_text('secret.csv')",
+        "from query('from read_csv(''secret.csv'')')",
+        "copy (select 1) to 'lidwh-data/runs/new.csv'",
+        "select 1; set enable_external_access = true",
+        "load json",
+        "attach 'other.duckdb'",
+        "from enable_logging(storage := 'file', storage_path := 'lidwh-data/runs/log')",
+        "select len(list(range)) from range(10000000000)",
+    ],
+)
+def test_the_sql_page_can_only_read_the_warehouse(store, query):
+    files = set(Path().rglob("*"))
+    with pytest.raises(LidwhError, match=r"Only |Permission|Out of Memory"):
+        sandbox._run(store, query)
+    assert set(Path().rglob("*")) == files
+
+
+def test_the_sql_pages_examples_and_limits(store):
+    assert all(len(sandbox._run(store, query)) for query in EXAMPLES.values())
+    assert len(sandbox.run_query(store, "from range(1000000);")) == sandbox.MOST_ROWS + 1
+    with pytest.raises(LidwhError, match="stopped after"):
+        sandbox.run_query(store, "select sum(range % 7) from range(10000000000000)", seconds=1)
