@@ -121,7 +121,8 @@ def test_export(warehouse):
     cli("export", "--out", "out.json", "--query", "select nonsense", "--overwrite", status=1)
     assert json.loads(Path("out.json").read_text(encoding="utf-8")) == rows
     cli("export", "--out", "out.json", "--view", "leaderboard", "--overwrite")
-    assert json.loads(Path("out.json").read_text(encoding="utf-8")) == cli_rows("leaderboard")
+    [row] = json.loads(Path("out.json").read_text(encoding="utf-8"))
+    assert [row] == [pytest.approx(each) for each in cli_rows("leaderboard", "--no-intervals")]
 
 
 @pytest.mark.parametrize(

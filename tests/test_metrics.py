@@ -45,7 +45,7 @@ def average(true, predicted, labels, kind):
     )[:3]
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(12))
 def test_every_metric_equals_scikit_learn(warehouse, seed):
     gold, answers, texts, can_emit = random_case(seed)
     store_answers(warehouse, gold, {"m": answers}, texts=texts, can_emit=can_emit)

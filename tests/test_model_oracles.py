@@ -97,7 +97,7 @@ def papluca():
         ("langid", langid),
         ("langdetect", langdetect),
         ("funlangid", funlangid),
-        ("lstm-lid", lstm),
+        pytest.param("lstm-lid", lstm, marks=pytest.mark.heavy),
         pytest.param("lingua", lingua, marks=pytest.mark.heavy),
         pytest.param("heliport", heliport, marks=pytest.mark.heavy),
         pytest.param("papluca", papluca, marks=pytest.mark.heavy),

@@ -30,7 +30,7 @@ class Sharing(Storing):
         if query and (model or dataset):
             raise LidwhError("A query chooses its own rows. Leave out the model and the dataset.")
         with (
-            self._read(everything=bool(query)) as reader,
+            self._read(query) as reader,
             export.output_file(self._store, Path(out), overwrite) as scratch,
         ):
             if query:

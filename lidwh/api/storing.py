@@ -25,11 +25,11 @@ class Storing:
     def path(self) -> Path:
         return self._store.root
 
-    def _read(self, *, everything: bool = False) -> "AbstractContextManager[Reader]":
+    def _read(self, users_query: str | None = None) -> "AbstractContextManager[Reader]":
         # Methods import what they need, so that a cached leaderboard never loads DuckDB.
         from lidwh.queries.reader import open_reader
 
-        return open_reader(self._store, everything=everything)
+        return open_reader(self._store, users_query)
 
     def ingest(
         self,

@@ -30,13 +30,13 @@ class Warehouse(Deciding, Sharing):
         return connect(self._store)
 
     def sql(self, query: str, parameters: Parameters = None) -> pa.Table:
-        with self._read(everything=True) as reader:
+        with self._read(query) as reader:
             return reader.table(query, parameters)
 
     @contextmanager
     def stream(self, query: str, parameters: Parameters = None) -> Iterator[pa.RecordBatchReader]:
         """Like `sql`, in batches, for a result that may not fit in memory."""
-        with self._read(everything=True) as reader:
+        with self._read(query) as reader:
             yield reader.stream(query, parameters)
 
     def shell_command(self) -> list[str]:

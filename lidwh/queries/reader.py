@@ -122,12 +122,10 @@ def language_code(name: str) -> str:
 
 
 @contextmanager
-def open_reader(store: Store, *, everything: bool = False) -> Iterator[Reader]:
-    """A user's own query needs `everything`, since it may use any relation in any way."""
+def open_reader(store: Store, users_query: str | None = None) -> Iterator[Reader]:
     try:
         with Database(store).freeze() as database:
-            if everything:
-                database.prepare(None)
+            database.prepare_for_user(users_query or "")
             yield Reader(database)
     except (duckdb.Error, pa.ArrowException) as error:
         advice = (

@@ -33,7 +33,8 @@ def run_query(store: Store, query: str, seconds: float = MOST_SECONDS) -> pa.Tab
 def _run(store: Store, query: str) -> pa.Table:
     try:
         with Database(store).freeze() as database:
-            connection = database.prepare(None)
+            database.prepare_for_user(query)
+            connection = database.connection
             _check(connection, query)
             folders = [f"{store.root / name}/" for name in ("datasets", "runs", "profiles")]
             # A glob spells a bracket in the warehouse's own path with more brackets.

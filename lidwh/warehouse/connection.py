@@ -27,6 +27,7 @@ _STORED_LABELS = """
     union
     select label_source, unnest(model_labels || emitted_labels) from stored_runs
 """
+_LOOKS_UP_NAMES = re.compile(r"(?i)\b(show|pragma|query|duckdb_|information_schema|pg_|sqlite_)")
 _LABEL_SHAPE = json.dumps(
     [
         dict.fromkeys(["source", "raw_label", "language", "script"], "varchar")
@@ -100,6 +101,13 @@ class Database:
         """Create what one of our own queries uses, or with None, everything."""
         self._create(_relations() if query is None else _mentions(query))
         return self.connection
+
+    def prepare_for_user(self, query: str) -> None:
+        """A user may name a relation in any way, or list or compute the names."""
+        words = set(re.findall(r"\w+", query.lower()))
+        if _LOOKS_UP_NAMES.search(query):
+            self.prepare(None)
+        self._create(name for name in _relations() if name.removesuffix("(") in words)
 
     def _create(self, names: Iterable[str]) -> None:
         for name in names:
