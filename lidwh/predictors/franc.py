@@ -1,19 +1,19 @@
 """Trigram profiles: pyfranc itself, and the same arithmetic on its tables as matrices."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 from pyfranc import franc
-from pyfranc.trigram_utils import clean
 
 from lidwh.predictors.base import Guess, repair
 
 _FEWEST_CHARACTERS = 10
 _MOST_CHARACTERS = 2048
+_ABSENT = 30_000  # A rank so far off that it always costs the most.
+_NOT_A_LETTER = re.compile("[!-@]+")
 _PLANE = 0x10000  # The library's patterns match nothing beyond the first plane.
 
 
@@ -54,8 +54,7 @@ class VectorisedFranc(Franc):
         return _profiles(script).rank(text, k) if script in franc.data else [Guess(script, 1.0)]
 
     def _main_script(self, text: str) -> str | None:
-        points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
-        sets = self._set_of_character.take(points, mode="clip")
+        sets = self._set_of_character.take(_code_points(text), mode="clip")
         counts = np.bincount(sets, minlength=len(self._scripts_in_set)) @ self._scripts_in_set
         best = counts.argmax()
         return self._scripts[best] if counts[best] else None
@@ -67,23 +66,31 @@ class _Profiles:
     def __init__(self, script: str) -> None:
         profiles: dict[str, dict[str, int]] = franc.numericData[script]
         self._codes = list(profiles)
-        trigrams = {trigram for profile in profiles.values() for trigram in profile}
-        self._row = {trigram: row for row, trigram in enumerate(trigrams)}
-        # A trigram's rank in each language, counted from 1. Zero where the language lacks it.
-        self._ranks: NDArray[np.int16] = np.zeros((len(trigrams), len(profiles)), np.int16)
+        trigrams = sorted(
+            {each for profile in profiles.values() for each in profile if len(each) == 3}
+        )
+        row = {trigram: place for place, trigram in enumerate(trigrams)}
+        # In order, and closed by a key above all others, so that a search always lands on a row.
+        self._keys = np.append(_trigram_keys("".join(trigrams))[::3], np.iinfo(np.int64).max)
+        # A trigram's rank in each language, counted from 1.
+        self._ranks = np.full((len(self._keys), len(profiles)), _ABSENT, np.int16)
         for column, profile in enumerate(profiles.values()):
-            rows = [self._row[trigram] for trigram in profile]
-            self._ranks[rows, column] = np.array(list(profile.values())) + 1
+            known = [trigram for trigram in profile if trigram in row]
+            self._ranks[[row[each] for each in known], column] = [
+                profile[each] + 1 for each in known
+            ]
 
     def rank(self, text: str, k: int) -> list[Guess]:
-        padded = f" {clean(text)} "
-        counts = Counter([padded[start : start + 3] for start in range(len(padded) - 2)])
-        known = counts.keys() & self._row.keys()
-        ranks = self._ranks.take(np.array([self._row[trigram] for trigram in known], np.intp), 0)
-        occurrences = np.array([counts[trigram] for trigram in known], np.int16)[:, None]
+        # The library's cleaning: ASCII punctuation and digits part words, as white space does.
+        words = _NOT_A_LETTER.sub(" ", text).lower().split()
+        keys, counts = np.unique(_trigram_keys(f" {' '.join(words)} "), return_counts=True)
+        rows = self._keys.searchsorted(keys)
+        is_known = self._keys[rows] == keys
+        gaps = self._ranks.take(rows[is_known], 0)
         # The library sets a trigram's count, not its rank, against the profile's rank.
-        saved = (franc.MAX_DIFFERENCE - np.abs(ranks - occurrences)) * (ranks > 0)
-        distances = franc.MAX_DIFFERENCE * len(counts) - saved.sum(0, np.int32)
+        gaps -= counts[is_known, None].astype(np.int16)
+        np.abs(np.minimum(gaps, franc.MAX_DIFFERENCE, out=gaps), out=gaps)
+        distances = gaps.sum(0, np.int32) + franc.MAX_DIFFERENCE * (len(keys) - len(gaps))
         order = [distances.argmin()] if k == 1 else np.argsort(distances, kind="stable")[:k]
         least = int(distances[order[0]])
         span = len(text) * franc.MAX_DIFFERENCE - least
@@ -91,6 +98,15 @@ class _Profiles:
             Guess(self._codes[index], 1 - (int(distances[index]) - least) / span if span else 0.0)
             for index in order
         ]
+
+
+def _code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+
+
+def _trigram_keys(text: str) -> NDArray[np.int64]:
+    points = _code_points(text).astype(np.int64)
+    return points[:-2] << 42 | points[1:-1] << 21 | points[2:]
 
 
 _profiles = cache(_Profiles)
