@@ -1,4 +1,4 @@
-"""How long each page takes, from the click until its charts are drawn, with nothing remembered.
+"""How long each page takes, from the click until its charts are drawn, on its first visit.
 
 python -m benchmarks.dashboard WAREHOUSE
 """

@@ -68,7 +68,7 @@ def cld2(scratch, data, arguments):
 
 
 def pyfranc(scratch, data, _):
-    peer = run(sys.executable, PEERS, "pyfranc", data)
+    peer = run(sys.executable, PEERS, "pyfranc", data, "keep")
     mine = statistics.median(
         ingest(scratch, "pyfranc", data, "--preprocess", "none").seconds for _ in range(3)
     )
@@ -86,7 +86,7 @@ def fasttext(scratch, data, _):
     labels = [f"l{n}" for n in range(2102)]
     model = write_fasttext(scratch / "m.bin", labels, words=words, dimension=256, buckets=10**6)
     plain = ("--preprocess", "none")
-    peer = run(sys.executable, PEERS, "fasttext", data, model)
+    peer = run(sys.executable, PEERS, "fasttext", data, "keep", model)
     one = ingest(scratch, model, data, *plain, "--workers", 1)
     [seconds] = Warehouse(scratch / "w").runs()["seconds"].to_pylist()
     bare = json.loads(peer.output)
@@ -123,8 +123,10 @@ def profile(scratch, data, arguments):
         )
         extra = [model] if library == "fasttext" else []
         ratios = []
-        for _ in range(5):
-            bare = json.loads(run(sys.executable, PEERS, library, sample, *extra).output)["seconds"]
+        for _ in range(7):
+            bare = json.loads(run(sys.executable, PEERS, library, sample, "drop", *extra).output)[
+                "seconds"
+            ]
             [row] = Warehouse(scratch / "w").profile(model, sample, samples=size).to_pylist()
             ratios.append(row["samples_per_second"] / (size / bare))
         print(f"{library}: profiled at {statistics.median(ratios):.2f} of a bare loop's")

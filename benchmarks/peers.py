@@ -3,6 +3,7 @@
 import json
 import sys
 import time
+from collections import deque
 
 import pyarrow.parquet as pq
 
@@ -23,29 +24,30 @@ def commonlid(data, out):
     Evaluator([CLD2Model()], [Local()], out).run()
 
 
-def _loop(call, data):
+def _loop(call, data, kept):
     texts = pq.read_table(data)["text"].to_pylist()
     started = time.perf_counter()
-    answers = [call(text) for text in texts]
-    print(json.dumps({"seconds": time.perf_counter() - started, "answers": answers}))
+    # Keeping the answers costs a fast library time, so a loop that is only timed drops them.
+    answers = deque(map(call, texts), maxlen=None if kept == "keep" else 0)
+    print(json.dumps({"seconds": time.perf_counter() - started, "answers": list(answers)}))
 
 
-def cld2(data):
+def cld2(data, kept):
     import pycld2
 
-    _loop(lambda text: pycld2.detect(text, isPlainText=True)[2][0][1], data)
+    _loop(lambda text: pycld2.detect(text, isPlainText=True)[2][0][1], data, kept)
 
 
-def pyfranc(data):
+def pyfranc(data, kept):
     from pyfranc import franc
 
-    _loop(lambda text: franc.lang_detect(text)[0][0], data)
+    _loop(lambda text: franc.lang_detect(text)[0][0], data, kept)
 
 
-def fasttext(data, model):
+def fasttext(data, kept, model):
     import fasttext
 
-    _loop(fasttext.load_model(model).predict, data)
+    _loop(fasttext.load_model(model).predict, data, kept)
 
 
 if __name__ == "__main__":

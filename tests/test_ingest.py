@@ -129,6 +129,7 @@ def test_a_limited_run_never_replaces_a_full_one(warehouse):
     golds = column(warehouse, "select gold from samples where dataset = 'big+limit=10'")
     assert Counter(golds) == {"eng": 3, "deu": 3, "fra": 3, "cmn": 1}
     assert Warehouse("other").ingest("cld2", path, limit=10)[0].run_id == limited.run_id
+    assert warehouse.ingest("cld2", "big+limit=10")[0].run_id == limited.run_id
     warehouse.ingest("cld2", path, limit=10, seed=1)
     assert column(warehouse, "select count(distinct text) from samples where dataset <> 'big'") > [
         10

@@ -94,3 +94,11 @@ def test_the_sql_pages_examples_and_limits(store):
     assert len(sandbox.run_query(store, "from range(1000000);")) == sandbox.MOST_ROWS + 1
     with pytest.raises(LidwhError, match="stopped after"):
         sandbox.run_query(store, "select sum(range % 7) from range(10000000000000)", seconds=1)
+
+
+def test_a_report_on_results_with_no_texts_scores_or_labels(warehouse):
+    Path("table.csv").write_text("gold,pred\nen,en\nde,en\n")
+    warehouse.import_results("table.csv")
+    store_answers(warehouse, [None], {"m": ["en"]})
+    warehouse.report("r.html", texts=True, csv=True)
+    assert "table scores a macro F1 of 0.333" in Path("r.html").read_text(encoding="utf-8")

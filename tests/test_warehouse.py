@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ import duckdb
 import pytest
 
 from lidwh import LidwhError, Warehouse
+from lidwh.warehouse.sql_files import LAYERS, layer_sql
 from tests.helpers import SENTENCES, cli, column, store_answers, write_csv
 
 
@@ -152,3 +154,21 @@ def test_a_cached_leaderboard_never_outlives_a_change(warehouse, monkeypatch):
     assert warehouse.leaderboard() == first
     next(warehouse.path.glob("runs/d/m/*/counts.parquet")).write_bytes(b"")
     assert len(warehouse.leaderboard()) == 0
+
+
+def test_no_name_of_a_users_column_breaks_a_view(warehouse, caplog):
+    """The names come from the SQL itself, so a new view cannot bring a clash unnoticed."""
+    names = set(re.findall(r"\b[a-z_]+\b", re.sub("--.*", "", layer_sql(*LAYERS))))
+    header = ["text", "language", *sorted(names - {"text", "language"})]
+    rows = [[*row, *["x"] * (len(header) - 2)] for row in SENTENCES]
+    path = write_csv("wide.csv", rows, header)
+    warehouse.ingest("cld2", path, text_column="1", label_column="2")
+    connection = warehouse.connect()
+    for (view,) in connection.execute("show tables").fetchall():
+        connection.execute(f"from {view}").fetchall()
+    assert warehouse.breakdown("sample")["accuracy"].to_pylist() == [7 / 8]
+    assert warehouse.leaderboard(max_length=15)["samples"].to_pylist() == [1]
+    assert len(warehouse.dataset_summary("wide")) == 5
+    assert warehouse.profile(seconds=0.01)["timed_texts"].to_pylist() == [8]
+    assert warehouse.build("again", "wide", clean={"enabled": False})["rows_out"][-1].as_py() == 8
+    assert "not up to date" not in caplog.text

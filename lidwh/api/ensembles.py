@@ -10,8 +10,8 @@ from lidwh.ingest.runner import Outcome
 from lidwh.languages.sources import PLAIN
 from lidwh.predictors.registry import find_model
 from lidwh.queries.reader import Reader
-from lidwh.warehouse.connection import read_sql
 from lidwh.warehouse.datasets import current_datasets
+from lidwh.warehouse.sql_files import read_sql
 from lidwh.warehouse.store import Store, digest
 
 

@@ -14,9 +14,9 @@ from lidwh.ingest.job import cause, choose_models
 from lidwh.ingest.pool import process_pool
 from lidwh.ingest.runner import model_name
 from lidwh.queries.reader import Reader
-from lidwh.warehouse.connection import read_sql
 from lidwh.warehouse.profiles import store_profile
 from lidwh.warehouse.schemas import DatasetRecord
+from lidwh.warehouse.sql_files import read_sql
 from lidwh.warehouse.store import Store
 
 log = logging.getLogger(__name__)

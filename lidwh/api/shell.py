@@ -5,8 +5,8 @@ import sys
 
 import duckdb
 
-from lidwh.warehouse.connection import LAYERS, layer_sql
 from lidwh.warehouse.shell_file import refresh_shell
+from lidwh.warehouse.sql_files import LAYERS, layer_sql
 from lidwh.warehouse.store import Store
 
 log = logging.getLogger(__name__)

@@ -19,7 +19,7 @@ from lidwh.ingest.datasets.registry import (
 from lidwh.ingest.naming import name_for_file, origin_of
 from lidwh.ingest.readers.samples import read_file
 from lidwh.ingest.readers.table import ReadOptions
-from lidwh.ingest.subsets import nano_dataset
+from lidwh.ingest.subsets import limit_dataset, nano_dataset
 from lidwh.languages.labels import parse_label
 from lidwh.languages.sources import PLAIN
 from lidwh.plugins import is_reference, load_reference
@@ -30,6 +30,7 @@ from lidwh.warehouse.store import Store, is_intact
 
 log = logging.getLogger(__name__)
 
+_LIMITED = re.compile(r"(.+)\+limit=([1-9]\d*)(?:\+seed=(-?\d+))?")
 _NANO = re.compile(r"(.+)_nano(_rebuilt)?", re.IGNORECASE)
 
 
@@ -46,11 +47,15 @@ def _prepare(store: Store, alias: str | None, target: str, options: ReadOptions)
         if not path.exists():
             raise LidwhError(f"There is no local copy of {info.name} at {target}.")
         return _store_named(store, info, path)
+    # A sample is drawn again, since its parent may have changed.
+    is_own = target in stored and not stored[target]["origin"].startswith("sample of")
+    if (limited := _LIMITED.fullmatch(target)) and not (is_own or alias or path.exists()):
+        parent = _prepare(store, None, limited[1], options)
+        return limit_dataset(store, parent, int(limited[2]), int(limited[3] or 0))
     if info := _describe(target, options):
         return _reuse_or_store(store, replace(info, name=alias or info.name), options)
     if path.is_file():
         return _store_file(store, path, alias, options)
-    is_own = target in stored and not stored[target]["origin"].startswith("sample of")
     if (nano := _NANO.fullmatch(target)) and not is_own:
         parent = _prepare(store, None, nano[1], options)
         return nano_dataset(store, parent, alias or f"{parent['dataset']}_nano{nano[2] or ''}")

@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike
 from lidwh.errors import LidwhError
 from lidwh.ingest.datasets.sampling import nano_rows
 from lidwh.ingest.readers.table import BATCH_ROWS
-from lidwh.warehouse.connection import Database, read_sql
+from lidwh.warehouse.connection import Database
 from lidwh.warehouse.datasets import StagedDataset, read_samples
 from lidwh.warehouse.schemas import DatasetRecord
+from lidwh.warehouse.sql_files import read_sql
 from lidwh.warehouse.store import Store
 
 

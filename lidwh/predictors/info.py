@@ -1,5 +1,6 @@
 """What is known about a model without loading it."""
 
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -23,6 +24,7 @@ class ModelInfo:
     library_predictor: str | None = None  # What a user would deploy, if `predictor` is our own.
     packages: tuple[str, ...] = ()  # Their versions are part of a run's identity.
     extra: str | None = None
+    oldest_python: tuple[int, int] = (3, 11)
     weights: Weights | None = None
     licence: str = "unknown"
     megabytes: int | None = None
@@ -47,5 +49,7 @@ class ModelInfo:
         try:
             self.library()
         except PackageNotFoundError:
-            return f'pip install ".[{self.extra}]"' if self.extra else "pip install ."
+            command = f'pip install ".[{self.extra}]"' if self.extra else "pip install ."
+            needed = ".".join(map(str, self.oldest_python))
+            return command + f" under Python {needed}" * (sys.version_info < self.oldest_python)
         return None

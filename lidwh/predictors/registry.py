@@ -181,6 +181,7 @@ MODELS = (
         predictor="lidwh.predictors.wldetect:WordLlamaDetect",
         packages=("wldetect",),
         extra="wldetect",
+        oldest_python=(3, 12),
         weights=_hub("dleemiller/WordLlamaDetect", "main", "tokenizer.json"),
         licence="Apache-2.0",
         megabytes=155,

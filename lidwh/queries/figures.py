@@ -7,6 +7,10 @@ from lidwh.queries.reader import Reader
 Rows = list[dict[str, Any]]
 
 _QUERIES = {
+    "overview": """
+        select dataset, model, macro_f1 from averages($matching, $runs) join runs using (run_id)
+        order by dataset, macro_f1 desc
+    """,
     "languages": """
         select * exclude (slice) from language_scores($matching, $runs)
         where support > 0 order by language, model

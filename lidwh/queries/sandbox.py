@@ -9,7 +9,8 @@ import pyarrow as pa
 
 from lidwh.errors import LidwhError, listing
 from lidwh.ingest.pool import process_pool
-from lidwh.warehouse.connection import Database, relation_names
+from lidwh.warehouse.connection import Database
+from lidwh.warehouse.sql_files import relations
 from lidwh.warehouse.store import Store
 
 MOST_ROWS = 10_000
@@ -65,7 +66,7 @@ def _check(connection: duckdb.DuckDBPyConnection, query: str) -> None:
         raise LidwhError(tree["error_message"])
     if tree["error"] or len(tree["statements"]) != 1:
         raise LidwhError("Only one SELECT statement can run here. `lidwh sql` has no such limit.")
-    allowed = _HARMLESS | {name.removesuffix("(") for name in relation_names()}
+    allowed = _HARMLESS | {name.removesuffix("(") for name in relations()}
     if others := set(_table_functions(tree)) - allowed:
         raise LidwhError(f"Only the warehouse can be read here, so not {listing(sorted(others))}.")
 

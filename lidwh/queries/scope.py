@@ -33,7 +33,8 @@ class Scope:
             raise LidwhError(f"The scenario must be one of {listing(SCENARIOS)}.")
         matching = check_matching(self.matching)
         codes = gold_codes(reader, as_list(self.languages), runs, matching)
-        return replace(self, matching=matching, languages=sorted(set(codes)) or None)
+        languages = sorted(set(codes)) or None
+        return replace(self, matching=matching, scenario=str(self.scenario), languages=languages)
 
     def parameters(self, runs: list[dict[str, Any]]) -> dict[str, Any]:
         return asdict(self) | {"runs": [run["run_id"] for run in runs]}

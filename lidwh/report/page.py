@@ -184,12 +184,6 @@ def _provenance(run: dict[str, Any], dataset: dict[str, Any]) -> dict[str, Any]:
     if run["spec"]:
         spec = without_folders(run["spec"], run["origin"])
         named = f"{run['dataset']}={source}" if dataset["read_options"] else run["dataset"]
-        name, *limits = named.split("+limit=")
-        words = ["lidwh", "ingest", "--model", spec, "--dataset", name]
-        words += [
-            word
-            for limit in limits
-            for word in f"--limit {limit}".replace("+seed=", " --seed ").split()
-        ]
+        words = ["lidwh", "ingest", "--model", spec, "--dataset", named]
         command = shlex.join(words + (["--top-k", str(run["top_k"])] if run["top_k"] > 1 else []))
     return {**run, "source": source, "revision": dataset["revision"], "command": command}

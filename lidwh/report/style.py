@@ -8,6 +8,9 @@ import altair as alt
 
 from lidwh.report.glossary import COLUMNS
 
+# Checking each object against Vega-Lite's schema as it is made costs more than drawing it.
+alt.utils.schemapi.disable_debug_mode()
+
 Rows = Sequence[Mapping[str, Any]]
 
 NEUTRAL, GOOD, BAD = "#5b6b7c", "#0072b2", "#d55e00"

@@ -7,20 +7,18 @@ import tempfile
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import duckdb
 
 from lidwh.warehouse.check import damaged_data, unreadable_records
 from lidwh.warehouse.label_map import map_labels
+from lidwh.warehouse.sql_files import layer_sql, mentions, relations
 from lidwh.warehouse.store import Store
 
 log = logging.getLogger(__name__)
 
-SQL_FOLDER = Path(__file__).parent.parent / "sql"
-LAYERS = ("storage", "staging", "metrics")
 
 _STORED_LABELS = """
     select label_source, unnest(gold_labels) from stored_datasets
@@ -38,16 +36,6 @@ _LABEL_SHAPE = json.dumps(
 )
 
 
-def read_sql(name: str) -> str:
-    return (SQL_FOLDER / name).read_text(encoding="utf-8")
-
-
-def layer_sql(*layers: str) -> str:
-    """The files of some layers. Their numbers put each after those that it uses."""
-    paths = [path for layer in layers for path in sorted((SQL_FOLDER / layer).glob("*.sql"))]
-    return "\n".join(path.read_text(encoding="utf-8") for path in paths)
-
-
 def literal_glob(path: Path) -> str:
     """Spell a path so that DuckDB reads that file and no other."""
     return re.sub(r"[\[*?]", r"[\g<0>]", str(path))
@@ -58,30 +46,6 @@ def open_duckdb() -> duckdb.DuckDBPyConnection:
     spill = Path(tempfile.gettempdir()) / f"lidwh-{uuid.uuid4().hex}"
     connection = duckdb.connect(config={"temp_directory": str(spill)})
     return connection.execute("set enable_progress_bar = false")
-
-
-class Relation(NamedTuple):
-    """A view or macro. A view and a table macro may share a name, so a macro's ends in "("."""
-
-    statement: str
-    uses: frozenset[str]
-
-
-@cache
-def _relations() -> dict[str, Relation]:
-    script = re.sub(r"--.*", "", layer_sql(*LAYERS))
-    found = re.finditer(r"create or replace (?:view|macro) (\w+\(?)(.*?);\s*$", script, re.S | re.M)
-    return {match[1]: Relation(match[0], _mentions(match[2])) for match in found}
-
-
-def relation_names() -> list[str]:
-    return list(_relations())
-
-
-def _mentions(sql: str) -> frozenset[str]:
-    """Every name that may be a relation: one too many costs only time."""
-    views = re.findall(r"\b(?:from|join)\s+(\w+)\b(?!\()", sql) + re.findall(r"'(\w+_counts)'", sql)
-    return frozenset([*views, *re.findall(r"\w+\(", sql)])
 
 
 class Database:
@@ -99,7 +63,7 @@ class Database:
 
     def prepare(self, query: str | None) -> duckdb.DuckDBPyConnection:
         """Create what one of our own queries uses, or with None, everything."""
-        self._create(_relations() if query is None else _mentions(query))
+        self._create(relations() if query is None else mentions(query))
         return self.connection
 
     def prepare_for_user(self, query: str) -> None:
@@ -107,14 +71,14 @@ class Database:
         words = set(re.findall(r"\w+", query.lower()))
         if _LOOKS_UP_NAMES.search(query):
             self.prepare(None)
-        self._create(name for name in _relations() if name.removesuffix("(") in words)
+        self._create(name for name in relations() if name.removesuffix("(") in words)
 
     def _create(self, names: Iterable[str]) -> None:
         for name in names:
-            if name in _relations() and name not in self._created:
+            if name in relations() and name not in self._created:
                 self._created.add(name)
-                self._create(_relations()[name].uses)
-                self.connection.execute(_relations()[name].statement)
+                self._create(relations()[name].uses)
+                self.connection.execute(relations()[name].statement)
 
     def rows(self, query: str, parameters: Any = None) -> list[tuple[Any, ...]]:
         rows: list[tuple[Any, ...]] = self.prepare(query).execute(query, parameters).fetchall()
@@ -146,7 +110,7 @@ class Database:
     def _copy_records(self) -> None:
         # Runs first: a dataset is committed before its runs, so none is left without its dataset.
         for name in ("stored_runs", "stored_datasets"):
-            self._make_table(name, _relations()[name].statement.split(" as", 1)[1])
+            self._make_table(name, relations()[name].statement.split(" as", 1)[1])
 
     def _make_table(self, name: str, query: str, *parameters: str) -> None:
         self._created.add(name)

@@ -19,7 +19,15 @@ from lidwh.warehouse.shell_file import publish_labels
 from lidwh.warehouse.store import Store, digest, is_intact, read_records, write_record
 
 # The source's columns of these names are kept as source_NAME.
-RESERVED_COLUMNS = {*schemas.SAMPLES.names, "gold", "dataset", "dataset_id", "_file", "_whole"}
+RESERVED_COLUMNS = {
+    *schemas.SAMPLES.names,
+    "gold",
+    "dataset",
+    "dataset_id",
+    "_file",
+    "_sample",
+    "_whole",
+}
 
 
 def current_datasets(store: Store) -> dict[str, DatasetRecord]:

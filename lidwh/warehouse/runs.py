@@ -12,10 +12,11 @@ import pyarrow.parquet as pq
 
 from lidwh.version import VERSION
 from lidwh.warehouse import schemas
-from lidwh.warehouse.connection import Database, literal_glob, open_duckdb, read_sql
+from lidwh.warehouse.connection import Database, literal_glob, open_duckdb
 from lidwh.warehouse.files import atomic, commit_folder
 from lidwh.warehouse.schemas import RunRecord
 from lidwh.warehouse.shell_file import publish_labels
+from lidwh.warehouse.sql_files import read_sql
 from lidwh.warehouse.store import Store, is_intact, now, read_file, read_records, write_record
 
 _ROW_GROUP_ROWS = 250_000

@@ -9,9 +9,10 @@ from pathlib import Path
 import duckdb
 
 from lidwh.warehouse import schemas
-from lidwh.warehouse.connection import LAYERS, Database, layer_sql
+from lidwh.warehouse.connection import Database
 from lidwh.warehouse.files import atomic
 from lidwh.warehouse.label_map import map_labels
+from lidwh.warehouse.sql_files import LAYERS, layer_sql
 from lidwh.warehouse.store import Store, is_readable, now, read_file, write_rows
 
 log = logging.getLogger(__name__)

@@ -13,9 +13,9 @@ from lidwh.queries.scope import SCENARIOS, Scope
 from lidwh.report import charts, glossary
 
 
-def _rank(reader: Reader, dataset: str | None, scope: Scope) -> pa.Table:
+def _rank(reader: Reader, dataset: str, scope: Scope) -> pa.Table:
     runs = reader.find_runs(None, dataset)
-    return ranking.leaderboard(data.store(), reader, runs, scope, 0 if dataset else None)
+    return ranking.leaderboard(data.store(), reader, runs, scope, seed=0)
 
 
 def _open_errors(row: Mapping[str, Any]) -> None:
@@ -59,8 +59,7 @@ def show() -> None:
     with left:
         widgets.draw(charts.intervals(rows, data.palette()))
     with right:
-        everywhere = data.read(_rank, None, Scope(matching=matching)).to_pylist()
-        widgets.draw(charts.overview(everywhere))
+        widgets.draw(charts.overview(data.rows("overview", data.current_runs(), matching)))
         widgets.plain("This overview covers all languages and all lengths.", "faint")
     widgets.download(board, "leaderboard")
     widgets.plain(board.schema.metadata[b"signature"].decode(), "faint")

@@ -6,8 +6,9 @@ import pyarrow as pa
 
 from lidwh.errors import LidwhError, listing
 from lidwh.ingest.readers.table import BATCH_ROWS
-from lidwh.warehouse.connection import connect, read_sql
+from lidwh.warehouse.connection import connect
 from lidwh.warehouse.schemas import DatasetRecord
+from lidwh.warehouse.sql_files import read_sql
 from lidwh.warehouse.store import Store
 
 

@@ -13,7 +13,8 @@ import pyarrow.parquet as pq
 
 from lidwh.ingest.build.columns import with_columns
 from lidwh.ingest.readers.table import BATCH_ROWS
-from lidwh.warehouse.connection import literal_glob, read_sql
+from lidwh.warehouse.connection import literal_glob
+from lidwh.warehouse.sql_files import read_sql
 
 VERDICTS = pa.schema({"row_id": pa.int64(), "reason": pa.string(), "detail": pa.string()})
 
