@@ -192,6 +192,12 @@ def test_compare_names_a_regression_while_the_average_rises(warehouse):
     assert (whole["regressed"], len(whole["languages"])) == ([], 5)
 
 
+def test_losing_a_language_is_a_regression_although_its_false_positives_go_too(warehouse):
+    gold = ["xh"] * 50 + ["en"] * 100
+    store_answers(warehouse, gold, {"a": ["xh"] * 150, "b": ["en"] * 150})
+    assert warehouse.compare("a", "b").regressed == ["xho"]
+
+
 def test_compare_runs_two_checkpoints_and_sees_one_change(warehouse, sentences):
     a, b = (
         write_fasttext(f"{name}/model.bin", ["en", "de", "fr"], seed=n)

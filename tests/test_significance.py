@@ -6,7 +6,7 @@ from scipy import stats
 from sklearn.metrics import f1_score
 
 from lidwh.analysis.bootstrap import Z_95, macro_f1_deviation
-from lidwh.analysis.significance import sign_test
+from lidwh.analysis.significance import f1_drop_p_value
 
 TRIALS = 300
 
@@ -65,7 +65,7 @@ def test_resampling_cells_is_resampling_rows():
     assert deviation(counts, 0) == pytest.approx(np.std(scores), rel=0.12)
 
 
-@pytest.mark.parametrize(("worse", "better"), [(1, 0), (0, 5), (12, 3), (5000, 4800)])
-def test_the_sign_test(worse, better):
-    expected = stats.binomtest(worse, worse + better, alternative="greater").pvalue
-    assert sign_test(worse, better) == pytest.approx(expected)
+def test_a_drop_in_f1_against_an_exact_test():
+    exact = stats.binomtest(5000, 9800, alternative="greater").pvalue
+    assert f1_drop_p_value(0.8, 4800, 5000, 0, 0) == pytest.approx(exact, rel=0.05)
+    assert f1_drop_p_value(0.5, 0, 1, 0, 0) > 0.05

@@ -1,1 +1,1 @@
-"""What SQL cannot do well: resampling and exact tests."""
+"""What SQL cannot do well: resampling, tests of significance, and timing."""

@@ -6,7 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from lidwh.analysis.bootstrap import Z_95
-from lidwh.analysis.significance import normal_p_value, sign_test
+from lidwh.analysis.significance import f1_drop_p_value, normal_p_value
 from lidwh.errors import LidwhError
 from lidwh.queries.ranking import Resampler, signature
 from lidwh.queries.reader import Reader
@@ -96,7 +96,10 @@ def compare(
     level = _LEVEL / len(rows)
     flags = [
         row["change"] < -tolerance
-        and sign_test(row["broken"] + row["gained"], row["fixed"] + row["shed"]) < level
+        and f1_drop_p_value(
+            (row["f1_a"] + row["f1_b"]) / 2, row["fixed"], row["broken"], row["gained"], row["shed"]
+        )
+        < level
         for row in rows
     ]
     difference = scores[ids[1]] - scores[ids[0]]
