@@ -5,7 +5,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from lidwh.analysis.bootstrap import DRAWS, Z_95, macro_f1_deviation
+from lidwh.analysis.bootstrap import DRAWS, Z_95, Cell, macro_f1_deviation
 from lidwh.errors import listing
 from lidwh.queries.names import Names
 from lidwh.queries.reader import Reader
@@ -28,8 +28,8 @@ _LANGUAGES = f"""
     group by run_id
 """
 _CELLS = """
-    select gold, [predicted], samples
-    from confusions(matching := $matching, only_runs := [$a], max_length := $max_length)
+    select run_id, gold, predicted, samples
+    from confusions(matching := $matching, only_runs := $runs, max_length := $max_length)
     where gold <> 'zxx'
 """
 _PAIRED_CELLS = """
@@ -43,6 +43,8 @@ class Resampler:
 
     def __init__(self, reader: Reader, runs: list[dict[str, Any]], scope: Scope, seed: int) -> None:
         self._reader, self._runs, self._scope, self._seed = reader, runs, scope, seed
+        self._rows = {"matching": scope.matching, "max_length": scope.max_length}
+        self._cells: dict[str, list[Cell]] = {}
 
     @cached_property
     def languages(self) -> dict[str, list[str]]:
@@ -53,12 +55,7 @@ class Resampler:
         """Of one run's macro F1, or of the difference between two runs' on the same rows."""
         scope = self._scope
         languages = [self.languages[run_id] for run_id in run_ids]
-        parameters = {"matching": scope.matching, "max_length": scope.max_length}
-        with self._reader.database.focus([run for run in self._runs if run["run_id"] in run_ids]):
-            cells = self._reader.tuples(
-                _CELLS if len(run_ids) == 1 else _PAIRED_CELLS,
-                parameters | dict(zip("ab", run_ids, strict=False)),
-            )
+        cells = self._own_cells(*run_ids) if len(run_ids) == 1 else self._paired_cells(*run_ids)
         if not scope.other_rows:  # For each model, a row outside its languages counts for nothing.
             sets = list(map(set, languages))
             cells = [
@@ -70,6 +67,22 @@ class Resampler:
                 for gold, guesses, rows in cells
             ]
         return macro_f1_deviation(cells, languages, self._seed)
+
+    def _own_cells(self, run_id: str) -> list[Cell]:
+        # A query costs the same for one run as for all of a dataset's, which are asked for next.
+        if run_id not in self._cells:
+            [dataset] = {run["dataset_id"] for run in self._runs if run["run_id"] == run_id}
+            runs = [run for run in self._runs if run["dataset_id"] == dataset]
+            self._cells = {run["run_id"]: [] for run in runs}
+            with self._reader.database.focus(runs):
+                rows = self._reader.tuples(_CELLS, self._rows | {"runs": list(self._cells)})
+            for owner, gold, predicted, samples in rows:
+                self._cells[owner].append((gold, [predicted], samples))
+        return self._cells[run_id]
+
+    def _paired_cells(self, a: str, b: str) -> list[Cell]:
+        with self._reader.database.focus([run for run in self._runs if run["run_id"] in (a, b)]):
+            return self._reader.tuples(_PAIRED_CELLS, self._rows | {"a": a, "b": b})
 
 
 def stale_models(reader: Reader, datasets: list[str]) -> list[str]:
