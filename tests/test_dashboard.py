@@ -122,6 +122,11 @@ def test_an_empty_warehouse_shows_the_command_and_then_the_new_run(warehouse, pa
         for title in ("Languages", "Errors", "Compare", "Datasets"):
             go_to(page, title)
             assert_sound(page)
+        store_answers(warehouse, ["en", "de"], {f"m{n}": ["en", "de"] for n in range(7)})
+        page.goto(f"{url}/length?models=m3&models=m5")
+        expect(page.get_by_test_id("stMultiSelect")).to_contain_text(re.compile("m3.*m5"))
+        wait_for(page, "Length")
+        assert_sound(page)
     assert not any("example.invalid" in request.split("?")[0] for request in page.requested)
 
 

@@ -198,6 +198,12 @@ def test_losing_a_language_is_a_regression_although_its_false_positives_go_too(w
     assert warehouse.compare("a", "b").regressed == ["xho"]
 
 
+def test_compare_runs_a_model_of_which_only_a_variant_is_stored(warehouse, sentences):
+    warehouse.ingest("cld2+best_effort", sentences)
+    result = warehouse.compare("cld2", "cld2+best_effort")
+    assert (result.model_a, result.fixed) == ("cld2", 1)
+
+
 def test_compare_runs_two_checkpoints_and_sees_one_change(warehouse, sentences):
     a, b = (
         write_fasttext(f"{name}/model.bin", ["en", "de", "fr"], seed=n)

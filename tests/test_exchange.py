@@ -113,11 +113,13 @@ def test_a_table_with_the_rows_of_a_stored_dataset_joins_its_ranking(warehouse, 
 
 
 def test_tables_without_text(warehouse):
-    Path("a.csv").write_text("Results of May\n\ngold;pred\nen;en\nno;\nnan;nan\n")
+    Path("a.csv").write_text("Results of May\n\ngold;pred\nen;en\nno;\nnan;nan\nTotal;\n")
     Path("b.tsv").write_text("truth\tanswer\nen\tde\nno\tno\nnan\ten\n")
     warehouse.import_results("a.csv", dataset="may")
     warehouse.import_results("b.tsv", dataset="may", prediction_column="answer")
     assert column(warehouse, "select accuracy from leaderboard") == [2 / 3, 1 / 3]
+    warehouse.export("back.csv", model="a")
+    assert Warehouse("other").import_results("back.csv")
     Path("c.csv").write_text("gold,pred\nde,de\n")
     with pytest.raises(LidwhError, match="does not have the rows of 'may'"):
         warehouse.import_results("c.csv", dataset="may")
@@ -135,7 +137,7 @@ def test_our_own_export_comes_back(warehouse, sentences):
     ("content", "message"),
     [
         ("gold,answer\nen,en\n", "--prediction-column"),
-        ("gold,pred,score\nen,en,high\n", "'high' is not a number"),
+        ("gold,pred,score\nen,en,high\n", "row 1, the score 'high' is not a number"),
         ("gold,pred,model\nen,en,a\nen,de,b\n", "mixes the models"),
     ],
 )

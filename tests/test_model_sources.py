@@ -106,11 +106,12 @@ def test_an_own_class_is_run_again_when_its_weights_change(warehouse, sentences)
     Path("own.py").write_text(
         "class Model:\n"
         "    def predict(self, texts):\n"
+        "        print('chatter')\n"
         "        return [open('weights.txt').read()] * len(texts)\n"
     )
     for label in ("en", "de"):
         Path("weights.txt").write_text(label)
-        cli("ingest", "--model", "own:Model", "--dataset", sentences)
+        cli_rows("ingest", "--model", "own:Model", "--dataset", sentences)
         assert column(warehouse, "select distinct raw_label from predictions") == [label]
     assert "already stored" in cli("ingest", "--model", "own:Model", "--dataset", sentences).stderr
 

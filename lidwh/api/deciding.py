@@ -118,6 +118,8 @@ class Deciding(Storing):
 
     def _up_to_date_run(self, model: StrPath, dataset: StrPath | None) -> str:
         """A file may have changed since it was stored, so it is checked by ingesting it."""
+        from lidwh.predictors.registry import find_model
+
         stored = None
         if self._store.exists():
             with self._read() as reader:
@@ -126,6 +128,9 @@ class Deciding(Storing):
                 dataset = dataset or next(iter(reader.find_datasets(None)), None)
                 with suppress(LidwhError):
                     stored = reader.find_run(model, dataset)
+        # Here cld2 means cld2 itself, which can be run, and not a stored cld2+best_effort.
+        if stored and "+" in stored["model"] and (find_model(str(model)) or Path(model).is_file()):
+            stored = None
         names_a_file = Path(model).exists() or Path(dataset or "").is_file()
         if stored and not (names_a_file and stored["spec"] and stored["status"] == "current"):
             return str(stored["run_id"])

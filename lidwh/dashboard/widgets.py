@@ -85,7 +85,7 @@ def text(label: str, name: str, default: str = "", *, area: bool = False, **more
 
 
 def dataset_controls(others: int = 0) -> tuple[list[dict[str, Any]], str, list[Any]]:
-    """Return the chosen dataset's runs, the matching, and columns for `others` more controls."""
+    """Return the dataset's runs, best first, the matching, and columns for `others` controls."""
     runs = data.current_runs()
     if not runs:
         raise NothingToShow(
@@ -103,7 +103,28 @@ def dataset_controls(others: int = 0) -> tuple[list[dict[str, Any]], str, list[A
             help="**aligned** forgives a macrolanguage code, such as zho for cmn. **exact** needs "
             "equal codes. **macrolanguage** folds both sides into their macrolanguage.",
         )
-    return [run for run in runs if run["dataset"] == dataset], matching, rest
+    own = [run for run in runs if run["dataset"] == dataset]
+    ranked = [
+        row["model"] for row in data.rows("overview", runs, matching) if row["dataset"] == dataset
+    ]
+    places = {model: place for place, model in enumerate(ranked)}
+    return sorted(own, key=lambda run: places.get(run["model"], len(own))), matching, rest
+
+
+def select_runs(runs: list[dict[str, Any]], most: int) -> list[dict[str, Any]]:
+    """Some of the runs: at first, up to `most` of them."""
+    models = [run["model"] for run in runs]
+    if len(runs) <= most:
+        return runs
+    in_url = [model for model in st.query_params.get_all("models") if model in models]
+    st.session_state["widget-models"] = in_url or models[:most]
+    chosen = st.multiselect(
+        "Models",
+        models,
+        key="widget-models",
+        on_change=lambda: st.query_params.update(models=st.session_state["widget-models"]),
+    )
+    return [run for run in runs if run["model"] in chosen]
 
 
 def select_run(label: str, name: str, runs: list[dict[str, Any]], first: int = 0) -> dict[str, Any]:
@@ -123,6 +144,7 @@ def table(
     names: Sequence[str],
     *,
     most_rows: int = 12,
+    pinned: Sequence[str] = (),
     on_click: Callable[[Mapping[str, Any]], None] | None = None,
     key: str | None = None,
     extra: Mapping[str, Any] | None = None,
@@ -133,7 +155,7 @@ def table(
             title, help=meaning, format=shown or "localized", alignment="left"
         )
         if shown or type(rows[0].get(name) if rows else None) is int
-        else st.column_config.Column(title, help=meaning, alignment="left")
+        else st.column_config.Column(title, help=meaning, alignment="left", pinned=name in pinned)
         for name, (title, meaning, shown) in COLUMNS.items()
     }
 

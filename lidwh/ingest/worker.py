@@ -21,6 +21,7 @@ _loading = threading.Lock()
 def start(parent: int) -> None:
     """Leave Ctrl-C to the parent, and never outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    os.dup2(2, 1)  # What a model prints must not end up among the results.
     gc.set_threshold(100_000)  # A part makes that many small objects, and no cycles.
 
     def watch() -> None:

@@ -1,6 +1,8 @@
 """From what the user typed after --model to a model that is ready to load."""
 
 import hashlib
+import sys
+from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,7 +25,8 @@ def choose_model(text: str, preprocess: str | None = None) -> Model:
     where: dict[str, str] = {
         name: options[name] for name in ("file", "revision") if name in options
     }
-    model = _locate(alias, target, options)
+    with redirect_stdout(sys.stderr):  # The user's own module may print as it loads.
+        model = _locate(alias, target, options)
     model = replace(
         model,
         options=parse_options(model.info, options),
@@ -34,7 +37,8 @@ def choose_model(text: str, preprocess: str | None = None) -> Model:
     if model.info is LLM:
         model = replace(model, weights=_llm_identity(model))
     elif model.info.predictor == custom.PREDICTOR:
-        model = replace(model, weights=custom.identify(str(model.target), model.options))
+        with redirect_stdout(sys.stderr):
+            model = replace(model, weights=custom.identify(str(model.target), model.options))
     model = model.fetch()
     if model.info.predictor == FASTTEXT.predictor:
         read_layout(model.files[0])

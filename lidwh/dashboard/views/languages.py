@@ -43,7 +43,11 @@ def show() -> None:
     st.subheader("F1 in each language")
     if wide:
         widgets.table(
-            list(wide.values()), ["language", "name", "support", *bars], most_rows=10, extra=bars
+            list(wide.values()),
+            ["language", "name", "support", *bars],
+            most_rows=10,
+            extra=bars,
+            pinned=("language", "name"),
         )
     else:
         st.info("No gold language of this dataset matches.")
@@ -56,5 +60,7 @@ def show() -> None:
         row | {key: model in row["models"] for model, key in keys.items()}
         for row in filter(is_wanted, data.rows("support", runs, "exact"))
     ]
-    widgets.table(matrix, ["language", "name", *marks], most_rows=10, extra=marks)
+    widgets.table(
+        matrix, ["language", "name", *marks], most_rows=10, extra=marks, pinned=("language", "name")
+    )
     st.caption("By each model's own codes. LLMs and imported tables list no languages.")

@@ -8,6 +8,7 @@ from lidwh.report import charts
 
 def show() -> None:
     runs, matching, _ = widgets.dataset_controls()
+    runs = widgets.select_runs(runs, most=6)  # More lines than that cannot be told apart.
     buckets, palette = data.rows("buckets", runs, matching), data.palette()
     if not buckets:
         st.info("This dataset has no labelled texts, so it has no scores by length.")

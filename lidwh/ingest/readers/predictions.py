@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from lidwh.errors import LidwhError, listing
 from lidwh.ingest.readers.columns import LABEL_NAMES, TEXT_NAMES, chosen_column, positions
 from lidwh.ingest.readers.formats import read_table, reading
-from lidwh.ingest.readers.samples import tidy_labels, within_limits
+from lidwh.ingest.readers.samples import tidy_labels, within_limits, without_totals
 from lidwh.ingest.readers.table import ReadOptions
 
 _PREDICTION_NAMES = (
@@ -52,6 +52,9 @@ def read_predictions(
                 "Name them with --label-column and --prediction-column."
             )
         text, score = find(options.text_column, TEXT_NAMES), find(score_column, _SCORE_NAMES)
+        if text is not None and not any(first.column(text).to_pylist()):
+            text = None  # As in an export of rows that had none.
+        rows = itertools.count(1)
         others = {name: place for name in kept if (place := find(None, [name])) is not None}
         models = {place: set[str]() for place in positions(header, ["model"])}
 
@@ -69,22 +72,22 @@ def read_predictions(
                     "script": nothing,
                     **{name: batch.column(place) for name, place in others.items()},
                     "raw_label": tidy_labels(batch.column(predicted)),
-                    "score": pa.array(map(_number, scores), pa.float32()),
+                    "score": pa.array(map(_number, scores, rows), pa.float32()),
                 }
             )
 
-        selected = map(select, itertools.chain([first], batches))
+        selected = map(without_totals, map(select, itertools.chain([first], batches)))
         yield from within_limits(selected, ["gold_label", "raw_label"])
 
 
-def _number(cell: str) -> float | None:
+def _number(cell: str, row: int) -> float | None:
     written = cell.strip().replace(",", ".")
-    if written.lower() in ("", "na", "nan", "n/a", "null", "none"):
+    if written.lower() in ("", "-", "na", "nan", "n/a", "null", "none"):
         return None
     try:
         value = float(written[:-1]) / 100 if written.endswith("%") else float(written)
     except ValueError:
         value = math.nan
     if not math.isfinite(value):
-        raise LidwhError(f"the score {listing([cell])} is not a number. See --score-column.")
+        raise LidwhError(f"in row {row:,}, the score {listing([cell])} is not a number.")
     return value

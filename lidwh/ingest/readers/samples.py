@@ -43,7 +43,9 @@ def to_samples(table: Table, options: ReadOptions) -> Iterator[pa.RecordBatch]:
         )
     others = _other_columns(table.columns or [""] * len(values), values, columns)
     batches = itertools.chain([first], table.batches)
-    return within_limits((_select(batch, columns, others) for batch in batches), ["gold_label"])
+    return within_limits(
+        (without_totals(_select(batch, columns, others)) for batch in batches), ["gold_label"]
+    )
 
 
 def _other_columns(header: list[str], values: list[list[str]], columns: Columns) -> dict[str, int]:
@@ -72,6 +74,13 @@ def _select(batch: pa.RecordBatch, columns: Columns, others: dict[str, int]) -> 
     return selected.filter(
         pc.or_(pc.not_equal(selected["text"], ""), selected["gold_label"].is_valid())
     )
+
+
+def without_totals(samples: pa.RecordBatch) -> pa.RecordBatch:
+    """A spreadsheet's closing row would otherwise be scored as a language called Total."""
+    is_total = pc.match_substring_regex(samples["gold_label"], r"(?i)^(grand )?total:?$")
+    has_no_text = pc.equal(samples["text"], "").fill_null(True)
+    return samples.filter(pc.invert(pc.and_(is_total.fill_null(False), has_no_text)))
 
 
 def tidy_labels(column: pa.Array) -> pa.Array:
