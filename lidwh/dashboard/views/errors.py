@@ -41,6 +41,7 @@ def show() -> None:
             most_rows=10,
             on_click=lambda row: widgets.choose("language", row["language"]),
             key="languages",
+            extra={"name": st.column_config.Column("Language", width=180)},
         )
     with middle:
         st.subheader("2. Click a confusion")

@@ -17,8 +17,12 @@ _COLUMNS = (
 
 def show() -> None:
     runs, matching, (third, fourth, fifth) = widgets.dataset_controls(3)
+    confident = [run for run in runs if run["has_confidence"]]
+    if not confident:
+        st.info("No model here has a score that carries confidence, so no threshold helps.")
+        return
     with third:
-        run = widgets.select_run("Model", "model", runs)
+        run = widgets.select_run("Model", "model", confident)
     with fourth:
         target = widgets.number(
             "Target precision", "precision", 0.95, 0.01, 0.9999, step=0.01, format="%g"
