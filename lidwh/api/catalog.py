@@ -6,7 +6,6 @@ import pyarrow as pa
 
 from lidwh.languages import iso
 from lidwh.languages.labels import NON_LANGUAGE, parse_label
-from lidwh.languages.sources import recognise_source
 from lidwh.queries.reader import Reader
 
 
@@ -47,7 +46,7 @@ def support_matrix(names: Sequence[str]) -> pa.Table:
     for name in names or ready:
         model = choose_model(name)
         labels = model.load().labels()
-        source = model.info.label_source or recognise_source(labels)
+        source = model.info.source_of(labels)
         codes = {parse_label(label, source).language for label in labels}
         supported[model.title] = {code for code in codes if code and code != NON_LANGUAGE}
     languages = sorted(set().union(*supported.values()))

@@ -12,7 +12,6 @@ from lidwh.ingest.readers.bytes import decode_lines, read_lines
 from lidwh.ingest.readers.formats import reading
 from lidwh.languages import iso
 from lidwh.languages.labels import NON_LANGUAGE, parse_label
-from lidwh.languages.sources import recognise_source
 from lidwh.predictors.base import Guess, repair
 from lidwh.predictors.model import Model
 from lidwh.predictors.preprocess import preprocess
@@ -37,7 +36,7 @@ def predict(model: Model, texts: Iterable[str], top_k: int) -> pa.RecordBatchRea
     if top_k < 1:
         raise LidwhError("top_k must be 1 or more.")
     predictor = model.load()
-    source = model.info.label_source or recognise_source(predictor.labels())
+    source = model.info.source_of(predictor.labels())
 
     def batches() -> Iterator[pa.RecordBatch]:
         numbered = enumerate(map(repair, texts), 1)

@@ -13,7 +13,7 @@ from lidwh.ingest.naming import name_for_file, origin_of
 from lidwh.ingest.prepare import dataset_holder, report_unknown_labels
 from lidwh.ingest.readers.predictions import read_predictions
 from lidwh.ingest.readers.table import BATCH_ROWS, ReadOptions
-from lidwh.ingest.runner import Outcome, model_holder
+from lidwh.ingest.runner import Outcome, model_holder, run_title
 from lidwh.languages.labels import parse_label
 from lidwh.languages.sources import PLAIN
 from lidwh.predictors.registry import find_model
@@ -55,7 +55,7 @@ def store_run(
         trained_on=list(info.trained_on) if (info := find_model(facts["model"])) else [],
     )
     record.update(cast(RunRecord, facts))
-    title = f"{record['model']} on {record['dataset']}"
+    title = run_title(record)
     with store.lock(f"run-{run_id}"):
         if reuse_run(store, record):
             log.info(f"{title}: already stored as run {run_id}.")

@@ -15,7 +15,6 @@ from lidwh.ingest.cluster import connect_cluster
 from lidwh.ingest.naming import name_for_file, origin_of
 from lidwh.ingest.parts import part_rows, read_parts, stage_parts
 from lidwh.ingest.pool import default_workers, local_pool
-from lidwh.languages.sources import recognise_source
 from lidwh.predictors.info import Parallelism
 from lidwh.predictors.model import Model
 from lidwh.predictors.preprocess import format_steps
@@ -50,7 +49,7 @@ class Runner:
 
     def run(self, model: Model, dataset: DatasetRecord) -> Outcome:
         record = self._describe(model, dataset)
-        name, title = record["model"], _title(record)
+        name, title = record["model"], run_title(record)
         # A second process that wants this run waits here, and then finds it stored.
         with self.store.lock(f"run-{record['run_id']}"):
             if stored_id := reuse_run(self.store, record):
@@ -122,7 +121,7 @@ class Runner:
         answered = earlier_answers(self.store, record) if is_paid else {}
 
         def progress(done: int) -> None:
-            self.progress(_title(record), done, dataset["samples"])
+            self.progress(run_title(record), done, dataset["samples"])
 
         with self._executor(model) as (pool, workers):
 
@@ -144,11 +143,11 @@ class Runner:
                 progress=progress,
             )
             record["model_labels"] = labels.result()
-        record["label_source"] = model.info.label_source or recognise_source(record["model_labels"])
+        record["label_source"] = model.info.source_of(record["model_labels"])
         return inferred
 
 
-def _title(record: RunRecord) -> str:
+def run_title(record: RunRecord) -> str:
     return f"{record['model']} on {record['dataset']}"
 
 

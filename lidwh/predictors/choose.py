@@ -72,8 +72,10 @@ def _locate(alias: str | None, target: str, options: dict[str, str]) -> Model:
     if target.lower().startswith("dspy:"):
         return found(LLM, alias or f"dspy:{target[5:]}", target[5:])
     if target.lower().startswith("hf:"):
-        where = {name: options.pop(name) for name in ("file", "revision") if name in options}
-        name = f"hf:{target[3:]}" + "".join(f"+{key}={value}" for key, value in where.items())
+        where: dict[str, str] = {
+            name: options.pop(name) for name in ("file", "revision") if name in options
+        }
+        name = f"hf:{target[3:]}{format_options(where)}"
         return found(_from_hub(target[3:], **where), alias or name)
     if own := custom.find_class(target):
         name, reference = own

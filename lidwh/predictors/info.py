@@ -1,11 +1,12 @@
 """What is known about a model without loading it."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from importlib.metadata import PackageNotFoundError, version
 
+from lidwh.languages.sources import recognise_source
 from lidwh.predictors.weights import Weights
 
 Option = bool | int | float | str
@@ -40,6 +41,10 @@ class ModelInfo:
     @property
     def source(self) -> str:
         return self.weights.source if self.weights else (*self.packages, self.predictor)[0]
+
+    def source_of(self, labels: Collection[str]) -> str:
+        """Whose conventions the loaded model's labels follow."""
+        return self.label_source or recognise_source(labels)
 
     def library(self) -> str:
         return ", ".join(f"{package} {version(package)}" for package in self.packages)

@@ -13,7 +13,7 @@ from lidwh.warehouse.connection import Database
 from lidwh.warehouse.files import atomic
 from lidwh.warehouse.label_map import map_labels
 from lidwh.warehouse.sql_files import LAYERS, layer_sql
-from lidwh.warehouse.store import Store, is_readable, now, read_file, write_rows
+from lidwh.warehouse.store import Store, now, read_if_whole, write_rows
 
 log = logging.getLogger(__name__)
 
@@ -38,10 +38,10 @@ def publish_labels(store: Store, coming: Iterable[tuple[str, str]]) -> None:
     with store.lock("labels"):
         known: dict[tuple[str, str], object] = {}
         for file in sorted(store.root.glob("labels/*.parquet")):
-            if not is_readable(file):
+            if (table := read_if_whole(file)) is None:
                 file.unlink()  # Only a copy, which the next ingest completes.
                 continue
-            rows = read_file(file).drop_columns("mapped_at").to_pylist()
+            rows = table.drop_columns("mapped_at").to_pylist()
             known |= {(row["source"], row["raw_label"]): row for row in rows}
         labels = set(coming)
         changed = [

@@ -165,12 +165,15 @@ def read_file(path: Path) -> pa.Table:
         return file.read(use_threads=False)
 
 
-def is_readable(path: Path) -> bool:
+def read_if_whole(path: Path) -> pa.Table | None:
     try:
-        read_file(path)
+        return read_file(path)
     except (OSError, ValueError, pa.ArrowException):
-        return False
-    return True
+        return None
+
+
+def is_readable(path: Path) -> bool:
+    return read_if_whole(path) is not None
 
 
 def read_record(folder: Path, kind: str) -> dict[str, Any] | None:
