@@ -26,7 +26,7 @@ def run(*command, watch_memory=False, **options) -> Measured:
     with subprocess.Popen(list(map(str, command)), **pipes, **options) as process:
         while True:
             try:
-                output, errors = process.communicate(timeout=0.2 if watch_memory else None)
+                output, errors = process.communicate(timeout=0.05 if watch_memory else None)
                 break
             except subprocess.TimeoutExpired:
                 with contextlib.suppress(psutil.Error):

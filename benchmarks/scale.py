@@ -5,6 +5,8 @@ python -m benchmarks.scale runs short_texts.parquet      # 2,000 runs
 """
 
 import argparse
+import shutil
+import statistics
 import tempfile
 from pathlib import Path
 
@@ -12,13 +14,15 @@ import duckdb
 import numpy as np
 import pyarrow as pa
 
-from benchmarks.measure import LIDWH, median_seconds, run
-from lidwh.ingest.importing import store_run
+from benchmarks.measure import LIDWH, run
+from lidwh.exchange.table_import import store_import
 from lidwh.ingest.prepare import prepare_dataset
-from lidwh.ingest.readers.table import ReadOptions
-from lidwh.warehouse.datasets import current_datasets, read_samples
+from lidwh.ingest.readers.options import ReadOptions
+from lidwh.warehouse.catalog import current_datasets
+from lidwh.warehouse.datasets import read_samples
 from lidwh.warehouse.store import Store
 
+REPEATS = 7
 ROWS = """
     copy (
         select text, language from range($rows // 100_000 + 1), read_parquet($data) limit $rows
@@ -31,7 +35,7 @@ def add_made_up_run(store, dataset, number):
     generator, labels = np.random.default_rng(number), pa.array(dataset["gold_labels"])
 
     def batches():
-        for batch in read_samples(store, dataset, 250_000, ["gold_label"]):
+        for batch in read_samples(store, dataset, ["gold_label"], rows=250_000):
             gold = pa.compute.index_in(batch["gold_label"], labels).to_numpy()
             slip = generator.integers(1, 6, len(gold)) * (
                 generator.random(len(gold)) > 0.8 - number / 200
@@ -42,23 +46,28 @@ def add_made_up_run(store, dataset, number):
             )
 
     facts = {"model": f"m{number}", "origin": "made up", "weights": "", "label_source": "iso"}
-    store_run(store, dataset, batches(), **facts, model_labels=labels.to_pylist())
+    store_import(store, dataset, batches(), **facts, model_labels=labels.to_pylist())
 
 
-def time_leaderboard(folder, *options):
-    command = (LIDWH, "leaderboard", "-w", folder, *options)
-    first = run(*command).seconds
+def time_leaderboard(folder, data):
+    """Each time is taken straight after the ingest of a new dataset."""
+    command, times = (LIDWH, "leaderboard", "-w", folder), []
+    for number in range(REPEATS):
+        source = draw(data, folder.parent / f"new{number}.parquet", 1000 + number)
+        run(LIDWH, "ingest", "-w", folder, "-m", "cld2", "-d", source)
+        times.append(run(*command).seconds)
+    print(f"after an ingest: median {statistics.median(times):.2f} s, most {max(times):.2f} s")
+    print(f"exact matching: {run(*command, '--matching', 'exact').seconds:.1f} s")
+    seconds = run(*command, "--matching", "exact", "--no-intervals").seconds
+    print(f"exact matching, no intervals: {seconds:.1f} s")
+    shutil.rmtree(folder / "catalog")
+    print(f"with the catalog to rebuild: {run(*command).seconds:.1f} s")
 
-    def after_a_change():
-        for cached in folder.glob("cache/*.arrow"):
-            cached.unlink()
-        return run(*command)
 
-    changed, repeated = median_seconds(after_a_change), median_seconds(lambda: run(*command), 5)
-    print(
-        f"leaderboard {' '.join(options)}: {first:.2f} s with every bootstrap to do, "
-        f"{changed:.2f} s after a change, {repeated:.2f} s when repeated"
-    )
+def draw(data, file, seed):
+    query = f"from read_parquet(?) using sample 2000 rows (reservoir, {seed})"
+    duckdb.sql(query, params=[str(data)]).to_parquet(str(file))
+    return file
 
 
 def rows(scratch, data):
@@ -70,21 +79,30 @@ def rows(scratch, data):
     store = Store(folder)
     for number in range(4):
         add_made_up_run(store, current_datasets(store)["rows"], number)
-    time_leaderboard(folder)
+    time_leaderboard(folder, data)
 
 
 def runs(scratch, data):
-    store = Store(scratch / "w")
-    store.create()
-    for number in range(100):
-        source = scratch / f"d{number}.parquet"
-        query = f"from read_parquet(?) using sample 2000 rows (reservoir, {number})"
-        duckdb.sql(query, params=[str(data)]).to_parquet(str(source))
-        dataset = prepare_dataset(store, str(source), ReadOptions())
-        for model in range(20):
-            add_made_up_run(store, dataset, model)
-    time_leaderboard(store.root, "--dataset", "d0")
-    time_leaderboard(store.root)
+    small, large = Store(scratch / "20"), Store(scratch / "2000")
+    for store, datasets in ((small, 1), (large, 100)):
+        store.create()
+        for number in range(datasets):
+            source = draw(data, scratch / f"d{number}.parquet", number)
+            dataset = prepare_dataset(store, str(source), ReadOptions())
+            for model in range(20):
+                add_made_up_run(store, dataset, model)
+    time_leaderboard(large.root, data)
+
+    times = {small: [], large: []}
+    for number in range(REPEATS):  # In turn, since the machine's speed drifts.
+        source = draw(data, scratch / f"more{number}.parquet", 2000 + number)
+        for store, seconds in times.items():
+            run(LIDWH, "ingest", "-w", store.root, "-m", "cld2", "-d", source)
+            seconds.append(
+                run(LIDWH, "languages", "-w", store.root, "-m", "m0", "-d", "d0").seconds
+            )
+    few, many = map(statistics.median, times.values())
+    print(f"languages: {few:.2f} s at 20 runs, {many:.2f} s at 2,000: {many / few:.2f} times")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The error that users see, and the wording that its messages share."""
 
+import difflib
 from collections.abc import Iterable
 
 SHOWN_CHARACTERS = 60
@@ -18,3 +19,9 @@ def listing(values: Iterable[str], most: int = 12) -> str:
     ]
     rest = f" and {len(everything) - most:,} more" if len(everything) > most else ""
     return (", ".join(shown) or "none") + rest
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known name, or nothing."""
+    nearest = difflib.get_close_matches(name, list(known), n=1)
+    return f" Did you mean {nearest[0]!r}?" if nearest else ""

@@ -3,6 +3,7 @@
 import pkgutil
 import re
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +14,20 @@ def is_reference(text: str) -> bool:
     return re.fullmatch(r"[^\W\d][\w.]*:[^\W\d][\w.]*", text) is not None
 
 
-def load_reference(reference: str) -> Any:
-    # An installed command does not search the working folder, where such a module usually is.
+def _search_working_folder() -> None:
+    # An installed command does not search it, and that is where such a module usually is.
     if str(Path.cwd()) not in sys.path:
         sys.path.append(str(Path.cwd()))
+
+
+def can_be_found(reference: str) -> bool:
+    """Whether its package is here, even if it fails to load."""
+    _search_working_folder()
+    return find_spec(re.split("[.:]", reference)[0]) is not None
+
+
+def load_reference(reference: str) -> Any:
+    _search_working_folder()
     try:
         return pkgutil.resolve_name(reference)
     except Exception as error:

@@ -14,6 +14,7 @@ from tests.mock_hub import MockHub
 def isolated(tmp_path, monkeypatch):
     """Each test has its own working folder, and ./lidwh-data as its warehouse."""
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))  # Loading a class adds the working folder.
     monkeypatch.delenv("LIDWH_WAREHOUSE", raising=False)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
 

@@ -1,20 +1,24 @@
 """Small inputs, and ways to run lidwh. The sentences are model-written and model-labelled."""
 
+import base64
 import csv
 import json
 import os
 import re
+import shutil
 import struct
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pytest
 
+from lidwh.ingest.storing import store_run
+from lidwh.ingest.versions import commit_version
 from lidwh.warehouse.datasets import StagedDataset
-from lidwh.warehouse.runs import StagedRun
-from lidwh.warehouse.store import Store, digest
+from lidwh.warehouse.store import Store
 
 ROOT = Path(__file__).parent.parent
 
@@ -53,6 +57,20 @@ def write_csv(path, rows, header=("text", "language")):
     return Path(path)
 
 
+def write_module(name, source):
+    """Python takes a cached module of the same size and second for unchanged, so drop the cache."""
+    path = Path(f"{name}.py")
+    path.write_text(source, encoding="utf-8")
+    shutil.rmtree(path.parent / "__pycache__", ignore_errors=True)
+    sys.modules.pop(name, None)
+
+
+def readable(html):
+    """With the text of its pictures."""
+    pictures = re.findall(r"base64,([^\"]+)", html)
+    return html + "".join(base64.b64decode(picture).decode() for picture in pictures)
+
+
 def cli(*arguments, status=0, **options):
     """Run the installed command."""
     result = subprocess.run(
@@ -71,7 +89,9 @@ def column(warehouse, query):
     return warehouse.sql(query).column(0).to_pylist()
 
 
-def store_answers(warehouse, gold, answers, *, dataset="d", texts=None, scores=None, can_emit=None):
+def store_answers(
+    warehouse, gold, answers, *, dataset="d", texts=None, scores=None, can_emit=None, **more
+):
     """Store given answers, {model: raw labels}, as runs on a dataset with these gold labels."""
     store = Store(warehouse.path)
     store.create()
@@ -83,27 +103,27 @@ def store_answers(warehouse, gold, answers, *, dataset="d", texts=None, scores=N
         }
     )
     with store.scratch_folder() as scratch:
-        stored = StagedDataset(store, scratch, [batch], "iso").commit(dataset, "a test")
+        stored = commit_version(
+            store, StagedDataset(store, scratch, [batch], "iso"), dataset, "a test"
+        )
     for model, labels in answers.items():
-        run_id = digest(model, labels, stored["dataset_id"])
-        staged = StagedRun(store, run_id)
         confidence = (scores or {}).get(model, [1.0] * len(labels))
-        staged.write_part(0, {"raw_label": labels, "score": confidence})
-        record = {
-            "run_id": run_id,
-            "identity": run_id,
+        batch = pa.record_batch(
+            {
+                "raw_label": pa.array(labels, pa.string()),
+                "score": pa.array(confidence, pa.float32()),
+            }
+        )
+        facts = {
             "model": model,
-            "dataset": dataset,
-            "dataset_id": stored["dataset_id"],
             "origin": "a test",
             "weights": model,
             "library": "",
             "has_confidence": True,
-            "top_k": 1,
             "label_source": "iso",
             "model_labels": sorted(set(filter(None, can_emit or labels))),
         }
-        staged.commit(record, len(gold))
+        store_run(store, stored, [batch], facts | more)
 
 
 def write_fasttext(

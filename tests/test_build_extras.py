@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 
 from lidwh import LidwhError
-from lidwh.ingest.build.recipe import Audit
+from lidwh.curation.recipe import Audit
 from tests.helpers import SENTENCES, column, real_data, write_csv
 
 KETTLE = SENTENCES[0][0]
@@ -78,7 +78,7 @@ def test_a_sentence_transformer_finds_a_paraphrase(warehouse):
 
 
 def test_the_audit_finds_swapped_labels_in_every_part(warehouse, monkeypatch, caplog):
-    monkeypatch.setattr("lidwh.ingest.build.audit.ROWS_A_PART", 900)
+    monkeypatch.setattr("lidwh.curation.audit.ROWS_A_PART", 900)
     languages = ["de", "es", "fi", "nl"]
     rows = real_sentences(languages, 400)
     draw = random.Random(0)
@@ -97,7 +97,7 @@ def test_the_audit_finds_swapped_labels_in_every_part(warehouse, monkeypatch, ca
 
 
 def test_a_row_is_trusted_only_if_every_setting_keeps_it():
-    from lidwh.ingest.build.audit import judge_labels
+    from lidwh.curation.audit import judge_labels
 
     shared = {"part": 0, "is_judged": True, "macrolanguage": None}
     rows = enumerate(real_sentences(["nb", "nn", "da"], 100))

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 
 from lidwh import LidwhError
 from lidwh.cli.app import app
-from lidwh.ingest.build.recipe import Recipe, read_recipe
+from lidwh.curation.recipe import Recipe, read_recipe
 from tests.helpers import ROOT, SENTENCES, write_csv
 
 RECIPE = 'sources = ["données"]\n[audit]\nfolds = 4\n[sample]\nmax_per_language = 5\n'

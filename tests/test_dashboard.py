@@ -88,7 +88,7 @@ def test_from_the_leaderboard_to_the_texts(served, page):
 def test_a_control_changes_the_url_and_the_scores(served, page):
     page.goto(f"{served[1]}/?scenario=shared&matching=nonsense")
     wait_for(page, "Leaderboard")
-    field = page.get_by_label("Longest text, in characters")
+    field = page.get_by_role("spinbutton", name="Longest text")
     field.fill("20")
     field.press("Enter")
     expect(page).to_have_url(re.compile("max_length=20"))

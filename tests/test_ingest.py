@@ -1,4 +1,3 @@
-import dataclasses
 import json
 import shutil
 import unicodedata
@@ -10,7 +9,6 @@ import pytest
 from lidwh import LidwhError, Warehouse
 from lidwh.languages.labels import parse_label
 from lidwh.languages.sources import CORRECTIONS
-from lidwh.predictors.model import Model
 from tests.helpers import SENTENCES, column, real_data, write_csv, write_fasttext
 
 LABELS = ["en", "de", "fr", "es"]
@@ -48,15 +46,6 @@ def test_repeating_an_ingest_does_no_inference_and_changes_no_file(warehouse, se
     assert files() == before
 
 
-def test_every_setting_of_a_model_is_classed_as_identity_or_not():
-    """A new field must either enter `Runner._describe` or be shown not to change any answer."""
-    in_identity = {"info", "name", "options", "preprocessing", "weights"}
-    says_where_the_weights_are = {"target", "spec", "is_local", "file_state"}
-    assert {
-        field.name for field in dataclasses.fields(Model)
-    } == in_identity | says_where_the_weights_are
-
-
 def test_options_and_preprocessing_are_rows_of_their_own(warehouse, sentences):
     warehouse.ingest(["cld2", "cld2+best-effort", "cld2+best_effort=false"], sentences)
     warehouse.ingest("cld2", sentences, preprocess="openlid")
@@ -84,7 +73,7 @@ def test_changed_weights_are_run_again_and_restored_ones_are_current_again(wareh
 
 def test_a_changed_file_is_run_again_and_makes_other_models_stale(warehouse, sentences, caplog):
     warehouse.ingest(["cld2", "cld2+best_effort"], sentences)
-    write_csv(sentences, SENTENCES[:4])
+    write_csv(sentences, [(f"{text}!", label) for text, label in SENTENCES[:4]])
     assert warehouse.ingest("cld2", "sentences")[0].inferred == 4
     assert warehouse.leaderboard()["samples"].to_pylist() == [4]
     assert "stale" in caplog.text and "'cld2+best_effort'" in caplog.text

@@ -113,7 +113,7 @@ def test_real_weights_on_real_text(warehouse, name, library):
     expected = [detect(text) for text, _ in rows]
     expected = [None if label in ("und", "zxx", "unknown") else label for label in expected]
     assert column(warehouse, "select raw_label from predictions order by sample_id") == expected
-    unlisted = "select unnest(emitted_labels) from stored_runs except select unnest(model_labels) from stored_runs"
+    unlisted = "select unnest(emitted_labels) from stored_run_labels except select unnest(model_labels) from stored_run_labels"
     assert column(warehouse, unlisted) == []
 
 

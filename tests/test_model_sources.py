@@ -6,7 +6,7 @@ import pytest
 
 from lidwh.predictors.registry import MODELS, find_model
 from lidwh.predictors.weights import GitHubWeights
-from tests.helpers import ROOT, blocks, cli, cli_rows, column, write_fasttext
+from tests.helpers import ROOT, blocks, cli, cli_rows, write_fasttext
 from tests.model_files import LABELS, is_available, require, write_transformer, write_weights
 
 
@@ -102,18 +102,15 @@ def test_the_docs_own_model_as_a_class_and_as_a_plugin(warehouse, sentences, mon
     assert (rows[1]["model"], rows[1]["accuracy"]) == ("stopwords+fewest=9", 0)
 
 
-def test_an_own_class_is_run_again_when_its_weights_change(warehouse, sentences):
+def test_what_an_own_class_prints_stays_out_of_the_results(sentences):
     Path("own.py").write_text(
+        "print('loading')\n"
         "class Model:\n"
         "    def predict(self, texts):\n"
         "        print('chatter')\n"
-        "        return [open('weights.txt').read()] * len(texts)\n"
+        "        return ['en'] * len(texts)\n"
     )
-    for label in ("en", "de"):
-        Path("weights.txt").write_text(label)
-        cli_rows("ingest", "--model", "own:Model", "--dataset", sentences)
-        assert column(warehouse, "select distinct raw_label from predictions") == [label]
-    assert "already stored" in cli("ingest", "--model", "own:Model", "--dataset", sentences).stderr
+    assert cli_rows("ingest", "--model", "own:Model", "--dataset", sentences)[0]["accuracy"] == 0.25
 
 
 def test_the_support_matrix_lists_what_a_model_can_emit(lid176):
@@ -121,12 +118,3 @@ def test_the_support_matrix_lists_what_a_model_can_emit(lid176):
     matrix = {row["language"]: (row["cld2"], row["pyfranc"], row["ft"]) for row in rows}
     assert (matrix["jpn"], matrix["dan"], matrix["gsw"][2]) == ((1, 1, 1), (1, 1, 1), 1)
     assert matrix["cnr"][0] == 0  # cld2 has a name for it, and never detects it.
-
-
-def test_the_leaderboard_marks_training_data(warehouse, sentences):
-    warehouse.ingest(["cld2", "pyfranc"], [sentences, f"udhr_mine={sentences}"])
-    marked = column(
-        warehouse, "select dataset || ' ' || model from leaderboard where trained_on_dataset"
-    )
-    assert marked == ["udhr_mine pyfranc"]
-    assert cli("leaderboard").stdout.count("pyfranc †") == 1

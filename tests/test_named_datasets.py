@@ -16,7 +16,7 @@ from lidwh.ingest.datasets.hub_files import select_files
 from lidwh.ingest.datasets.registry import find_dataset
 from lidwh.ingest.datasets.sampling import nano_rows, sample_300
 from lidwh.ingest.prepare import prepare_dataset
-from lidwh.ingest.readers.table import ReadOptions
+from lidwh.ingest.readers.options import ReadOptions
 from lidwh.warehouse.store import Store
 from tests.helpers import SENTENCES, blocks, cli, cli_rows, write_csv
 from tests.test_readers import parquet

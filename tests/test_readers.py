@@ -13,8 +13,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from lidwh import LidwhError
+from lidwh.ingest.readers.options import ReadOptions
 from lidwh.ingest.readers.samples import read_file
-from lidwh.ingest.readers.table import MAX_TEXT_CHARACTERS, ReadOptions
+from lidwh.ingest.readers.table import MAX_TEXT_CHARACTERS
 
 ROWS = [
     ("Góa beh khì chia̍h-pn̄g", "nan"),

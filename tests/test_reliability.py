@@ -1,4 +1,5 @@
 import contextlib
+import json
 import os
 import random
 import resource
@@ -14,7 +15,7 @@ import pytest
 
 from lidwh import Warehouse
 from tests import faulty
-from tests.helpers import ROOT, cli, cli_rows, column, store_answers, write_csv
+from tests.helpers import ROOT, SENTENCES, cli, cli_rows, column, store_answers, write_csv
 
 TEXTS = [f"text {number}" for number in range(4096)]
 INGEST = ("ingest", "--model", "faulty:Model", "--dataset", "texts.csv")
@@ -175,11 +176,43 @@ def test_a_damaged_dataset_is_stored_again(warehouse, sentences):
     warehouse.ingest("cld2", sentences)
     next(warehouse.path.glob("datasets/sentences/*/samples.parquet")).write_bytes(b"")
     assert warehouse.check()["fix"].to_pylist() == [
-        "lidwh ingest --model MODEL --dataset sentences"
+        f"lidwh ingest --model cld2 --dataset sentences={sentences}"
     ]
     assert column(warehouse, "select distinct dataset from predictions") == ["d"]
     assert warehouse.ingest("cld2", sentences)[0].inferred == 0
     assert column(warehouse, "select count(*) from predictions") == [9]
+
+
+def test_the_commands_that_check_prints_mend_the_warehouse(warehouse):
+    rows = [(label, text, "noise", "de") for text, label in SENTENCES]
+    write_csv("my data.csv", rows, ["code", "body", "text", "said"])
+    columns = {"text_column": "body", "label_column": "code"}
+    warehouse.ingest("cld2", "d=my data.csv", top_k=2, **columns)
+    warehouse.ingest("cld2", "d", limit=5, seed=3)
+    warehouse.import_results("my data.csv", model="mine", prediction_column="said", **columns)
+    warehouse.ensemble(["cld2", "mine"], "d", cascade=0.5)
+    expected = warehouse.leaderboard()
+    for pattern in ("runs/[!_]*/*/*/counts.parquet", "datasets/[!_]*/*/samples.parquet"):
+        for file in warehouse.path.glob(pattern):
+            file.write_bytes(b"")
+        assert len(warehouse.leaderboard()) == 0
+        for fix in warehouse.check()["fix"].to_pylist():
+            subprocess.run(fix, shell=True, check=True, capture_output=True)
+        assert len(warehouse.check()) == 0 and warehouse.leaderboard() == expected
+
+
+def test_removing_a_dataset_during_its_ingest(job, warehouse):
+    process = start(*INGEST, "--workers", 1)
+    wait_until(lambda: parts(warehouse) > 0)
+    process.send_signal(signal.SIGSTOP)
+    try:
+        warehouse.remove_dataset("texts")
+    finally:
+        process.send_signal(signal.SIGCONT)
+    message = process.communicate(timeout=60)[1]
+    assert process.returncode == 1 and "Traceback" not in message and "was removed" in message
+    assert len(warehouse.runs()) == len(warehouse.check()) == 0
+    assert not list((warehouse.path / "staging").iterdir())
 
 
 def test_a_warehouse_of_format_1_opens_whole():
@@ -193,7 +226,12 @@ def test_a_warehouse_of_format_1_opens_whole():
     counts = {"predictions": 32, "samples": 16, "runs": 5, "profiles": 1, "dropped_rows": 1}
     assert {view: len(warehouse.sql(f"from {view}")) for view in counts} == counts
     assert column(warehouse, "select count(top_k) from predictions") == [8]
+    released = json.loads((ROOT / "tests/data/format-1-leaderboard.json").read_text())
+    assert warehouse.leaderboard().to_pylist() == [pytest.approx(row) for row in released]
     assert warehouse.ingest("pyfranc", "sentences")[0].inferred == 8
+    corrected = write_csv("sentences.csv", [(text, "en") for text, _ in SENTENCES])
+    assert warehouse.ingest("pyfranc", corrected)[0].inferred == 0
+    assert warehouse.leaderboard("sentences")["accuracy"].to_pylist()[:3] == [1 / 4] * 3
 
 
 def test_dask_stores_the_same_rows_although_a_worker_is_killed(job, warehouse, expected):

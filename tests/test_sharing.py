@@ -1,22 +1,15 @@
 """The report's content, publishing, and the limits of the dashboard's SQL page."""
 
-import base64
 import json
-import re
 from pathlib import Path
 
 import pytest
 
 from lidwh import LidwhError
 from lidwh.dashboard.views.sql import EXAMPLES
-from lidwh.queries import sandbox
+from lidwh.results import sandbox
 from lidwh.warehouse.store import Store
-from tests.helpers import SENTENCES, cli, cli_rows, store_answers
-
-
-def readable(html):
-    pictures = re.findall(r"base64,([^\"]+)", html)
-    return html + "".join(base64.b64decode(picture).decode() for picture in pictures)
+from tests.helpers import SENTENCES, cli, cli_rows, readable, store_answers
 
 
 def test_the_report_has_findings_and_provenance_but_no_text_or_folder(
@@ -63,6 +56,7 @@ def test_publish(hub, warehouse, sentences, monkeypatch, tmp_path):
 @pytest.fixture
 def store(warehouse):
     store_answers(warehouse, ["en", "de"], {"m": ["en", "en"]})
+    warehouse.runs()  # Brings the catalog up to date, so that no query has to.
     Path("secret.csv").write_text("word\nhidden\n")
     return Store(warehouse.path)
 

@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 from sklearn.metrics import f1_score
 
-from lidwh.analysis.bootstrap import Z_95, macro_f1_deviation
-from lidwh.analysis.significance import f1_drop_p_value
+from lidwh.results.bootstrap import Z_95, Cells, macro_f1_deviation
+from lidwh.results.significance import f1_drop_p_value
 
 TRIALS = 300
 
@@ -25,8 +25,9 @@ def macro_f1(matrix):
 
 
 def deviation(counts, seed):
-    cells = [(str(g), list(map(str, p)), counts[g, *p]) for g, *p in np.argwhere(counts)]
-    present = sorted({gold for gold, _, _ in cells})
+    gold, *predicted = np.argwhere(counts).T.astype(str)
+    cells = Cells(gold, predicted, [each == gold for each in predicted], counts[counts > 0])
+    present = sorted(set(gold))
     return macro_f1_deviation(cells, [present] * (counts.ndim - 1), seed)
 
 

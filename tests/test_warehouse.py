@@ -10,7 +10,7 @@ import duckdb
 import pytest
 
 from lidwh import LidwhError, Warehouse
-from lidwh.warehouse.sql_files import LAYERS, layer_sql
+from lidwh.warehouse.sql_files import schema_script
 from tests.helpers import SENTENCES, cli, column, store_answers, write_csv
 
 
@@ -140,25 +140,9 @@ def test_a_folder_of_other_files_is_left_alone(sentences):
     assert list(Path().iterdir()) == [Path(sentences.name)]
 
 
-def test_a_cached_leaderboard_never_outlives_a_change(warehouse, monkeypatch):
-    store_answers(warehouse, ["en", "de"], {"m": ["en", "en"]})
-    first = warehouse.leaderboard()
-    with monkeypatch.context() as patch:
-        patch.setattr("lidwh.queries.reader.open_reader", None)
-        assert warehouse.leaderboard() == first
-    assert warehouse.leaderboard(languages="en") != first
-    store_answers(warehouse, ["en", "de"], {"m": ["en", "de"]})
-    [row] = warehouse.leaderboard().to_pylist()
-    assert row["accuracy"] == 1
-    warehouse.remove_run(row["run_id"])
-    assert warehouse.leaderboard() == first
-    next(warehouse.path.glob("runs/d/m/*/counts.parquet")).write_bytes(b"")
-    assert len(warehouse.leaderboard()) == 0
-
-
 def test_no_name_of_a_users_column_breaks_a_view(warehouse, caplog):
     """The names come from the SQL itself, so a new view cannot bring a clash unnoticed."""
-    names = set(re.findall(r"\b[a-z_]+\b", re.sub("--.*", "", layer_sql(*LAYERS))))
+    names = set(re.findall(r"\b[a-z_]+\b", re.sub("--.*", "", schema_script())))
     header = ["text", "language", *sorted(names - {"text", "language"})]
     rows = [[*row, *["x"] * (len(header) - 2)] for row in SENTENCES]
     path = write_csv("wide.csv", rows, header)

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 import lidwh
-from lidwh.cli import building, catalog, deciding, querying, running, scores, sharing
+from lidwh.cli import building, deciding, inventory, querying, running, scores, sharing
 from lidwh.cli.terminal import Notes, note
 from lidwh.errors import LidwhError
 
@@ -45,10 +45,10 @@ for command in (
     running.import_results,
     querying.export,
     running.predict,
-    catalog.models,
-    catalog.datasets,
-    catalog.runs,
-    catalog.check,
+    inventory.models,
+    inventory.datasets,
+    inventory.runs,
+    inventory.check,
 ):
     app.command(command.__name__.removesuffix("_results"))(command)
 
@@ -100,7 +100,7 @@ def main() -> None:
     log.setLevel(logging.DEBUG if os.environ.get("LIDWH_DEBUG") else logging.INFO)
     try:
         app()
-    except (LidwhError, OSError) as error:
+    except (LidwhError, OSError, UnicodeError) as error:
         log.debug("The command failed.", exc_info=True)
         note(f"Error: {error}")
         sys.exit(1)

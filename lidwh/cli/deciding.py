@@ -3,19 +3,21 @@
 import json
 from dataclasses import fields
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
 import lidwh
 from lidwh.cli import options
-from lidwh.cli.options import Format, Matching, Scenario
+from lidwh.cli.options import Format
 from lidwh.cli.terminal import note
 from lidwh.errors import LidwhError
+from lidwh.results.selection import split_commas
 
 REGRESSION_STATUS = 3
 
 
+@options.scoring()
 def compare(
     a: Annotated[str, Argument(help="The baseline: a model, a file, a run id, or MODEL~1.")],
     b: Annotated[str, Argument(help="The candidate.")],
@@ -26,14 +28,10 @@ def compare(
     ] = False,
     tolerance: Annotated[float, Option(min=0, help="A drop in F1 up to this is allowed.")] = 0.0,
     limit: Annotated[int, Option(min=0, help="Languages to show each way; 0 for all.")] = 10,
-    matching: options.MatchingOption = Matching.ALIGNED,
-    scenario: options.ScenarioOption = Scenario.ALL,
-    languages: options.Languages = None,
-    min_support: options.MinSupport = 0,
-    max_length: options.MaxLength = None,
     seed: options.BootstrapSeed = 0,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
+    **scoring: Any,
 ) -> None:
     """Is B better than A, and what did it break?"""
     from lidwh.cli.output import say, show
@@ -44,11 +42,7 @@ def compare(
         dataset,
         seed=seed,
         tolerance=tolerance,
-        matching=matching,
-        scenario=scenario,
-        languages=options.split_commas(languages),
-        min_support=min_support,
-        max_length=max_length,
+        **scoring,
     )
     table = result.languages
     if output == Format.JSON:
@@ -65,6 +59,7 @@ def compare(
         raise Exit(REGRESSION_STATUS)
 
 
+@options.scoring()
 def thresholds(
     model: options.OneModel = None,
     dataset: options.OneDataset = None,
@@ -78,9 +73,9 @@ def thresholds(
         Option(metavar="FILE", help="Also write them by raw label, as .json, .yaml or .csv."),
     ] = None,
     overwrite: options.Overwrite = False,
-    matching: options.MatchingOption = Matching.ALIGNED,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
+    **scoring: Any,
 ) -> None:
     """Find each language's score threshold for a target precision."""
     from lidwh.cli.output import show
@@ -89,10 +84,10 @@ def thresholds(
         model,
         dataset,
         precision=precision,
-        shares=_parse_shares(options.split_commas(shares)),
-        matching=matching,
+        shares=_parse_shares(split_commas(shares)),
         out=out,
         overwrite=overwrite,
+        **scoring,
     )
     brief = ["language", "name", "status", "threshold", "precision", "recall", "recall_lost"]
     show(table, output, [*brief, "precision_before", "contaminants"])
@@ -131,10 +126,10 @@ def profile(
     note(f"Measured on {table['hardware'][0]}; threads: {threads}.")
 
 
+@options.scoring()
 def recommend(
     dataset: options.OneDataset = None,
-    languages: options.Languages = None,
-    max_length: options.MaxLength = None,
+    model: options.SomeModels = None,
     max_latency_ms: Annotated[float | None, Option(min=0, help="The limit on p99 latency.")] = None,
     max_memory_mb: Annotated[float | None, Option(min=0, help="The limit on peak memory.")] = None,
     commercial: Annotated[
@@ -144,24 +139,21 @@ def recommend(
         list[str] | None,
         Option(metavar="LIST", help="Exclude licences with this name, such as GPL."),
     ] = None,
-    other_rows: options.OtherRows = True,
-    matching: options.MatchingOption = Matching.ALIGNED,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
+    **scoring: Any,
 ) -> None:
     """Which model fits my languages and my budget?"""
     from lidwh.cli.output import say, show
 
     table = lidwh.Warehouse(warehouse).recommend(
         dataset,
-        languages=options.split_commas(languages),
-        max_length=max_length,
         max_latency_ms=max_latency_ms,
         max_memory_mb=max_memory_mb,
         commercial=commercial,
-        exclude_licences=options.split_commas(exclude_licence),
-        matching=matching,
-        other_rows=other_rows,
+        exclude_licences=split_commas(exclude_licence),
+        model=model,
+        **scoring,
     )
     best = table.to_pylist()[0]
     say(f"Use {best['model']}." if best["verdict"] == "best" else "No model fits.", output)
@@ -186,4 +178,4 @@ def ensemble(
 
     source = lidwh.Warehouse(warehouse)
     outcome = source.ensemble(models, dataset, cascade=cascade, name=name)
-    show_leaderboard(source.leaderboard(outcome.dataset), output)
+    show_leaderboard(source.leaderboard(outcome.dataset_id), output)

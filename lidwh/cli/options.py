@@ -1,10 +1,18 @@
 """Options that several commands share."""
 
+import inspect
+from collections.abc import Callable
 from enum import StrEnum
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, cast
 
 from typer import Option
+
+from lidwh.results import selection
+from lidwh.results.selection import SCORING, split_commas
+
+Command = Callable[..., None]
 
 
 class Format(StrEnum):
@@ -13,18 +21,6 @@ class Format(StrEnum):
     JSON = "json"
     MARKDOWN = "markdown"
     LATEX = "latex"
-
-
-class Matching(StrEnum):
-    ALIGNED = "aligned"
-    EXACT = "exact"
-    MACROLANGUAGE = "macrolanguage"
-
-
-class Scenario(StrEnum):
-    ALL = "all"
-    SUPPORTED = "supported"
-    SHARED = "shared"
 
 
 WarehouseOption = Annotated[
@@ -38,27 +34,6 @@ WarehouseOption = Annotated[
 ]
 FormatOption = Annotated[
     Format, Option("--format", case_sensitive=False, help="How to print the table.")
-]
-MatchingOption = Annotated[
-    Matching, Option(case_sensitive=False, help="How predictions meet the dataset's labels.")
-]
-ScenarioOption = Annotated[
-    Scenario,
-    Option(case_sensitive=False, help="Every gold language, each model's own, or those all share."),
-]
-Languages = Annotated[
-    list[str] | None, Option(metavar="LIST", help="Average over these languages only: en,de,fr.")
-]
-MinSupport = Annotated[
-    int, Option(min=0, help="Average over languages with at least this many samples.")
-]
-MaxLength = Annotated[int | None, Option(min=1, help="Only texts of up to this many characters.")]
-OtherRows = Annotated[
-    bool,
-    Option(
-        "--other-rows/--no-other-rows",
-        help="Whether rows of the other languages count as false positives.",
-    ),
 ]
 BootstrapSeed = Annotated[int, Option(min=0, help="The seed of the bootstrap.")]
 Limit = Annotated[int, Option(min=0, help="Rows to show; 0 for all.")]
@@ -95,5 +70,36 @@ Quotes = Annotated[
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the file if it exists.")]
 
 
-def split_commas(values: list[str] | None) -> list[str]:
-    return [part.strip() for value in values or [] for part in value.split(",") if part.strip()]
+def scoring(*only: str) -> Callable[[Command], Command]:
+    """Offer the options of `Selection` in place of a command's `**scoring`: all, or `only` some."""
+    offered = [option for option in SCORING if option.name in only or not only]
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def run(**given: Any) -> None:
+            lists = [option.name for option in offered if option.kind is list]
+            command(**given | {name: split_commas(given[name]) for name in lists})
+
+        *own, _ = inspect.signature(command).parameters.values()
+        parameters = [*own, *map(_parameter, offered)]
+        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = {each.name: each.annotation for each in parameters}
+        return run
+
+    return decorate
+
+
+def _parameter(option: selection.Option) -> inspect.Parameter:
+    kind: Any = option.kind
+    default, settings = option.default, dict[str, Any]()
+    if option.choices:
+        choices = cast(Any, StrEnum)(option.name, option.choices)
+        kind, default, settings = choices, choices(default), {"case_sensitive": False}
+    elif kind is list:
+        kind, default, settings = list[str] | None, None, {"metavar": "LIST"}
+    elif kind is int:
+        kind, settings = int | None, {"min": option.least}
+    annotation = Annotated[kind, Option(help=option.help, **settings)]
+    return inspect.Parameter(
+        option.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
+    )

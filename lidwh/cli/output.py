@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from lidwh.cli.options import Format
 from lidwh.cli.terminal import printable
-from lidwh.queries.writers import cell_text, plain_rows, write_csv, write_json
+from lidwh.exchange.writers import cell_text, plain_rows, write_csv, write_json
 
 log = logging.getLogger(__name__)
 

@@ -3,13 +3,13 @@
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import lidwh
 from lidwh.cli import options
-from lidwh.cli.options import Format, Matching
+from lidwh.cli.options import Format
 from lidwh.cli.terminal import note
 
 
@@ -31,6 +31,7 @@ def shell(warehouse: options.WarehouseOption = None) -> None:
     os.execv(command[0], command)
 
 
+@options.scoring()
 def export(
     out: Annotated[Path, Option(metavar="FILE", help="A .csv, .parquet, .json or .jsonl file.")],
     view: Annotated[
@@ -45,22 +46,22 @@ def export(
     ] = False,
     model: options.SomeModels = None,
     dataset: options.SomeDatasets = None,
-    matching: options.MatchingOption = Matching.ALIGNED,
     overwrite: options.Overwrite = False,
     warehouse: options.WarehouseOption = None,
+    **scoring: Any,
 ) -> None:
     """Write predictions, scores or a query's result to a file."""
     source = lidwh.Warehouse(warehouse)
     if commonlid:
-        source.export_commonlid(out, model=model, dataset=dataset)
+        source.export_commonlid(out, model=model, dataset=dataset, **scoring)
     else:
         source.export(
             out,
             view,
             model=model,
             dataset=dataset,
-            matching=matching,
             query=query,
             overwrite=overwrite,
+            **scoring,
         )
     note(f"Wrote {out}.")

@@ -4,24 +4,25 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
 import lidwh
 from lidwh.cli import options
-from lidwh.cli.options import Format, Matching
+from lidwh.cli.options import Format
 from lidwh.cli.scores import show_leaderboard
 from lidwh.cli.terminal import progress_bar
 from lidwh.errors import LidwhError
 
 if TYPE_CHECKING:
     from lidwh.api import Warehouse
-    from lidwh.ingest.runner import Outcome
+    from lidwh.ingest.storing import Outcome
 
 _MODEL_HELP = "A name from `lidwh models` or your own model, as [NAME=]MODEL[+OPTION[=VALUE]]."
 
 
+@options.scoring("matching")
 def ingest(
     model: Annotated[list[str], Option("--model", "-m", help=f"{_MODEL_HELP} Repeatable.")],
     dataset: Annotated[
@@ -39,6 +40,13 @@ def ingest(
     seed: Annotated[int, Option(help="The seed of that sample.")] = 0,
     preprocess: options.Preprocess = None,
     top_k: options.TopK = 1,
+    rerun: Annotated[
+        bool, Option("--rerun", help="Run the models even where their answers are stored.")
+    ] = False,
+    drawn_from: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="A dataset that these texts come from, such as udhr."),
+    ] = None,
     workers: Annotated[
         int | None, Option(min=1, max=1024, help="Worker processes, or concurrent LLM requests.")
     ] = None,
@@ -50,9 +58,9 @@ def ingest(
     encoding: options.Encoding = "utf-8",
     sheet: options.Sheet = None,
     quotes: options.Quotes = None,
-    matching: options.MatchingOption = Matching.ALIGNED,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
+    **scoring: Any,
 ) -> None:
     """Run models on datasets, store what they said, and rank them."""
     target = lidwh.Warehouse(warehouse)
@@ -66,6 +74,8 @@ def ingest(
                 seed=seed,
                 preprocess=preprocess,
                 top_k=top_k,
+                rerun=rerun,
+                drawn_from=drawn_from,
                 workers=workers,
                 scheduler=scheduler,
                 progress=progress,
@@ -76,9 +86,10 @@ def ingest(
                 quotes=quotes,
             )
 
-    _store_and_rank(target, work, matching, output)
+    _store_and_rank(target, work, scoring, output)
 
 
+@options.scoring("matching")
 def import_results(
     source: Annotated[
         str, Argument(help="A table of predictions, a commonlid results folder, or hf:owner/name.")
@@ -97,9 +108,9 @@ def import_results(
     encoding: options.Encoding = "utf-8",
     sheet: options.Sheet = None,
     quotes: options.Quotes = None,
-    matching: options.MatchingOption = Matching.ALIGNED,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
+    **scoring: Any,
 ) -> None:
     """Store results from commonlid or any other tool, and rank them."""
     target = lidwh.Warehouse(warehouse)
@@ -116,11 +127,14 @@ def import_results(
         sheet=sheet,
         quotes=quotes,
     )
-    _store_and_rank(target, work, matching, output)
+    _store_and_rank(target, work, scoring, output)
 
 
 def _store_and_rank(
-    target: "Warehouse", work: "Callable[[], list[Outcome]]", matching: Matching, output: Format
+    target: "Warehouse",
+    work: "Callable[[], list[Outcome]]",
+    scoring: dict[str, Any],
+    output: Format,
 ) -> None:
     """Show the runs that finished, even if others failed."""
     from lidwh.ingest.job import IngestError
@@ -130,8 +144,8 @@ def _store_and_rank(
     except IngestError as error:
         finished, failure = error.finished, error
     if finished:
-        datasets = [outcome.dataset for outcome in finished]
-        show_leaderboard(target.leaderboard(datasets, matching=matching), output)
+        datasets = list(dict.fromkeys(outcome.dataset_id for outcome in finished))
+        show_leaderboard(target.leaderboard(datasets, **scoring), output)
     if failure:
         raise failure
 
@@ -148,8 +162,8 @@ def predict(
     output: options.FormatOption = Format.TABLE,
 ) -> None:
     """Label some text. Nothing is stored."""
-    from lidwh.api.predict import predict, read_texts
     from lidwh.cli.output import show
+    from lidwh.ingest.predict import predict, read_texts
     from lidwh.predictors.choose import choose_model
 
     if texts and file:

@@ -1,13 +1,13 @@
 """Commands that show scores."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 import lidwh
 from lidwh.cli import options
-from lidwh.cli.options import Format, Matching, Scenario
+from lidwh.cli.options import Format
 from lidwh.cli.terminal import note
 
 if TYPE_CHECKING:
@@ -53,19 +53,15 @@ def _for_people(table: "pa.Table") -> "tuple[pa.Table, list[str]]":
     return pa.table({name: [row.get(name) for row in rows] for name in used}), legend
 
 
+@options.scoring()
 def leaderboard(
     dataset: options.SomeDatasets = None,
     model: options.SomeModels = None,
-    matching: options.MatchingOption = Matching.ALIGNED,
-    scenario: options.ScenarioOption = Scenario.ALL,
-    languages: options.Languages = None,
-    min_support: options.MinSupport = 0,
-    other_rows: options.OtherRows = True,
-    max_length: options.MaxLength = None,
     intervals: Annotated[bool, Option(help="Whether to add 95% intervals and ties.")] = True,
     seed: options.BootstrapSeed = 0,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
+    **scoring: Any,
 ) -> None:
     """Rank the models on each dataset."""
     table = lidwh.Warehouse(warehouse).leaderboard(
@@ -73,32 +69,27 @@ def leaderboard(
         model=model,
         intervals=intervals,
         seed=seed,
-        matching=matching,
-        scenario=scenario,
-        languages=options.split_commas(languages),
-        min_support=min_support,
-        other_rows=other_rows,
-        max_length=max_length,
+        **scoring,
     )
     show_leaderboard(table, output)
 
 
+@options.scoring()
 def breakdown(
     by: Annotated[
         str, Option(help="bucket, length, top-k, script, or any column of the dataset.")
     ] = "bucket",
     dataset: options.SomeDatasets = None,
     model: options.SomeModels = None,
-    max_length: options.MaxLength = None,
-    matching: options.MatchingOption = Matching.ALIGNED,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
+    **scoring: Any,
 ) -> None:
     """Show scores by text length, top-k, script or any column."""
     from lidwh.cli.output import show
 
     source = lidwh.Warehouse(warehouse)
-    table = source.breakdown(by, dataset, model=model, matching=matching, max_length=max_length)
+    table = source.breakdown(by, dataset, model=model, **scoring)
     show(
         table, output, [name for name in table.column_names if name not in ("run_id", "min_chars")]
     )
@@ -106,6 +97,7 @@ def breakdown(
         note("These runs stored one guess a text. Ingest them with --top-k 3 for more.")
 
 
+@options.scoring()
 def agreement(
     show: Annotated[
         str,
@@ -117,33 +109,35 @@ def agreement(
     dataset: options.OneDataset = None,
     model: options.SomeModels = None,
     limit: options.Limit = 25,
-    matching: options.MatchingOption = Matching.ALIGNED,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
+    **scoring: Any,
 ) -> None:
     """Show what all the models find hard, and doubtful gold labels."""
     from lidwh.cli.output import show_first
 
     table = lidwh.Warehouse(warehouse).agreement(
-        show, dataset, model=model, matching=matching, limit=limit + 1 if limit else None
+        show, dataset, model=model, limit=limit + 1 if limit else None, **scoring
     )
     show_first(table, limit, output)
 
 
+@options.scoring()
 def languages(
     model: options.OneModel = None,
     dataset: options.OneDataset = None,
-    matching: options.MatchingOption = Matching.ALIGNED,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
+    **scoring: Any,
 ) -> None:
     """Show one model's score in each language, worst first."""
     from lidwh.cli.output import show
 
     brief = ["language", "name", "support", "predictions", "precision", "recall", "f1", "fpr"]
-    show(lidwh.Warehouse(warehouse).languages(model, dataset, matching=matching), output, brief)
+    show(lidwh.Warehouse(warehouse).languages(model, dataset, **scoring), output, brief)
 
 
+@options.scoring()
 def errors(
     model: options.OneModel = None,
     dataset: options.OneDataset = None,
@@ -153,9 +147,9 @@ def errors(
     ] = None,
     texts: Annotated[bool, Option("--texts", help="List the texts, most confident first.")] = False,
     limit: options.Limit = 25,
-    matching: options.MatchingOption = Matching.ALIGNED,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
+    **scoring: Any,
 ) -> None:
     """Show what one model confuses, and the texts that it got wrong."""
     from lidwh.cli.output import show_first
@@ -166,7 +160,7 @@ def errors(
         language=language,
         predicted=predicted,
         texts=texts,
-        matching=matching,
         limit=limit + 1 if limit else None,
+        **scoring,
     )
     show_first(table, limit, output)

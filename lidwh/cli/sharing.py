@@ -2,13 +2,13 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import lidwh
 from lidwh.cli import options
-from lidwh.cli.options import Format, Matching
+from lidwh.cli.options import Format
 from lidwh.cli.terminal import note
 
 
@@ -27,29 +27,31 @@ def dashboard(
     os.execv(command[0], command)
 
 
+@options.scoring()
 def report(
     out: Annotated[Path, Option(metavar="FILE", help="The HTML file.")] = Path("report.html"),
     model: options.SomeModels = None,
     dataset: options.SomeDatasets = None,
     texts: Annotated[bool, Option("--texts", help="Include examples of sample text.")] = False,
     csv: Annotated[bool, Option("--csv", help="Also write its tables beside it.")] = False,
-    matching: options.MatchingOption = Matching.ALIGNED,
     overwrite: options.Overwrite = False,
     warehouse: options.WarehouseOption = None,
+    **scoring: Any,
 ) -> None:
     """Write the results as one HTML file that needs no network."""
     lidwh.Warehouse(warehouse).report(
         out,
         model=model,
         dataset=dataset,
-        matching=matching,
         texts=texts,
         csv=csv,
         overwrite=overwrite,
+        **scoring,
     )
     note(f"Wrote {out}.")
 
 
+@options.scoring()
 def publish(
     repository: Annotated[str, Argument(help="owner/name on the Hugging Face Hub.")],
     model: options.SomeModels = None,
@@ -59,12 +61,19 @@ def publish(
     dry_run: Annotated[bool, Option("--dry-run", help="List the files, and send nothing.")] = False,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
+    **scoring: Any,
 ) -> None:
     """Open a pull request with the results on a hub dataset. No text is sent."""
     from lidwh.cli.output import show
 
     files = lidwh.Warehouse(warehouse).publish(
-        repository, model=model, dataset=dataset, space=space, public=public, dry_run=dry_run
+        repository,
+        model=model,
+        dataset=dataset,
+        space=space,
+        public=public,
+        dry_run=dry_run,
+        **scoring,
     )
     show(files, output, ["file", "bytes"])
     note("Nothing was sent." if dry_run else f"Sent to {files['sent_to'][0]}")

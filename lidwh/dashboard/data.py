@@ -1,21 +1,31 @@
-"""The dashboard's reads of the warehouse, remembered until the warehouse changes."""
+"""The dashboard's questions to the warehouse, remembered until the warehouse changes."""
 
 import threading
 from collections.abc import Callable
-from typing import Any, TypeVar
+from contextlib import ExitStack
+from typing import Any, NamedTuple, TypeVar
 
-import duckdb
 import streamlit as st
 
 from lidwh.api import Warehouse
-from lidwh.errors import LidwhError
-from lidwh.queries import figures
-from lidwh.queries.reader import Reader
 from lidwh.report.style import Palette
-from lidwh.warehouse.connection import Database
+from lidwh.results.figures import figure
+from lidwh.results.inventory import models_in_order
+from lidwh.results.scope import Scope, open_scope
+from lidwh.results.selection import Selection
+from lidwh.warehouse import catalog
+from lidwh.warehouse.catalog import Catalog
+from lidwh.warehouse.connection import explained
+from lidwh.warehouse.schemas import Record
 from lidwh.warehouse.store import Store
 
 Result = TypeVar("Result")
+
+
+class _Open(NamedTuple):
+    scope: Scope
+    lock: threading.Lock
+    stack: ExitStack  # Keeps the scope open for as long as anyone holds it.
 
 
 def store() -> Store:
@@ -23,38 +33,64 @@ def store() -> Store:
 
 
 def current_state() -> str:
-    return store().state()
+    return catalog.state(store())
 
 
 @st.cache_resource(max_entries=1, show_spinner=False)
-def _reader(state: str) -> tuple[Reader, threading.Lock]:
-    return Reader(Database(store()).freeze()), threading.Lock()
+def _catalog(state: str) -> Catalog:
+    return Catalog.open(store())
+
+
+@st.cache_resource(max_entries=4, show_spinner=False)
+def _open(state: str, key: str, _selection: Selection) -> _Open:
+    stack = ExitStack()
+    scope = stack.enter_context(open_scope(_catalog(state), _selection))
+    return _Open(scope, threading.Lock(), stack)
 
 
 @st.cache_resource(max_entries=200, show_spinner=False)
-def _read(state: str, key: str, _query: Callable[[Reader], Any]) -> Any:
-    reader, lock = _reader(state)
-    with lock:
-        try:
-            return _query(reader)
-        except duckdb.Error as error:
-            raise LidwhError(f"{error}\nIf this persists, run `lidwh check`.") from error
+def _answer(state: str, key: str, _selection: Selection, _question: Callable[[Scope], Any]) -> Any:
+    opened = _open(state, repr(_selection), _selection)
+    with opened.lock, explained(store()):
+        return _question(opened.scope)
 
 
-def read(query: Callable[..., Result], *arguments: Any) -> Result:
-    """Call `query(reader, *arguments)`. The result is shared, so leave it unchanged."""
-    key = repr((query.__module__, query.__qualname__, arguments))
-    result: Result = _read(st.session_state["state"], key, lambda reader: query(reader, *arguments))
+def ask(
+    question: Callable[..., Result],
+    selection: Selection,
+    *arguments: Any,
+    only: list[Record] | None = None,
+) -> Result:
+    """Call `question(scope, *arguments)`, for `only` some of the runs if they are given.
+
+    The result is shared, so leave it unchanged.
+    """
+
+    def asked(scope: Scope) -> Result:
+        return question(scope if only is None else scope.only(only), *arguments)
+
+    key = repr((question.__module__, question.__qualname__, selection, arguments, only))
+    result: Result = _answer(st.session_state["state"], key, selection, asked)
     return result
 
 
-def current_runs() -> list[dict[str, Any]]:
-    return read(Reader.find_runs, None, None) if store().exists() else []
+def _runs(scope: Scope) -> list[Record]:
+    return scope.runs
 
 
-def rows(figure: str, runs: list[dict[str, Any]], matching: str) -> figures.Rows:
-    return read(figures.figure_rows, figure, [run["run_id"] for run in runs], matching)
+def runs(selection: Selection) -> list[Record]:
+    return ask(_runs, selection) if store().exists() else []
+
+
+def dataset_ids() -> dict[str, str]:
+    """By name."""
+    stored = _catalog(st.session_state["state"]).current_datasets if store().exists() else {}
+    return {name: stored[name]["dataset_id"] for name in sorted(stored)}
+
+
+def rows(name: str, selection: Selection, only: list[Record] | None = None) -> list[Record]:
+    return ask(figure, selection, name, only=only)
 
 
 def palette() -> Palette:
-    return Palette(read(figures.models_in_order))
+    return Palette(ask(models_in_order, Selection()))

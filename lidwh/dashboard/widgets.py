@@ -9,10 +9,11 @@ import pyarrow as pa
 import streamlit as st
 
 from lidwh.dashboard import data
-from lidwh.queries.reader import MATCHINGS
-from lidwh.queries.writers import write_csv
+from lidwh.exchange.writers import write_csv
 from lidwh.report.glossary import COLUMNS
 from lidwh.report.style import Rows, specification
+from lidwh.results.leaderboard import leaderboard
+from lidwh.results.selection import SCORING, Option, Selection, split_commas
 
 STYLE = """<style>
 .stMainBlockContainer { padding-top: 4.5rem; }
@@ -84,31 +85,38 @@ def text(label: str, name: str, default: str = "", *, area: bool = False, **more
     return str(field(label, **_bound(name, lambda text: text or default), **more) or "")
 
 
-def dataset_controls(others: int = 0) -> tuple[list[dict[str, Any]], str, list[Any]]:
-    """Return the dataset's runs, best first, the matching, and columns for `others` controls."""
-    runs = data.current_runs()
-    if not runs:
+def _control(option: Option) -> Any:
+    """The control for one option of `Selection`, and its value."""
+    label, name, hint = option.label, option.name, dict[str, Any](help=option.help)
+    if option.choices:
+        return select(label, name, option.choices, option.choices.index(option.default), **hint)
+    if option.kind is bool:
+        return select(label, name, ("yes", "no"), 0 if option.default else 1, **hint) == "yes"
+    if option.kind is int:
+        return number(label, name, None, max(option.least, 1), 10**9, placeholder="any", **hint)
+    return split_commas([text(label, name, placeholder="any", **hint)])
+
+
+def selection_controls() -> tuple[Selection, list[dict[str, Any]]]:
+    """Return what the page is about, and the dataset's runs, best first."""
+    current = data.runs(Selection())
+    if not current:
         raise NothingToShow(
             "This warehouse has no runs yet. Make some:",
             "lidwh ingest --model cld2 --model pyfranc",
         )
-    first, second, *rest = st.columns(max(others + 2, 4))
+    first, *others = st.columns([1.5] + [1] * len(SCORING))
     with first:
-        dataset = select("Dataset", "dataset", sorted({run["dataset"] for run in runs}))
-    with second:
-        matching = select(
-            "Matching",
-            "matching",
-            MATCHINGS,
-            help="**aligned** forgives a macrolanguage code, such as zho for cmn. **exact** needs "
-            "equal codes. **macrolanguage** folds both sides into their macrolanguage.",
-        )
-    own = [run for run in runs if run["dataset"] == dataset]
-    ranked = [
-        row["model"] for row in data.rows("overview", runs, matching) if row["dataset"] == dataset
-    ]
-    places = {model: place for place, model in enumerate(ranked)}
-    return sorted(own, key=lambda run: places.get(run["model"], len(own))), matching, rest
+        dataset = select("Dataset", "dataset", sorted({run["dataset"] for run in current}))
+    values = {}
+    for column, option in zip(others, SCORING, strict=True):
+        with column:
+            values[option.name] = _control(option)
+    selection = Selection(dataset=data.dataset_ids()[dataset], **values)
+    ranked = data.ask(leaderboard, selection, None)["run_id"].to_pylist()
+    places = {run_id: place for place, run_id in enumerate(ranked)}
+    runs = data.runs(selection)
+    return selection, sorted(runs, key=lambda run: places.get(run["run_id"], len(runs)))
 
 
 def select_runs(runs: list[dict[str, Any]], most: int) -> list[dict[str, Any]]:

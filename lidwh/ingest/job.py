@@ -6,14 +6,16 @@ from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 
 from lidwh.errors import LidwhError, listing
+from lidwh.ingest.datasets.registry import DEFAULT_DATASET
 from lidwh.ingest.prepare import prepare_dataset
-from lidwh.ingest.readers.table import ReadOptions
-from lidwh.ingest.runner import Outcome, Runner
-from lidwh.ingest.subsets import limit_dataset
+from lidwh.ingest.readers.options import ReadOptions
+from lidwh.ingest.runner import Runner
+from lidwh.ingest.storing import Outcome
+from lidwh.ingest.versions import limit_dataset
 from lidwh.predictors.choose import choose_model
 from lidwh.predictors.model import Model
 from lidwh.predictors.spec import parse_spec
-from lidwh.warehouse.schemas import DatasetRecord
+from lidwh.warehouse.schemas import Record
 from lidwh.warehouse.shell_file import refresh_shell
 from lidwh.warehouse.store import Store
 
@@ -61,21 +63,34 @@ def writing(store: Store) -> Iterator[None]:
 def ingest(
     runner: Runner,
     model_names: Sequence[str],
-    preprocess: str | None,
     datasets: Sequence[str],
-    options: ReadOptions,
-    limit: int | None,
-    seed: int,
+    *,
+    preprocess: str | None = None,
+    options: ReadOptions | None = None,
+    limit: int | None = None,
+    seed: int = 0,
+    drawn_from: Sequence[str] = (),
 ) -> list[Outcome]:
+    for name, number in {"limit": limit, "top_k": runner.top_k, "workers": runner.workers}.items():
+        if number is not None and number < 1:
+            raise LidwhError(f"{name} must be 1 or more.")
     store = runner.store
     models, failures = choose_models(model_names, preprocess)
     with writing(store):
         # Every file is read before any inference, so a mistake in the last one costs no time.
-        stored = [prepare_dataset(store, text, options) for text in dict.fromkeys(datasets)]
+        stored = [
+            prepare_dataset(store, text, options or ReadOptions(), drawn_from)
+            for text in dict.fromkeys(datasets or [DEFAULT_DATASET])
+        ]
     _refuse_shared_names(stored)
     if limit is not None:
         stored = [limit_dataset(store, dataset, limit, seed) for dataset in stored]
+    return run_models(runner, models, stored, failures)
 
+
+def run_models(
+    runner: Runner, models: Sequence[Model], stored: Sequence[Record], failures: list[str]
+) -> list[Outcome]:
     finished = []
     for model in models:
         for dataset in stored:
@@ -98,7 +113,7 @@ def cause(error: Exception) -> str:
     return str(error) if isinstance(error, LidwhError) else f"{type(error).__name__}: {error}"
 
 
-def _refuse_shared_names(datasets: Sequence[DatasetRecord]) -> None:
+def _refuse_shared_names(datasets: Sequence[Record]) -> None:
     ids = {dataset["dataset"]: dataset["dataset_id"] for dataset in datasets}
     if shared := {d["dataset"] for d in datasets if ids[d["dataset"]] != d["dataset_id"]}:
         raise LidwhError(f"Two datasets are called {listing(shared)}. Give each its own name.")

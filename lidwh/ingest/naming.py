@@ -1,14 +1,17 @@
 """Names a file by its stem, unless that would hide the results of another file."""
 
-import os.path
+import itertools
 from collections.abc import Callable
 from pathlib import Path
 
+from lidwh.ingest.datasets.registry import find_dataset
 from lidwh.ingest.readers.bytes import COMPRESSED
-
-
-def origin_of(path: Path) -> str:
-    return os.path.normpath(path.absolute())
+from lidwh.paths import local_path, origin_of, storable
+from lidwh.predictors.model import Model
+from lidwh.predictors.registry import find_model
+from lidwh.warehouse.catalog import Catalog, current_datasets
+from lidwh.warehouse.datasets import StagedDataset
+from lidwh.warehouse.store import Store
 
 
 def stem_of(path: Path) -> str:
@@ -17,16 +20,48 @@ def stem_of(path: Path) -> str:
     return (path.with_suffix("") if path.suffix.lower() in COMPRESSED else path).stem
 
 
-def name_for_file(path: Path, holder: Callable[[str], str | None]) -> str:
-    """`holder` returns the origin of what has a name: None if it is free or holds these bytes."""
-    origin = origin_of(path)
-    candidates = [stem_of(path), f"{Path(origin).parent.name}/{path.name}", origin]
-    holders = {name: holder(name) for name in candidates}
-    kept = [name for name in candidates if holders[name] == origin]
-    free = [name for name, other in holders.items() if other is None or _is_gone(other)]
-    return (kept or free or [origin])[0]
+def dataset_name(store: Store, path: Path, staged: StagedDataset) -> str:
+    stored = current_datasets(store)
+    origins = {name: dataset["origin"] for name, dataset in stored.items()}
+    same = {name for name, each in stored.items() if each["dataset_id"] == staged.id_under(name)}
+    return _name_for_file(path, origins, same, find_dataset)
 
 
-def _is_gone(origin: str) -> bool:
-    # The file was moved, or the warehouse was, so this one takes its place.
-    return Path(origin).is_absolute() and not Path(origin).exists()
+def model_name(store: Store, model: Model) -> str:
+    """The name that a model's results are stored under."""
+    name = model.name or file_model_name(
+        store, Path(str(model.target)), model.weights, model.suffix
+    )
+    return storable(name + model.suffix)
+
+
+def file_model_name(store: Store, path: Path, weights: str, suffix: str = "") -> str:
+    """Without the `suffix` of its options."""
+    runs = Catalog.open(store).runs.select(["chosen_at", "model", "origin", "weights"])
+    latest = {
+        run["model"].removesuffix(suffix): run
+        for run in runs.sort_by("chosen_at").to_pylist()
+        if run["model"].endswith(suffix) and run["origin"]
+    }
+    origins = {name: run["origin"] for name, run in latest.items()}
+    same = {name for name, run in latest.items() if run["weights"] == weights}
+    return _name_for_file(path, origins, same, find_model)
+
+
+def _name_for_file(
+    path: Path, origins: dict[str, str], same: set[str], is_registered: Callable[[str], object]
+) -> str:
+    """`origins` says where each stored name came from, and those in `same` hold these bytes."""
+    origin, stem = origin_of(path), storable(stem_of(path))
+    with_folder = f"{Path(origin).parent.name}/{Path(origin).name}".lstrip("/")
+    numbered = (f"{stem}-{number}" for number in range(2, len(origins) + 3))
+    names = [name for name in (stem, with_folder, *numbered) if not is_registered(name)]
+    # A file keeps its name, even one that version 0.1.0 gave it: its whole path.
+    kept = (name for name in (*names, origin) if origins.get(name) == origin)
+    free = (name for name in names if name in same or _is_free(origins.get(name)))
+    return next(itertools.chain(kept, free))
+
+
+def _is_free(origin: str | None) -> bool:
+    # If the file was moved, or the warehouse was, this one takes its place.
+    return not origin or (origin.startswith("/") and not local_path(origin))

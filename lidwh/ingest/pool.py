@@ -19,7 +19,7 @@ _CONCURRENT_REQUESTS = 4
 
 def default_workers(model: Model) -> int:
     """Every core, unless that many copies of the model would not fit in memory."""
-    if model.info.parallelism is Parallelism.REQUESTS:
+    if model.is_paid:
         return _CONCURRENT_REQUESTS
     if model.info.parallelism is Parallelism.THREADS:
         return 1
@@ -28,7 +28,7 @@ def default_workers(model: Model) -> int:
 
 
 def local_pool(model: Model, workers: int) -> AbstractContextManager[Executor]:
-    if model.info.parallelism is Parallelism.REQUESTS:
+    if model.is_paid:
         return ThreadPoolExecutor(workers)
     is_threaded = model.info.parallelism is Parallelism.THREADS
     return process_pool(workers, max(loky.cpu_count() // workers, 1) if is_threaded else 1)

@@ -3,7 +3,7 @@
 import json
 import logging
 import re
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -16,51 +16,70 @@ from lidwh.ingest.datasets.registry import (
     hub_dataset,
     known_datasets,
 )
-from lidwh.ingest.naming import name_for_file, origin_of
+from lidwh.ingest.naming import dataset_name
+from lidwh.ingest.readers.options import ReadOptions
 from lidwh.ingest.readers.samples import read_file
-from lidwh.ingest.readers.table import ReadOptions
-from lidwh.ingest.subsets import limit_dataset, nano_dataset
+from lidwh.ingest.versions import commit_version, limit_dataset, lineage_of, nano_dataset
 from lidwh.languages.labels import parse_label
 from lidwh.languages.sources import PLAIN
+from lidwh.paths import local_path, origin_of, storable
 from lidwh.plugins import is_reference, load_reference
 from lidwh.predictors.spec import split_alias
-from lidwh.warehouse.datasets import StagedDataset, current_datasets
-from lidwh.warehouse.schemas import DatasetRecord
-from lidwh.warehouse.store import Store, is_intact
+from lidwh.warehouse.catalog import current_datasets
+from lidwh.warehouse.datasets import LIMITED, StagedDataset, parent_of, sample_size
+from lidwh.warehouse.records import choose, is_intact
+from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.store import Store
 
 log = logging.getLogger(__name__)
 
-_LIMITED = re.compile(r"(.+)\+limit=([1-9]\d*)(?:\+seed=(-?\d+))?")
 _NANO = re.compile(r"(.+)_nano(_rebuilt)?", re.IGNORECASE)
 
 
-def prepare_dataset(store: Store, text: str, options: ReadOptions) -> DatasetRecord:
+def prepare_dataset(
+    store: Store, text: str, options: ReadOptions, drawn_from: Sequence[str] = ()
+) -> Record:
     """Read `[NAME=]DATASET`: a registered or stored name, a file, or `hf:owner/name`."""
     dataset = _prepare(store, *split_alias(text), options)
     report_unknown_labels(dataset)
-    return dataset
+    return _with_sources(store, dataset, drawn_from) if drawn_from else dataset
 
 
-def _prepare(store: Store, alias: str | None, target: str, options: ReadOptions) -> DatasetRecord:
+def _with_sources(store: Store, dataset: Record, sources: Sequence[str]) -> Record:
+    """Add to a dataset's lineage what its user says that its texts are drawn from."""
+    stored, names = current_datasets(store), set(lineage_of(store, [dataset]))
+    for source in sources:
+        if info := find_dataset(source):
+            names.update(info.lineage)
+        else:
+            names.update(lineage_of(store, [stored[source]]) if source in stored else [source])
+    lineage = {"lineage": sorted({storable(name).lower() for name in names})}
+    with store.lock("datasets"):
+        choose(store.dataset_folder(dataset), "dataset", lineage)
+    return dataset | lineage
+
+
+def _prepare(store: Store, alias: str | None, target: str, options: ReadOptions) -> Record:
     path, stored = Path(target).expanduser(), current_datasets(store)
     if alias and (info := find_dataset(alias)):
         if not path.exists():
             raise LidwhError(f"There is no local copy of {info.name} at {target}.")
         return _store_named(store, info, path)
     # A sample is drawn again, since its parent may have changed.
-    is_own = target in stored and not stored[target]["origin"].startswith("sample of")
-    if (limited := _LIMITED.fullmatch(target)) and not (is_own or alias or path.exists()):
+    is_own = target in stored and parent_of(stored[target]) not in stored
+    if (limited := LIMITED.fullmatch(target)) and not (is_own or alias or path.exists()):
         parent = _prepare(store, None, limited[1], options)
         return limit_dataset(store, parent, int(limited[2]), int(limited[3] or 0))
     if info := _describe(target, options):
-        return _reuse_or_store(store, replace(info, name=alias or info.name), options)
+        named = replace(info, name=alias or info.name, drawn_from=tuple(info.lineage))
+        return _reuse_or_store(store, named if alias else info, options, target)
     if path.is_file():
         return _store_file(store, path, alias, options)
     if (nano := _NANO.fullmatch(target)) and not is_own:
         parent = _prepare(store, None, nano[1], options)
         return nano_dataset(store, parent, alias or f"{parent['dataset']}_nano{nano[2] or ''}")
     if alias is None and target in stored:
-        return _refresh(store, stored[target])
+        return refresh_dataset(store, stored[target])
     if path.exists():
         raise LidwhError(f"{target} is not a regular file. Name a file that holds the samples.")
     names = listing(dict.fromkeys([*stored, *(info.name for info in known_datasets())]), most=40)
@@ -77,20 +96,21 @@ def _describe(target: str, options: ReadOptions) -> DatasetInfo | None:
     return find_dataset(target)
 
 
-def _reuse_or_store(store: Store, info: DatasetInfo, options: ReadOptions) -> DatasetRecord:
+def _reuse_or_store(store: Store, info: DatasetInfo, options: ReadOptions, target: str) -> Record:
     stored = current_datasets(store)
     known = stored.get(info.name)
     known = known if known and is_intact(store.dataset_folder(known), "dataset") else None
     # A local copy has no revision. It stands until another is given, and may have changed.
     if known and known["revision"] is None and known["read_options"] is None:
-        local_copy = Path(known["origin"])
-        return _store_named(store, info, local_copy) if local_copy.exists() else known
+        local_copy = local_path(known["origin"])
+        return _store_named(store, info, local_copy) if local_copy else known
     # Our own entries never change within a revision. Others are read again from the hub's cache.
     is_pinned = known and info.revision and str(known["revision"]).startswith(info.revision)
     if known and is_pinned and find_dataset(info.name) == info:
         return known
     try:
-        return _store_named(store, info, None)
+        given = json.dumps(options.given()) if target.startswith("hf:") else None
+        return _store_named(store, info, None, target=target, read_options=given)
     except HubError as error:
         if known and known["origin"] == info.source and (is_pinned or info.revision == "main"):
             log.warning(f"{error} Using the stored {info.name}, at {known['revision']}.")
@@ -109,7 +129,9 @@ def _reuse_or_store(store: Store, info: DatasetInfo, options: ReadOptions) -> Da
         ) from error
 
 
-def _store_named(store: Store, info: DatasetInfo, local_copy: Path | None) -> DatasetRecord:
+def _store_named(
+    store: Store, info: DatasetInfo, local_copy: Path | None, **facts: str | None
+) -> Record:
     batches, revision = info.open(local_copy)
     with store.scratch_folder() as scratch:
         staged = StagedDataset(store, scratch, batches, info.label_source)
@@ -119,38 +141,47 @@ def _store_named(store: Store, info: DatasetInfo, local_copy: Path | None) -> Da
                 f"{staged.samples:,}. Its scores cannot be compared with published ones."
             )
         origin = origin_of(local_copy) if local_copy else info.source
-        return staged.commit(info.name, origin, revision=revision)
+        return commit_version(
+            store,
+            staged,
+            info.name,
+            origin,
+            same_rows=False,
+            revision=revision,
+            lineage=info.lineage,
+            **facts,
+        )
 
 
-def _store_file(store: Store, path: Path, alias: str | None, options: ReadOptions) -> DatasetRecord:
+def _store_file(store: Store, path: Path, alias: str | None, options: ReadOptions) -> Record:
     with store.scratch_folder() as scratch:
         staged = StagedDataset(store, scratch, read_file(path, options), PLAIN)
-        name = alias or name_for_file(path, dataset_holder(store, staged))
-        return staged.commit(name, origin_of(path), read_options=json.dumps(asdict(options)))
+        name, origin = alias or dataset_name(store, path, staged), origin_of(path)
+        earlier = current_datasets(store).get(storable(name), {})
+        return commit_version(
+            store,
+            staged,
+            name,
+            origin,
+            read_options=json.dumps(asdict(options)),
+            lineage=(earlier.get("origin") == origin and earlier["lineage"]) or [],
+        )
 
 
-def dataset_holder(store: Store, staged: StagedDataset) -> Callable[[str], str | None]:
-    stored = current_datasets(store)
-
-    def holder(name: str) -> str | None:
-        if info := find_dataset(name):
-            return info.source
-        if name not in stored or stored[name]["dataset_id"] == staged.id_under(name):
-            return None
-        return stored[name]["origin"]
-
-    return holder
-
-
-def _refresh(store: Store, dataset: DatasetRecord) -> DatasetRecord:
+def refresh_dataset(store: Store, dataset: Record) -> Record:
     """Read a stored dataset's file again if it is still there, since it may have changed."""
-    path, options = Path(dataset["origin"]), dataset["read_options"]
-    if options is None or not path.is_file():
+    if parent := current_datasets(store).get(parent_of(dataset) or ""):
+        parent = refresh_dataset(store, parent)
+        if drawn := sample_size(dataset):
+            return limit_dataset(store, parent, *drawn)
+        return nano_dataset(store, parent, dataset["dataset"])
+    path, options = local_path(dataset["origin"]), dataset["read_options"]
+    if options is None or path is None or not path.is_file():
         return dataset
     return _store_file(store, path, dataset["dataset"], ReadOptions(**json.loads(options)))
 
 
-def report_unknown_labels(dataset: DatasetRecord) -> None:
+def report_unknown_labels(dataset: Record) -> None:
     source = dataset["label_source"]
     unknown = [label for label in dataset["gold_labels"] if not parse_label(label, source).is_iso]
     if unknown:

@@ -1,111 +1,119 @@
-"""Runs one model on one stored dataset, part by part."""
+"""Runs one model on one stored dataset, on the texts that it has not answered before."""
 
 import json
 import logging
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+
+import pyarrow as pa
 
 from lidwh.errors import LidwhError
 from lidwh.ingest import worker
 from lidwh.ingest.cluster import connect_cluster
-from lidwh.ingest.naming import name_for_file, origin_of
-from lidwh.ingest.parts import part_rows, read_parts, stage_parts
+from lidwh.ingest.known_answers import KnownAnswers
+from lidwh.ingest.naming import model_name
+from lidwh.ingest.parts import Tally, read_parts, stage_parts
 from lidwh.ingest.pool import default_workers, local_pool
-from lidwh.predictors.info import Parallelism
+from lidwh.ingest.storing import Outcome, outcome_of, run_title
+from lidwh.paths import origin_of, storable
+from lidwh.predictors.llm_prompt import read_label
 from lidwh.predictors.model import Model
 from lidwh.predictors.preprocess import format_steps
-from lidwh.predictors.registry import find_model
-from lidwh.warehouse.datasets import require_intact
-from lidwh.warehouse.runs import StagedRun, earlier_answers, latest_run, reuse_run
-from lidwh.warehouse.schemas import DatasetRecord, RunRecord
-from lidwh.warehouse.store import Store, digest
+from lidwh.warehouse import staging
+from lidwh.warehouse.batches import Rows
+from lidwh.warehouse.catalog import Catalog
+from lidwh.warehouse.datasets import require_intact, while_stored
+from lidwh.warehouse.runs import commit_run, planned_id, request, reuse_run
+from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.staging import StagedRun
+from lidwh.warehouse.store import Store
 
 log = logging.getLogger(__name__)
 
 Progress = Callable[[str, int, int], None]  # What is running, rows done, rows in all.
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """`inferred` counts the texts that the model was given now: 0 for a stored run."""
-
-    model: str
-    dataset: str
-    run_id: str
-    inferred: int
-
-
 @dataclass(frozen=True, kw_only=True)
 class Runner:
     store: Store
-    top_k: int
-    workers: int | None
-    scheduler: str | None
-    progress: Progress
+    top_k: int = 1
+    rerun: bool = False
+    workers: int | None = None
+    scheduler: str | None = None
+    progress: Progress | None = None
 
-    def run(self, model: Model, dataset: DatasetRecord) -> Outcome:
+    def run(self, model: Model, dataset: Record) -> Outcome:
         record = self._describe(model, dataset)
-        name, title = record["model"], run_title(record)
-        # A second process that wants this run waits here, and then finds it stored.
-        with self.store.lock(f"run-{record['run_id']}"):
-            if stored_id := reuse_run(self.store, record):
-                log.info(f"{title}: already stored as run {stored_id}; no inference was needed.")
-                return Outcome(name, dataset["dataset"], stored_id, 0)
+        title, may_reuse = run_title(record), model.is_pinned and not self.rerun
+        with self._staging(record) as staged, while_stored(self.store, dataset):
+            if may_reuse and (run_id := reuse_run(self.store, record)):
+                staged.discard()  # Parts outlive their run if it was killed just after its commit.
+                log.info(f"{title}: already stored as run {run_id}; no inference was needed.")
+                return outcome_of(record, run_id)
             require_intact(self.store, dataset)
-            staged = StagedRun(self.store, record["run_id"])
+            staging.begin(staged, record)
             started = time.perf_counter()
             try:
-                inferred = self._infer(model, dataset, record, staged)
+                tally = self._infer(model, dataset, record, staged, may_reuse)
             finally:
                 if model.has_changed():
                     staged.discard()
                     raise LidwhError(f"{model.target} changed while it ran. Run it again.")
-            seconds = time.perf_counter() - started
-            record["seconds"] = seconds if inferred == dataset["samples"] else None
-            staged.commit(record, dataset["samples"])
-        resumed = dataset["samples"] - inferred
-        log.info(
-            f"{title}: {inferred:,} texts in {seconds:.1f} s"
-            + (f", after {resumed:,} from an unfinished run." if resumed else ".")
-        )
-        return Outcome(name, dataset["dataset"], record["run_id"], inferred)
+            seconds, samples = time.perf_counter() - started, dataset["samples"]
+            timed = seconds if tally.inferred == samples else None
+            run_id, is_new = commit_run(self.store, staged, record, samples, timed)
+            staged.discard()
+        same = "" if is_new else f" These answers were already stored as run {run_id}."
+        log.info(f"{title}: {_account(tally, seconds)}.{same}")
+        return outcome_of(record, run_id, tally.inferred)
 
-    def _describe(self, model: Model, dataset: DatasetRecord) -> RunRecord:
-        name, library = model_name(self.store, model), model.info.library()
-        options = json.dumps(model.named_options, sort_keys=True)
-        steps = format_steps(model.preprocessing)
-        identity = digest(name, model.weights, library, options, steps, dataset["dataset_id"])
+    def _describe(self, model: Model, dataset: Record) -> Record:
         if model.is_local:
             origin = origin_of(Path(str(model.target)))
         else:
             origin = model.target if isinstance(model.target, str) else model.info.source
-        return RunRecord(
-            run_id=digest(identity, self.top_k),
-            identity=identity,
-            model=name,
-            dataset=dataset["dataset"],
-            dataset_id=dataset["dataset_id"],
-            origin=origin,
-            weights=model.weights,
-            library=library,
-            options=options,
-            preprocessing=steps,
-            top_k=self.top_k,
-            # An LLM costs money, so it only ever runs when the user names it in full.
-            spec=None if model.info.parallelism is Parallelism.REQUESTS else model.spec,
-            licence=model.info.licence,
-            has_confidence=model.info.has_confidence,
-            trained_on=list(model.info.trained_on),
-        )
+        facts = {
+            "model": model_name(self.store, model),
+            "origin": origin,
+            "inputs": list(map(origin_of, model.inputs)),
+            "weights": model.weights,
+            "library": model.info.library(),
+            "options": json.dumps(model.named_options, sort_keys=True),
+            "preprocessing": format_steps(model.preprocessing),
+            "code_revision": model.info.code_revision,
+            "is_pinned": model.is_pinned,
+            "top_k": self.top_k,
+            "spec": model.spec and storable(model.spec),
+            "licence": model.info.licence,
+            "has_confidence": model.info.has_confidence,
+            "trained_on": list(model.info.trained_on),
+        }
+        return request(dataset, facts)
+
+    @contextmanager
+    def _staging(self, record: Record) -> Iterator[StagedRun]:
+        if not record["is_pinned"]:  # Parts from before may be those of other weights.
+            with staging.temporary(self.store) as staged:
+                yield staged
+            return
+        staged = staging.resumable(self.store, planned_id(record) + "-again" * self.rerun)
+        # A second process that wants this run waits here, and then finds it stored.
+        with self.store.lock(staged.folder.name):
+            try:
+                yield staged
+            finally:
+                if not self.store.dataset_folder(record).exists():
+                    staged.discard()
 
     @contextmanager
     def _executor(self, model: Model) -> Iterator[tuple[Executor, int]]:
         # Requests need no cluster, and a key should not travel to one.
-        if self.scheduler and model.info.parallelism is not Parallelism.REQUESTS:
+        if self.scheduler and not model.is_paid:
             with connect_cluster(self.scheduler) as cluster:
                 yield cluster, self.workers or cluster.threads
         else:
@@ -114,56 +122,53 @@ class Runner:
                 yield pool, workers
 
     def _infer(
-        self, model: Model, dataset: DatasetRecord, record: RunRecord, staged: StagedRun
-    ) -> int:
+        self, model: Model, dataset: Record, record: Record, staged: StagedRun, may_reuse: bool
+    ) -> Tally:
         """Stage the missing parts, and note the model's labels in `record`."""
-        is_paid = model.info.parallelism is Parallelism.REQUESTS
-        answered = earlier_answers(self.store, record) if is_paid else {}
 
         def progress(done: int) -> None:
-            self.progress(run_title(record), done, dataset["samples"])
+            if self.progress:
+                self.progress(run_title(record), done, dataset["samples"])
 
-        with self._executor(model) as (pool, workers):
+        with ExitStack() as stack:
+            known = stack.enter_context(KnownAnswers(Catalog.open(self.store), dataset))
+            find = known.paid_donors if model.is_paid else known.related_donors
+            donors = find(record) if may_reuse else []
+            answers = known.stream(donors, self.top_k)
+            rows = Rows(map(_read_again, answers) if model.is_paid else answers) if donors else None
+
+            @cache  # The model is not even loaded until a text needs it.
+            def pool() -> tuple[Executor, int]:
+                return stack.enter_context(self._executor(model))
 
             def submit(texts: list[str]) -> Future[worker.Columns]:
-                if texts[0] in answered:
-                    label, answer = answered[texts[0]]
-                    return pool.submit(lambda: {"raw_label": [label], "answer": [answer]})
-                return pool.submit(worker.predict_part, model, texts, self.top_k)
+                return pool()[0].submit(worker.predict_part, model, texts, self.top_k)
 
             progress(0)
-            labels = pool.submit(worker.labels, model)
-            inferred = stage_parts(
+            labels = None if donors else pool()[0].submit(worker.labels, model)
+            tally = stage_parts(
                 staged,
-                # A paid answer is staged by itself, the moment that it arrives.
-                read_parts(self.store, dataset, 1 if is_paid else part_rows(self.store, dataset)),
+                read_parts(self.store, dataset, rows, is_paid=model.is_paid),
                 submit,
-                in_flight=workers if is_paid else 2 * workers,
-                is_paid=is_paid,
+                in_flight=lambda: pool()[1] * (1 if model.is_paid else 2),
+                is_paid=model.is_paid,
                 progress=progress,
             )
-            record["model_labels"] = labels.result()
+            record["model_labels"] = labels.result() if labels else donors[0]["model_labels"]
         record["label_source"] = model.info.source_of(record["model_labels"])
-        return inferred
+        return tally
 
 
-def run_title(record: RunRecord) -> str:
-    return f"{record['model']} on {record['dataset']}"
+def _read_again(answers: pa.RecordBatch) -> pa.RecordBatch:
+    """The reply is what was paid for. The label in it is read by today's code."""
+    labels = [read_label(reply or "") for reply in answers["answer"].to_pylist()]
+    place = answers.schema.get_field_index("raw_label")
+    return answers.set_column(place, "raw_label", pa.array(labels, pa.string()))
 
 
-def model_name(store: Store, model: Model) -> str:
-    """The name that a model's results are stored under."""
-    if model.name is not None:
-        return model.name + model.suffix
-    holder = model_holder(store, model.weights, model.suffix)
-    return name_for_file(Path(str(model.target)), holder) + model.suffix
-
-
-def model_holder(store: Store, weights: str, suffix: str = "") -> Callable[[str], str | None]:
-    def holder(name: str) -> str | None:
-        if info := find_model(name):
-            return info.source
-        other = latest_run(store, name + suffix)
-        return None if other is None or other["weights"] == weights else other["origin"]
-
-    return holder
+def _account(tally: Tally, seconds: float) -> str:
+    if tally.reused and not (tally.inferred or tally.resumed):
+        return f"all {tally.reused:,} answers were stored; no inference was needed"
+    earlier = {"from an unfinished run": tally.resumed, "from stored answers": tally.reused}
+    after = " and ".join(f"{count:,} {source}" for source, count in earlier.items() if count)
+    return f"{tally.inferred:,} texts in {seconds:.1f} s" + f", after {after}" * bool(after)

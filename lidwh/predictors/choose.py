@@ -33,12 +33,14 @@ def choose_model(text: str, preprocess: str | None = None) -> Model:
         preprocessing=model.info.preprocessing if steps is None else parse_steps(steps),
     )
     located = f"{model.target if model.is_local else target}{format_options(where)}{model.suffix}"
-    model = replace(model, spec=f"{alias}={located}" if alias else located)
+    # A key is never stored, and an LLM costs money, so these run only when they are named in full.
+    if model.named_options == model.options and not model.is_paid:
+        model = replace(model, spec=f"{alias}={located}" if alias else located)
     if model.info is LLM:
         model = replace(model, weights=_llm_identity(model))
     elif model.info.predictor == custom.PREDICTOR:
         with redirect_stdout(sys.stderr):
-            model = replace(model, weights=custom.identify(str(model.target), model.options))
+            model = replace(model, **custom.identify(str(model.target), model.options)._asdict())
     model = model.fetch()
     if model.info.predictor == FASTTEXT.predictor:
         read_layout(model.files[0])

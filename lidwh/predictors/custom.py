@@ -5,21 +5,14 @@ import inspect
 from collections.abc import Mapping, Sequence
 from importlib.metadata import entry_points
 from pathlib import Path
+from typing import NamedTuple
 
 from lidwh.plugins import is_reference, load_reference
 from lidwh.predictors.base import Guess, repair
 from lidwh.predictors.info import ModelInfo, Option
-from lidwh.predictors.weights import content_hash
+from lidwh.predictors.own_files import hash_files, named_paths, source_files
 
 PREDICTOR = "lidwh.predictors.custom:Custom"
-
-# Model-written. New weights all but surely change a label or a score on one of these.
-_PROBES = (
-    *("The ferry leaves at noon.", "Das Fenster ist offen.", "Il pleut depuis hier."),
-    *("¿Dónde está la llave?", "Vi ses i morgen.", "Kita berangkat besok pagi."),
-    *("Mvua inanyesha leo.", "Поезд уже ушёл.", "أين المحطة؟", "आज बहुत गर्मी है।"),
-    *("今天天气很好。", "駅はどこですか。", "ok", "12345"),
-)
 
 
 class Custom:
@@ -74,15 +67,21 @@ def describe(name: str, reference: str) -> ModelInfo:
     )
 
 
-def identify(reference: str, options: Mapping[str, Option]) -> str:
-    """Hash the class's source, files named in its options, and its revision or its behaviour."""
-    model = Custom(reference, **options)
-    source = inspect.getsourcefile(load_reference(reference))
-    paths = [
-        Path(value) for value in (source, *options.values()) if isinstance(value, str) and value
-    ]
-    evidence = [content_hash(path) for path in paths if len(str(path)) < 255 and path.exists()]
-    revision = getattr(model.inner, "revision", None)
-    evidence.append(repr(revision or model.predict(_PROBES)))
-    digest = hashlib.sha256(repr(evidence).encode()).hexdigest()[:16]
-    return f"{revision}, sha256:{digest}" if revision else f"sha256:{digest}"
+class Identity(NamedTuple):
+    weights: str
+    is_pinned: bool  # Only a class that states a revision promises the same answers next time.
+    inputs: tuple[Path, ...]
+
+
+def identify(reference: str, options: Mapping[str, Option]) -> Identity:
+    """Hash the class's name and code, the files that its options name, and its revision."""
+    own = load_reference(reference)
+    revision = getattr(Custom(reference, **options).inner, "revision", None)
+    defaults = {name: each.default for name, each in inspect.signature(own).parameters.items()}
+    inputs = named_paths((defaults | dict(options)).values())
+    modules = dict.fromkeys([reference.partition(":")[0], getattr(own, "__module__", "")])
+    code = [file for module in modules for file in source_files(module)]
+    evidence = repr([reference, revision, hash_files([*code, *inputs])])
+    digest = f"sha256:{hashlib.sha256(evidence.encode()).hexdigest()[:16]}"
+    is_pinned = revision not in (None, "")
+    return Identity(f"{revision}, {digest}" if is_pinned else digest, is_pinned, tuple(inputs))

@@ -1,5 +1,6 @@
 """Any fastText classifier: through fasttext-predict, or faster where it is a plain softmax."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -24,7 +25,7 @@ class FastText:
 
     def __init__(self, path: Path, *, threshold: float = 0.0) -> None:
         self._labels = frozenset(read_layout(path).labels)
-        self.library_call = fasttext.load_model(str(path)).predict
+        self.library_call = fasttext.load_model(os.fsencode(path)).predict
         self._threshold = threshold
 
     def labels(self) -> frozenset[str]:

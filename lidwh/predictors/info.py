@@ -24,6 +24,7 @@ class ModelInfo:
     predictor: str  # "module:callable", imported only when the model runs
     library_predictor: str | None = None  # What a user would deploy, if `predictor` is our own.
     packages: tuple[str, ...] = ()  # Their versions are part of a run's identity.
+    code_revision: int = 1  # Raise it when a change to lidwh's own code can change an answer.
     extra: str | None = None
     oldest_python: tuple[int, int] = (3, 11)
     weights: Weights | None = None

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
+from lidwh.credentials import without_secrets
 from lidwh.errors import LidwhError
 from lidwh.predictors.base import Predictor
-from lidwh.predictors.info import ModelInfo, Option
+from lidwh.predictors.info import ModelInfo, Option, Parallelism
 from lidwh.predictors.preprocess import format_steps
 from lidwh.predictors.spec import format_options
 from lidwh.predictors.weights import content_hash, files_of
@@ -24,14 +25,21 @@ class Model:
     preprocessing: tuple[str, ...]
     target: Path | str | None = None  # The predictor's first argument, if it takes one.
     is_local: bool = False
-    spec: str = field(default="", compare=False)  # Chooses it again, from any folder.
+    spec: str | None = field(default=None, compare=False)  # Chooses it again.
     weights: str = ""  # Known after `fetch`.
+    is_pinned: bool = True  # Whether the same weights are sure to give the same answers.
+    inputs: tuple[Path, ...] = ()  # What a user's class names in its options.
     file_state: tuple[tuple[int, int], ...] = ()
 
     @property
     def named_options(self) -> dict[str, Option]:
+        """The options that may be stored and shown."""
         unnamed = self.info.unnamed_options
-        return {name: value for name, value in self.options.items() if name not in unnamed}
+        return without_secrets({k: v for k, v in self.options.items() if k not in unnamed})
+
+    @property
+    def is_paid(self) -> bool:
+        return self.info.parallelism is Parallelism.REQUESTS
 
     @property
     def suffix(self) -> str:

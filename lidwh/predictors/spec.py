@@ -1,11 +1,11 @@
 """Reads `[NAME=]MODEL[+OPTION[=VALUE]]…`, the way that users name a model."""
 
-import os.path
 import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from lidwh.errors import LidwhError, listing
+from lidwh.paths import exists
 from lidwh.predictors.info import ModelInfo, Option
 
 _LAST_OPTION = re.compile(r"(.+)\+([A-Za-z_-]+)(?:=([^+]*))?", re.DOTALL)
@@ -21,21 +21,17 @@ class Spec(NamedTuple):
 
 def split_alias(text: str) -> tuple[str | None, str]:
     """Read `[NAME=]THING`. A path that exists is taken whole, even if it holds `=`."""
-    match = None if _exists(text) else _ALIAS.fullmatch(text)
+    match = None if exists(text) else _ALIAS.fullmatch(text)
     return (match[1], match[2]) if match else (None, text)
 
 
 def parse_spec(text: str) -> Spec:
     alias, text = split_alias(text)
     options = {}
-    while not _exists(text) and (match := _LAST_OPTION.fullmatch(text)):
+    while not exists(text) and (match := _LAST_OPTION.fullmatch(text)):
         text, name, value = match.groups()
         options[name.lower().replace("-", "_")] = "true" if value is None else value
     return Spec(alias, text, options)
-
-
-def _exists(path: str) -> bool:
-    return os.path.exists(os.path.expanduser(path))  # noqa: PTH110, PTH111 - these never raise
 
 
 def parse_options(info: ModelInfo, given: Mapping[str, str]) -> dict[str, Option]:

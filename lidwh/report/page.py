@@ -2,10 +2,10 @@
 
 import base64
 import shlex
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
-from pathlib import PurePath
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -13,86 +13,102 @@ import pyarrow as pa
 import vl_convert
 
 from lidwh.errors import LidwhError
+from lidwh.exchange.outputs import output_file
+from lidwh.exchange.privacy import for_sharing
+from lidwh.exchange.writers import write_file
 from lidwh.predictors.base import without_controls
-from lidwh.queries import figures, ranking
-from lidwh.queries.comparison import compare
-from lidwh.queries.reader import Reader
-from lidwh.queries.scope import Scope
-from lidwh.queries.summary import dataset_summary
-from lidwh.queries.thresholds import thresholds
 from lidwh.report import charts, glossary
 from lidwh.report.findings import findings
 from lidwh.report.style import Palette, Rows, specification
+from lidwh.results.comparison import compare
+from lidwh.results.figures import figure
+from lidwh.results.inventory import SUMMARY_VIEWS, dataset_summary, models_in_order
+from lidwh.results.languages import confused_texts
+from lidwh.results.leaderboard import leaderboard
+from lidwh.results.scope import Scope
+from lidwh.results.thresholds import thresholds
 from lidwh.version import VERSION
-from lidwh.warehouse.store import Store
+from lidwh.warehouse.repeat import repeat_command
+from lidwh.warehouse.schemas import Record
 
 _TARGET_PRECISION = 0.95
 
-
-@dataclass(frozen=True)
-class Report:
-    html: str
-    tables: dict[str, pa.Table]
+Shorten = Callable[[str], str]
 
 
-def render_report(
-    store: Store, reader: Reader, runs: list[dict[str, Any]], matching: str, *, texts: bool
-) -> Report:
-    if not runs:
+def write_report(scope: Scope, path: Path, *, texts: bool, csv: bool, overwrite: bool) -> None:
+    """`csv` also writes its tables beside it, as NAME-TABLE.csv."""
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise LidwhError("The report's name must end in .html.")
+    if not scope.runs:
         raise LidwhError("There is no run to report. Make one with `lidwh ingest --model cld2`.")
-    scope = Scope(matching=matching).resolve(reader, runs)
-    board = ranking.leaderboard(store, reader, runs, scope, seed=0)
+    with ExitStack() as stack:
+        page = stack.enter_context(output_file(scope.catalog, path, overwrite))
+        public, shorten = stack.enter_context(for_sharing(scope))
+        commands = {run["run_id"]: repeat_command(scope.catalog, run) for run in scope.runs}
+        provenance = [
+            _provenance(public, run, commands[run["run_id"]], shorten) for run in public.runs
+        ]
+        board = leaderboard(public)
+        page.write_text(_render(public, board, provenance, shorten, texts), encoding="utf-8")
+        for name, table in _tables(public, board).items() if csv else []:
+            beside = path.with_name(f"{path.stem}-{name}.csv")
+            scratch = stack.enter_context(output_file(scope.catalog, beside, overwrite))
+            write_file(table.to_reader(), scratch, ".csv")
+
+
+def _tables(scope: Scope, board: pa.Table) -> dict[str, pa.Table]:
+    return {
+        "leaderboard": board,
+        "language_scores": pa.Table.from_pylist(figure(scope, "languages")),
+        "length_scores": pa.Table.from_pylist(figure(scope, "buckets")),
+    }
+
+
+def _render(
+    scope: Scope, board: pa.Table, provenance: list[Record], shorten: Shorten, texts: bool
+) -> str:
     scored = [row for row in board.to_pylist() if row["macro_f1"] is not None]
-    palette = Palette(figures.models_in_order(reader))
-    by_id = {run["run_id"]: run for run in runs}
+    palette = Palette(models_in_order(scope))
     sections = [
-        _section(
-            reader, [row for row in scored if row["dataset"] == name], by_id, scope, palette, texts
-        )
-        for name in dict.fromkeys(row["dataset"] for row in scored)
+        _section(scope, [row for row in scored if row["dataset_id"] == version], palette, texts)
+        for version in dict.fromkeys(row["dataset_id"] for row in scored)
     ]
-    datasets = {row["dataset_id"]: row for row in reader.rows("from stored_datasets")}
+    for row in (row for section in sections for row in section["summary"]["sources"]):
+        row["source"] = shorten(row["source"])
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("lidwh.report"),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
     )
     environment.filters["picture"] = _picture
-    html = environment.get_template("report.html").render(
+    return environment.get_template("report.html").render(
         sections=sections,
         overview=charts.overview(scored) if len(sections) > 1 else None,
-        provenance=[_provenance(run, datasets[run["dataset_id"]]) for run in runs],
-        description=scope.describe(),
-        signature=ranking.signature(runs, scope, 0),
+        provenance=provenance,
+        description=scope.selection.describe(),
+        signature=board.schema.metadata[b"signature"].decode(),
         glossary=glossary,
         version=VERSION,
         today=datetime.now(UTC).date(),
     )
-    tables = {"leaderboard": board}
-    for name, figure in {"language_scores": "languages", "length_scores": "buckets"}.items():
-        tables[name] = pa.Table.from_pylist(
-            figures.figure_rows(reader, figure, list(by_id), scope.matching)
-        )
-    return Report(html, tables)
 
 
-def _section(
-    reader: Reader, board: Rows, runs: dict[str, Any], scope: Scope, palette: Palette, texts: bool
-) -> dict[str, Any]:
-    ids, models = [row["run_id"] for row in board], [row["model"] for row in board]
-    name, best = board[0]["dataset"], runs[ids[0]]
+def _section(whole: Scope, board: Rows, palette: Palette, texts: bool) -> dict[str, Any]:
+    """`board` is one dataset's scored runs, best first."""
+    by_id = {run["run_id"]: run for run in whole.runs}
+    runs, models = [by_id[row["run_id"]] for row in board], [row["model"] for row in board]
+    scope, name, best = whole.only(runs), board[0]["dataset"], runs[0]
     rows = {
-        figure: figures.figure_rows(reader, figure, ids, scope.matching)
-        for figure in ("languages", "buckets", "lengths", "pareto", "latency")
+        each: figure(scope, each)
+        for each in ("languages", "buckets", "lengths", "pareto", "latency")
     }
-    confusions = figures.figure_rows(reader, "confusions", ids[:1], scope.matching)
-    parts = ("languages", "scripts", "lengths", "duplicates", "sources", "funnel")
-    summary = {part: dataset_summary(reader, name, part).to_pylist() for part in parts}
+    confusions = figure(scope.only([best]), "confusions")
+    summary = {part: dataset_summary(scope, part).to_pylist() for part in SUMMARY_VIEWS}
     scores: dict[tuple[str, str, int], dict[str, float]] = {}
     for row in rows["languages"]:
-        scores.setdefault((row["language"], row["name"], row["support"]), {})[row["model"]] = row[
-            "f1"
-        ]
+        language = (row["language"], row["name"], row["support"])
+        scores.setdefault(language, {})[row["model"]] = row["f1"]
 
     section = {
         "name": name,
@@ -131,25 +147,20 @@ def _section(
         "comparison": None,
         "thresholds": None,
     }
-    if len(ids) > 1:
-        comparison = compare(reader, runs[ids[1]], best, scope, seed=0, tolerance=0)
+    if len(runs) > 1 and scope.selection.scenario != "supported":
+        comparison = compare(scope, runs[1], best)
         moved = comparison.moved_most(8, regressed=False).to_pylist()
         section["comparison"] = (comparison.summary(), moved and charts.changes(moved))
-    for run in (runs[run_id] for run_id in ids):
+    for run in runs:
         with suppress(LidwhError):  # Its score carries no confidence.
-            found = thresholds(reader, run, _TARGET_PRECISION, scope.matching, {}).to_pylist()
+            found = thresholds(scope.only([run]), _TARGET_PRECISION, {}).to_pylist()
             reached = sum(row["status"] == "reached" for row in found)
             picture = reached and charts.thresholds(found, palette.colour_of(run["model"]))
             section["thresholds"] = (run["model"], _TARGET_PRECISION, reached, len(found), picture)
             break
     if texts:
         section["examples"] = [
-            (
-                row,
-                figures.confused_texts(
-                    reader, ids[0], ids, (row["gold"], row["predicted"] or "und"), scope.matching, 3
-                ),
-            )
+            (row, confused_texts(scope, best, row["gold"], row["predicted"] or "und", 3))
             for row in confusions[:5]
         ]
     return section
@@ -172,18 +183,10 @@ def _without_controls(node: Any) -> Any:
     return without_controls(node) if isinstance(node, str) else node
 
 
-def _provenance(run: dict[str, Any], dataset: dict[str, Any]) -> dict[str, Any]:
-    """Reports travel, so a local file is named without its folder."""
-
-    def without_folders(text: str, path: str | None) -> str:
-        is_file = path and PurePath(path).is_absolute()
-        return text.replace(path, PurePath(path).name) if path and is_file else text
-
-    source = without_folders(dataset["origin"], dataset["origin"])
-    command = None
-    if run["spec"]:
-        spec = without_folders(run["spec"], run["origin"])
-        named = f"{run['dataset']}={source}" if dataset["read_options"] else run["dataset"]
-        words = ["lidwh", "ingest", "--model", spec, "--dataset", named]
-        command = shlex.join(words + (["--top-k", str(run["top_k"])] if run["top_k"] > 1 else []))
-    return {**run, "source": source, "revision": dataset["revision"], "command": command}
+def _provenance(scope: Scope, run: Record, command: list[str] | None, shorten: Shorten) -> Record:
+    dataset = scope.catalog.versions[run["dataset_id"]]
+    return run | {
+        "source": dataset["origin"],
+        "revision": dataset["revision"],
+        "command": command and shlex.join(map(shorten, command)),
+    }

@@ -1,13 +1,23 @@
 """Verifies every stored file, and says what to repeat."""
 
+import os
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+import pyarrow as pa
+
+from lidwh.paths import local_path
 from lidwh.warehouse import schemas
+from lidwh.warehouse.catalog import Catalog
 from lidwh.warehouse.integrity import damaged_files
-from lidwh.warehouse.store import Store, is_readable, read_record
+from lidwh.warehouse.records import read_if_whole, read_record
+from lidwh.warehouse.repeat import dataset_arguments, repeat_command
+from lidwh.warehouse.runs import is_imported
+from lidwh.warehouse.scan import scan
+from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.store import Store
 
 
 class Problem(NamedTuple):
@@ -17,64 +27,87 @@ class Problem(NamedTuple):
     fix: str
 
 
-def unreadable_records(store: Store) -> list[Path]:
-    patterns = ("runs/*/*/*/run-*.parquet", "datasets/*/*/dataset-*.parquet")
-    return [path for each in patterns for path in store.root.glob(each) if not is_readable(path)]
+def check(store: Store) -> pa.Table:
+    schema = pa.schema(dict.fromkeys(Problem._fields, pa.string()))
+    return pa.Table.from_pylist([each._asdict() for each in _problems(Catalog.open(store))], schema)
 
 
-def damaged_data(
-    store: Store, records: Callable[[str, list[str]], list[dict[str, Any]]]
-) -> tuple[list[Path], list[str]]:
-    """The quick check before each query: return the bad files, and the runs that they belong to."""
-    paths, run_ids, whole_datasets = [], [], set()
-    for dataset in records("stored_datasets", ["dataset", "dataset_id", "files"]):
-        folder = store.dataset_folder(dataset)
-        names = damaged_files(folder, dataset["files"], quick=True)
-        paths += [folder / name for name in names]
-        whole_datasets |= set() if names else {dataset["dataset_id"]}
-    for run in records("stored_runs", ["dataset", "dataset_id", "model", "run_id", "files"]):
-        folder = store.run_folder(run)
-        if (
-            damaged_files(folder, run["files"], quick=True)
-            or run["dataset_id"] not in whole_datasets
-        ):
-            paths += [folder / file["name"] for file in run["files"]]
-            run_ids.append(run["run_id"])
-    return paths, run_ids
+def _problems(catalog: Catalog) -> Iterator[Problem]:
+    store = catalog.store
+    for dataset in catalog.datasets:
+        for file, what in _faults(store, dataset, "dataset").items():
+            yield Problem(file, what, None, _access_fix(what) or _dataset_fix(catalog, dataset))
+    for run in reversed(catalog.runs_where()):
+        faults = _faults(store, run, "run")
+        if run["origin"] and run["dataset_id"] not in catalog.versions:
+            faults[store.dataset_folder(run).relative_to(store.root).as_posix()] = "missing"
+        for file, what in faults.items():
+            fix = _access_fix(what) or _run_fix(catalog, run)
+            yield Problem(file, what, run["run_id"], fix)
 
-
-def find_problems(store: Store) -> Iterator[Problem]:
-    store.require()
-
-    def problem(path: Path, what: str, fix: str, run_id: str | None = None) -> Problem:
-        return Problem(path.relative_to(store.root).as_posix(), what, run_id, fix)
-
-    for kind, pattern in [("dataset", "datasets/[!_]*/*"), ("run", "runs/[!_]*/*/*")]:
-        for folder in sorted(store.root.glob(pattern)):
-            record = read_record(folder, kind)
-            run_id = folder.name if kind == "run" else None
-            if record is None:
-                fix = "repeat its ingest" + (f", or lidwh runs --remove {run_id}" if run_id else "")
-                yield problem(folder, "its record is damaged or missing", fix, run_id)
-                continue
-            again = [
-                "lidwh",
-                "ingest",
-                "--model",
-                record.get("spec") or record.get("model", "MODEL"),
-            ]
-            again += ["--dataset", record["dataset"]]
-            again += ["--top-k", str(record["top_k"])] if record.get("top_k", 1) > 1 else []
-            for name, what in damaged_files(folder, record["files"]).items():
-                yield problem(folder / name, what, shlex.join(again), run_id)
-            if run_id and not store.dataset_folder(record).is_dir():
-                yield problem(store.dataset_folder(record), "missing", shlex.join(again), run_id)
-
-    for path in sorted(
-        [*store.root.glob("profiles/*.parquet"), *store.root.glob("labels/*.parquet")]
-    ):
-        if not is_readable(path):
-            yield problem(path, "damaged", "delete it")
+    labels = [path.relative_to(store.root).as_posix() for path in store.root.glob("labels/[!.]*")]
+    for file in sorted([*scan(store, "profile"), *labels]):
+        if read_if_whole(store.root / file) is None:
+            what = _unless_barred(store.root / file, "damaged")
+            yield Problem(file, what, None, _access_fix(what) or "delete it")
     for name in schemas.SEEDS:
-        if not (store.root / name).exists():
-            yield problem(store.root / name, "missing", "any ingest restores it")
+        if not os.path.lexists(store.root / name):
+            yield Problem(name, "missing", None, "any ingest restores it")
+
+
+def _faults(store: Store, known: Record, kind: str) -> dict[str, str]:
+    """From the files themselves: the catalog does not hash what it has seen before."""
+    folder = store.root / known["folder"]
+    if (record := read_record(folder, kind)) is None:
+        return {known["folder"]: _unless_barred(folder, "its record is damaged or missing")}
+    faults = damaged_files(folder, record["files"])
+    return {f"{known['folder']}/{name}": what for name, what in faults.items()}
+
+
+def _unless_barred(path: Path, what: str) -> str:
+    try:
+        for each in path.iterdir() if path.is_dir() else [path]:
+            each.open("rb").close()
+    except OSError as error:
+        return "unreadable" if isinstance(error, PermissionError) else what
+    return what
+
+
+def _access_fix(what: str) -> str | None:
+    return "give this user permission to read it" if what == "unreadable" else None
+
+
+def _run_fix(catalog: Catalog, run: Record) -> str:
+    removal = f"lidwh runs --remove {run['run_id']}"
+    latest = catalog.runs_where(model=run["model"], dataset_id=run["dataset_id"])[0]
+    current = catalog.current_datasets.get(run["dataset"], run)
+    if latest != run or current["dataset_id"] != run["dataset_id"]:
+        return removal  # No command makes an earlier run again.
+    command = repeat_command(catalog, run) if run["origin"] else None
+    return shlex.join(_by_name_if_gone(command, current)) if command else f"repeat it, or {removal}"
+
+
+def _by_name_if_gone(command: list[str], dataset: Record) -> list[str]:
+    """A stored dataset outlives its file."""
+    origin = dataset["origin"]
+    if command[1] != "ingest" or not origin.startswith("/") or local_path(origin):
+        return command
+    return [dataset["dataset"] if word.endswith(origin) else word for word in command]
+
+
+def _dataset_fix(catalog: Catalog, dataset: Record) -> str:
+    if dataset is not catalog.current_datasets[dataset["dataset"]]:
+        return f"it is an earlier version: delete {dataset['folder']}, and remove its runs"
+    if dataset["recipe"]:
+        return "build it again"
+    if not dataset["origin"]:
+        return "ingest it again from its source"
+    runs = catalog.runs_where(dataset_id=dataset["dataset_id"])
+    for run in filter(is_imported, runs):
+        if (
+            dataset["origin"] in (run["origin"], "commonlid results")
+            and not dataset["read_options"]
+        ):
+            return shlex.join(repeat_command(catalog, run) or [])
+    model = next((run["spec"] for run in runs if run["spec"]), "cld2")
+    return shlex.join(["lidwh", "ingest", "--model", model, *dataset_arguments(catalog, dataset)])

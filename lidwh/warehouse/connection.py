@@ -1,178 +1,195 @@
-"""An in-memory DuckDB with the warehouse's views. It locks nothing, so any number can be open."""
+"""An in-memory DuckDB on one catalog. It locks nothing, so any number can be open."""
 
-import json
-import logging
+import os
 import re
-import tempfile
-import uuid
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
 import duckdb
+import pyarrow as pa
 
-from lidwh.warehouse.check import damaged_data, unreadable_records
-from lidwh.warehouse.label_map import map_labels
-from lidwh.warehouse.sql_files import layer_sql, mentions, relations
+from lidwh.errors import LidwhError
+from lidwh.warehouse import schemas
+from lidwh.warehouse.catalog import Catalog, as_table, where
+from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.sql_files import Sql, in_order, relations
 from lidwh.warehouse.store import Store
+from lidwh.warehouse.users_sql import relations_needed, syntax_tree
 
-log = logging.getLogger(__name__)
+Parameters = Sequence[Any] | Mapping[str, Any] | None
 
-
-_STORED_LABELS = """
-    select label_source, unnest(gold_labels) from stored_datasets
-    union
-    select label_source, unnest(model_labels || emitted_labels) from stored_runs
-"""
-_LOOKS_UP_NAMES = re.compile(r"(?i)\b(show|pragma|query|duckdb_|information_schema|pg_|sqlite_)")
-_LABEL_SHAPE = json.dumps(
-    [
-        dict.fromkeys(["source", "raw_label", "language", "script"], "varchar")
-        | {"is_iso": "boolean"}
-        | dict.fromkeys(["name", "macrolanguage", "macrolanguage_name"], "varchar")
-        | {"dominant_members": "varchar[]"}
-    ]
-)
+_MEMORY_MB = 600
+_MEGABYTES_A_THREAD = 250  # Every thread has buffers that cannot be spilled.
+_BATCH_ROWS = 16_384
+_LABEL_LISTS = ["model_labels", "emitted_labels"]
+# Small, and named by nearly every other relation, which would plan them again each time.
+_KEPT_AS_TABLES = ("datasets", "runs")
 
 
-def literal_glob(path: Path) -> str:
-    """Spell a path so that DuckDB reads that file and no other."""
-    return re.sub(r"[\[*?]", r"[\g<0>]", str(path))
+def memory_limit() -> int:
+    """The megabytes beyond which lidwh's own queries spill to disk."""
+    given = os.environ.get("LIDWH_MEMORY_MB") or str(_MEMORY_MB)
+    if not given.isdecimal():
+        raise LidwhError(f"LIDWH_MEMORY_MB must be a whole number of megabytes, not {given!r}.")
+    return int(given)
 
 
-def open_duckdb() -> duckdb.DuckDBPyConnection:
-    # By default DuckDB spills into the working folder, and draws a progress bar on stdout.
-    spill = Path(tempfile.gettempdir()) / f"lidwh-{uuid.uuid4().hex}"
-    connection = duckdb.connect(config={"temp_directory": str(spill)})
-    return connection.execute("set enable_progress_bar = false")
+def open_duckdb(spill: Path, memory_mb: int | None) -> duckdb.DuckDBPyConnection:
+    """Without a limit, DuckDB's own holds: most of the machine's memory."""
+    config: dict[str, Any] = {"temp_directory": str(spill), "enable_external_file_cache": False}
+    if memory_mb is not None:
+        threads = max(1, min(os.cpu_count() or 1, memory_mb // _MEGABYTES_A_THREAD))
+        config |= {"memory_limit": f"{memory_mb}MB", "threads": threads}
+    return duckdb.connect(config=config).execute("set enable_progress_bar = false")
+
+
+@contextmanager
+def explained(store: Store) -> Iterator[None]:
+    """Turn DuckDB's errors into ours. Those of a streamed query arrive through Arrow."""
+    try:
+        yield
+    except (duckdb.Error, pa.ArrowException) as error:
+        advice = ""
+        if "Out of Memory" in str(error):
+            advice = "\nAllow more with the environment variable LIDWH_MEMORY_MB."
+        elif str(store.root) in str(error) or "ZSTD" in str(error):
+            advice = "\nRun `lidwh check`."
+        raise LidwhError(f"{error}{advice}") from error
+
+
+class _Stream:
+    """Given an Arrow table as it is, DuckDB imports pandas, which costs more than most queries."""
+
+    def __init__(self, table: pa.Table) -> None:
+        self.__arrow_c_stream__ = table.__arrow_c_stream__
 
 
 class Database:
-    """A connection that creates relations as queries need them: each one takes time to bind."""
+    """The records come from the catalog, and the other files from the lists that it gives.
 
-    def __init__(self, store: Store) -> None:
-        store.require()
-        self.connection = open_duckdb()
-        self.connection.execute("set variable lidwh_root = ?", [str(store.root)])
-        self.connection.execute("set variable lidwh_glob_root = ?", [literal_glob(store.root)])
-        self._store = store
+    Relations are created as queries need them, since each takes time to bind. With `datasets`,
+    only the runs on the datasets of these names exist.
+    """
+
+    def __init__(
+        self,
+        catalog: Catalog,
+        datasets: list[str] | None = None,
+        *,
+        for_user: bool = False,
+        memory_mb: int | None = None,
+    ) -> None:
+        self.catalog = catalog
+        self.runs = catalog.runs if datasets is None else where(catalog.runs, "dataset", datasets)
+        self._versions = [d for d in catalog.datasets if not datasets or d["dataset"] in datasets]
+        limit = None if for_user else memory_mb or memory_limit()
+        self.connection = open_duckdb(catalog.store.spill_folder(), limit)
         self._created: set[str] = set()
-        self.left_out: set[Path] = set()
-        self._lists: dict[str, list[Path]] = {}
+        self._files: dict[str, list[str]] = {}
+        self._tables: dict[str, Callable[[], pa.Table]] = {
+            "stored_runs": self._stored_runs,
+            "stored_run_labels": lambda: self.runs.select(["run_id", *_LABEL_LISTS]),
+            "stored_datasets": self._stored_datasets,
+            "stored_profiles": lambda: catalog.profiles.select(schemas.PROFILE.names),
+            "label_map": self._label_map,
+        }
+        self.connection.execute("set variable lidwh_has_snapshot = true")
+        self.read_files([], [])
+        if for_user:
+            self.read_everything()
 
-    def prepare(self, query: str | None) -> duckdb.DuckDBPyConnection:
-        """Create what one of our own queries uses, or with None, everything."""
-        self._create(relations() if query is None else mentions(query))
-        return self.connection
+    def _stored_runs(self) -> pa.Table:
+        return self.runs.select([*schemas.RUN.names, "is_damaged"]).drop_columns(_LABEL_LISTS)
 
-    def prepare_for_user(self, query: str) -> None:
-        """A user may name a relation in any way, or list or compute the names."""
-        words = set(re.findall(r"\w+", query.lower()))
-        if _LOOKS_UP_NAMES.search(query):
-            self.prepare(None)
-        self._create(name for name in relations() if name.removesuffix("(") in words)
+    def _stored_datasets(self) -> pa.Table:
+        table = as_table(self.catalog.datasets, "dataset")
+        return table.select([*schemas.DATASET.names, "is_damaged"])
 
-    def _create(self, names: Iterable[str]) -> None:
-        for name in names:
-            if name in relations() and name not in self._created:
-                self._created.add(name)
-                self._create(relations()[name].uses)
-                self.connection.execute(relations()[name].statement)
+    def _label_map(self) -> pa.Table:
+        from lidwh.warehouse.label_map import label_table, stored_labels
 
-    def rows(self, query: str, parameters: Any = None) -> list[tuple[Any, ...]]:
-        rows: list[tuple[Any, ...]] = self.prepare(query).execute(query, parameters).fetchall()
+        return label_table(stored_labels(self.runs, self._versions))
+
+    def read_everything(self) -> None:
+        runs = self.runs.select(["folder", "is_damaged"]).to_pylist()
+        self.read_files(runs, self._versions)
+
+    def read_files(self, runs: Iterable[Record], datasets: Iterable[Record]) -> None:
+        """Give the next queries the files of these runs and versions of datasets, and no others."""
+        folders = [run["folder"] for run in runs if not run["is_damaged"]]
+        for name in ("counts.parquet", "predictions.parquet"):
+            self.list_files(f"runs/*/*/*/{name}", [f"{folder}/{name}" for folder in folders])
+        whole = [dataset for dataset in datasets if not dataset["is_damaged"]]
+        for name in ("samples.parquet", "dropped.parquet", "funnel.parquet"):
+            owners = [d for d in whole if name == "samples.parquet" or d["recipe"]]
+            self.list_files(f"datasets/*/*/{name}", [f"{d['folder']}/{name}" for d in owners])
+
+    def list_files(self, pattern: str, files: list[str]) -> None:
+        """Let a list of files in the warehouse stand in for a pattern of `stored_files`."""
+        if self._files.get(pattern) != files:
+            self._files[pattern] = files
+            root, seed = str(self.catalog.store.root), pattern.replace("*", "_empty")
+            paths = [f"{root}/{file}" for file in [*files, seed]]
+            self.connection.execute(f'set variable "lidwh {pattern}" = ?', [paths])
+
+    def load(self, name: str, table: pa.Table) -> None:
+        self.connection.register("_loading", _Stream(table))
+        self.connection.execute(f"create or replace table {name} as from _loading")
+        self.connection.unregister("_loading")
+
+    def create(self, names: Iterable[str]) -> None:
+        for name in in_order(names, given=[*self._tables, *self._created]):
+            if name in self._created:
+                continue
+            if name in self._tables:
+                self.load(name, self._tables[name]())
+            elif name in _KEPT_AS_TABLES:
+                self.connection.execute(relations()[name].text.replace(" view ", " table ", 1))
+            else:
+                self.connection.execute(relations()[name].text)
+            self._created.add(name)
+
+    def stream(self, query: Sql, /, **parameters: Any) -> pa.RecordBatchReader:
+        """Run one of our own queries, with those of the parameters that it names."""
+        self.create(query.uses)
+        used = {name: parameters[name] for name in re.findall(r"\$([a-z_]+)", query.text)}
+        return self._run(query.text, used or None, _BATCH_ROWS)
+
+    def table(self, query: Sql, /, **parameters: Any) -> pa.Table:
+        return self.stream(query, **parameters).read_all()
+
+    def rows(self, query: Sql, /, **parameters: Any) -> list[Record]:
+        rows: list[Record] = self.table(query, **parameters).to_pylist()
         return rows
 
-    def stored_labels(self) -> list[tuple[str, str]]:
-        return self.rows(_STORED_LABELS)
+    def create_all(self) -> None:
+        self.create(relations().keys() - {"run_records"})  # The catalog stands in for that one.
 
-    def freeze(self) -> Self:
-        """Keep to the runs that are committed now, and map their labels anew."""
-        try:
-            self._copy_records()
-        except duckdb.Error:
-            self._leave_out(unreadable_records(self._store))
-            self._copy_records()
-        damaged, run_ids = damaged_data(self._store, self._records)
-        if damaged:
-            self._leave_out(damaged)
-            self.rows(
-                "update stored_runs set is_damaged = true where run_id in ?", [[*run_ids, ""]]
-            )
-        labels = json.dumps(map_labels(self.stored_labels()))
-        # As JSON, because a scan of an Arrow table imports pandas, which costs more than the query.
-        self._make_table(
-            "label_map", "select unnest(from_json(?, ?), max_depth := 2)", labels, _LABEL_SHAPE
-        )
-        return self
+    def create_for(self, users_query: str) -> None:
+        needed = relations_needed(syntax_tree(self.connection, users_query))
+        if needed is None:
+            self.create_all()
+        else:
+            self.create(needed)
 
-    def _copy_records(self) -> None:
-        # Runs first: a dataset is committed before its runs, so none is left without its dataset.
-        for name in ("stored_runs", "stored_datasets"):
-            self._make_table(name, relations()[name].statement.split(" as", 1)[1])
+    def users_query(self, text: str, parameters: Parameters = None) -> pa.RecordBatchReader:
+        if not text.strip():
+            raise LidwhError("The query is empty. Try: select * from leaderboard")
+        self.create_for(text)
+        return self._run(text, parameters, 2048)  # Its rows may hold long texts.
 
-    def _make_table(self, name: str, query: str, *parameters: str) -> None:
-        self._created.add(name)
-        self.rows(f"create or replace table {name} as {query}", parameters)
-
-    def _records(self, table: str, columns: list[str]) -> list[dict[str, Any]]:
-        rows = self.rows(f"select {', '.join(columns)} from {table}")
-        return [dict(zip(columns, row, strict=True)) for row in rows]
-
-    def _leave_out(self, paths: list[Path]) -> None:
-        """Read lists of the other files in place of the globs, so one bad run hides no other."""
-        if not paths:
-            return
-        log.warning(f"Damaged or missing files are left out: {len(paths)}. Run `lidwh check`.")
-        self.left_out.update(paths)
-        patterns = re.findall(r"warehouse_glob\('(.+?)'\)", layer_sql("storage"))
-        found = {pattern: set(self._store.root.glob(pattern)) for pattern in patterns}
-        self._lists = {pattern: sorted(files - self.left_out) for pattern, files in found.items()}
-        self._read_lists(self._lists)
-
-    @contextmanager
-    def focus(self, runs: Sequence[Mapping[str, Any]]) -> Iterator[None]:
-        """Read only these runs' files, rather than open every run's to find them."""
-        whole = [run for run in runs if run["status"] != "damaged"]
-        lists = dict(self._lists)
-        for pattern, find in [
-            ("runs/*/*/*", self._store.run_folder),
-            ("datasets/*/*", self._store.dataset_folder),
-        ]:
-            folders = [
-                self._store.root / pattern.replace("*", "_empty"),
-                *dict.fromkeys(map(find, whole)),
-            ]
-            for name in ("counts", "predictions") if pattern.startswith("runs") else ("samples",):
-                lists[f"{pattern}/{name}.parquet"] = [each / f"{name}.parquet" for each in folders]
-        outer, self._lists = self._lists, lists
-        self._read_lists(lists)
-        try:
-            yield
-        finally:
-            self._lists = outer
-            self._read_lists(outer)
-
-    def _read_lists(self, lists: Mapping[str, list[Path]]) -> None:
-        """Let these lists of files stand in for their glob patterns."""
-        cases = {pattern: list(map(literal_glob, files)) for pattern, files in lists.items()}
-        self.rows(
-            "set variable lidwh_files = ?::json::map(varchar, varchar[])", [json.dumps(cases)]
-        )
-        self.rows(
-            "create or replace macro warehouse_glob(pattern) as coalesce("
-            "getvariable('lidwh_files')[pattern], "
-            "[getvariable('lidwh_glob_root') || '/' || pattern])"
-        )
+    def _run(self, text: str, parameters: Parameters, rows: int) -> pa.RecordBatchReader:
+        result = self.connection.sql(text, params=parameters)
+        # A statement such as `create` returns nothing.
+        return pa.table({}).to_reader() if result is None else result.to_arrow_reader(rows)
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
         self.connection.close()
-
-
-def connect(store: Store) -> duckdb.DuckDBPyConnection:
-    """Open every view on the runs that are committed now. Later ones stay out of all of them."""
-    return Database(store).freeze().prepare(None)
+        if error is not None:
+            with explained(self.catalog.store):
+                raise error

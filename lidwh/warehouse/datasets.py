@@ -1,10 +1,11 @@
 """Stores a dataset's samples under a hash of their content."""
 
 import hashlib
+import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 import pyarrow as pa
@@ -12,11 +13,17 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from lidwh.errors import LidwhError
+from lidwh.paths import storable
 from lidwh.warehouse import schemas
+from lidwh.warehouse.batches import BATCH_BYTES, BATCH_ROWS, parquet_batches
 from lidwh.warehouse.files import commit_folder
-from lidwh.warehouse.schemas import DatasetRecord
+from lidwh.warehouse.records import choose, is_intact, with_defaults, write_record
+from lidwh.warehouse.schemas import Record
 from lidwh.warehouse.shell_file import publish_labels
-from lidwh.warehouse.store import Store, digest, is_intact, read_records, write_record
+from lidwh.warehouse.store import Store, digest
+
+SAMPLE_OF = "sample of "
+LIMITED = re.compile(r"(.+)\+limit=([1-9]\d*)(?:\+seed=(-?\d+))?")
 
 # The source's columns of these names are kept as source_NAME.
 RESERVED_COLUMNS = {
@@ -28,15 +35,6 @@ RESERVED_COLUMNS = {
     "_sample",
     "_whole",
 }
-
-
-def current_datasets(store: Store) -> dict[str, DatasetRecord]:
-    """Return the current version of each stored dataset, by name."""
-    current: dict[str, DatasetRecord] = {}
-    for parent in (store.root / "datasets").glob("[!_.]*"):
-        for record in read_records(parent, "dataset"):
-            current.setdefault(record["dataset"], cast(DatasetRecord, record))
-    return current
 
 
 class StagedDataset:
@@ -60,60 +58,92 @@ class StagedDataset:
         self._content, self.samples, self._labels = _write_samples(samples_file, batches)
 
     def id_under(self, name: str) -> str:
-        return digest(name, self._content, self._label_source, self._recipe)
+        return digest(storable(name), self._content, self._label_source, self._recipe)
 
     def commit(
         self,
         name: str,
         origin: str,
-        *,
-        revision: str | None = None,
-        read_options: str | None = None,
-    ) -> DatasetRecord:
-        """Make these samples the current version of the dataset `name`."""
+        before_choosing: Callable[[Record], None] | None = None,
+        **facts: object,
+    ) -> Record:
+        """Make these samples the current version of the dataset `name`.
+
+        `before_choosing` is called once they are stored, while the earlier version is still
+        current. `facts` are further columns of the record.
+        """
         if self.samples == 0:
             raise LidwhError(f"{origin} has no rows.")
-        record = DatasetRecord(
-            dataset_id=self.id_under(name),
-            dataset=name,
-            origin=origin,
-            revision=revision,
-            read_options=read_options,
-            recipe=self._recipe,
-            label_source=self._label_source,
-            samples=self.samples,
-            gold_labels=sorted(self._labels),
-        )
-        store, destination = self._store, self._store.dataset_folder(record)
+        record = with_defaults({"lineage": []} | facts, schemas.DATASET) | {
+            "dataset_id": self.id_under(name),
+            "dataset": storable(name),
+            "origin": origin,
+            "recipe": self._recipe,
+            "label_source": self._label_source,
+            "samples": self.samples,
+            "gold_labels": sorted(self._labels),
+        }
+        del record["files"], record["chosen_at"]
+        store, folder = self._store, self._store.dataset_folder(record)
+        record |= {"folder": folder.relative_to(store.root).as_posix(), "is_damaged": False}
         publish_labels(store, [(self._label_source, label) for label in self._labels])
         with store.lock("datasets"):
-            if destination.exists() and not is_intact(destination, "dataset"):
-                store.remove(destination)
-            if not destination.exists():
-                write_record(self.folder, "dataset", record, among=destination.parent)
-                commit_folder(self.folder, destination)
-            elif not record.items() <= current_datasets(store)[name].items():
-                write_record(destination, "dataset", record, among=destination.parent)
+            if folder.exists() and not is_intact(folder, "dataset"):
+                store.remove(folder)
+            if not folder.exists():
+                is_ready = before_choosing is None
+                write_record(
+                    self.folder, "dataset", record, among=folder.parent, is_current=is_ready
+                )
+                commit_folder(self.folder, folder)
+        if before_choosing:
+            before_choosing(record)
+        with store.lock("datasets"), while_stored(store, record):
+            choose(folder, "dataset", record)
         return record
 
 
-def require_intact(store: Store, dataset: DatasetRecord) -> None:
+@contextmanager
+def while_stored(store: Store, dataset: Record) -> Iterator[None]:
+    """Give the true cause of whatever fails because another process removed the dataset."""
+    removed = LidwhError(f"The dataset {dataset['dataset']} was removed while it was in use.")
+    if not store.dataset_folder(dataset).exists():
+        raise removed
+    try:
+        yield
+    except Exception as error:
+        if not store.dataset_folder(dataset).exists():
+            raise removed from error
+        raise
+
+
+def parent_of(dataset: Record) -> str | None:
+    """The name of the dataset that a sample was drawn from. Its `revision` is that version's id."""
+    origin: str = dataset["origin"]
+    return origin.removeprefix(SAMPLE_OF) if origin.startswith(SAMPLE_OF) else None
+
+
+def sample_size(dataset: Record) -> tuple[int, int] | None:
+    """The size and the seed of a sample that --limit drew."""
+    limited = parent_of(dataset) and LIMITED.fullmatch(dataset["dataset"])
+    return (int(limited[2]), int(limited[3] or 0)) if limited else None
+
+
+def require_intact(store: Store, dataset: Record) -> None:
     if not is_intact(store.dataset_folder(dataset), "dataset"):
         raise LidwhError(f"the stored {dataset['dataset']} is damaged. Ingest it from its source.")
 
 
 def read_samples(
-    store: Store, dataset: DatasetRecord, rows: int, columns: list[str] | None = None
+    store: Store,
+    dataset: Record,
+    columns: list[str] | None = None,
+    *,
+    rows: int = BATCH_ROWS,
+    size: int = BATCH_BYTES,
 ) -> Iterator[pa.RecordBatch]:
-    """Yield a dataset's samples in order, `rows` at a time."""
-    with pq.ParquetFile(store.samples_file(dataset), pre_buffer=False) as file:
-        yield from file.iter_batches(rows, columns=columns, use_threads=False)
-
-
-def stored_bytes(store: Store, dataset: DatasetRecord) -> int:
-    """The size of a dataset's samples, uncompressed."""
-    with pq.ParquetFile(store.samples_file(dataset)) as file:
-        return sum(file.metadata.row_group(n).total_byte_size for n in range(file.num_row_groups))
+    """Yield a dataset's samples in order, in batches of up to `rows` and about `size` bytes."""
+    yield from parquet_batches(store.samples_file(dataset), columns, rows=rows, size=size)
 
 
 def _write_samples(path: Path, batches: Iterable[pa.RecordBatch]) -> tuple[str, int, set[str]]:

@@ -1,5 +1,6 @@
 """Finds damaged and missing files. Each record lists the files beside it, with their hashes."""
 
+import errno
 import hashlib
 import os
 from collections.abc import Iterable, Mapping
@@ -29,17 +30,18 @@ def damaged_files(
 ) -> dict[str, str]:
     """Return what is wrong with each file that is not as it was written.
 
-    The `quick` check, which every query makes, hashes only the counts that rankings read.
+    The `quick` check, which the catalog makes, hashes only the counts that rankings read.
     """
     problems = {}
     for file in files:
         path = f"{folder}/{file['name']}"
         try:
             is_whole = os.stat(path).st_size == file["bytes"]  # noqa: PTH116 - thousands of runs
+            os.close(os.open(path, os.O_RDONLY))
             if is_whole and (not quick or file["name"] == "counts.parquet"):
                 is_whole = _hash(path) == file["sha256"]
-        except OSError:
-            problems[file["name"]] = "missing"
+        except OSError as error:
+            problems[file["name"]] = "unreadable" if error.errno == errno.EACCES else "missing"
             continue
         if not is_whole:
             problems[file["name"]] = "damaged"

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from lidwh.warehouse import schemas
-from lidwh.warehouse.store import Store, now, write_rows
+from lidwh.warehouse.records import now, write_rows
+from lidwh.warehouse.store import Store
 
 
 def store_profile(store: Store, measured: Mapping[str, Any]) -> str:

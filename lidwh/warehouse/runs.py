@@ -1,172 +1,184 @@
-"""Stages a run's parts, commits them with one rename, and finds finished runs again."""
+"""What makes two runs the same one, and how staged answers become a run with one rename."""
 
-import shutil
-from collections.abc import Iterator, Mapping, Sequence
+import hashlib
+import json
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from lidwh.paths import local_path, storable
 from lidwh.version import VERSION
 from lidwh.warehouse import schemas
-from lidwh.warehouse.connection import Database, literal_glob, open_duckdb
-from lidwh.warehouse.files import atomic, commit_folder
-from lidwh.warehouse.schemas import RunRecord
+from lidwh.warehouse.batches import parquet_batches
+from lidwh.warehouse.connection import memory_limit, open_duckdb
+from lidwh.warehouse.datasets import while_stored
+from lidwh.warehouse.files import commit_folder
+from lidwh.warehouse.records import (
+    choose,
+    is_intact,
+    now,
+    read_record,
+    read_records,
+    with_defaults,
+    write_record,
+)
+from lidwh.warehouse.schemas import Record
 from lidwh.warehouse.shell_file import publish_labels
-from lidwh.warehouse.sql_files import read_sql
-from lidwh.warehouse.store import Store, is_intact, now, read_file, read_records, write_record
+from lidwh.warehouse.sql_files import in_order, read_sql, relations
+from lidwh.warehouse.staging import StagedRun
+from lidwh.warehouse.store import Store, digest
 
-_ROW_GROUP_ROWS = 250_000
+# Two pinned runs that agree on these give the same answer for the same text.
+ANSWERED_BY = ("model", "weights", "library", "options", "preprocessing", "code_revision")
+
+_DESCRIPTION = ("licence", "has_confidence", "trained_on")
+_SET_BY_COMMIT = (
+    *("run_id", "identity", "emitted_labels", "samples", "seconds", "input_tokens"),
+    *("output_tokens", "lidwh_version", "finished_at", "files", "chosen_at"),
+)
+_ANSWER_COLUMNS = ["raw_label", "score", "top_k", "answer"]
 
 
-def reuse_run(store: Store, wanted: RunRecord) -> str | None:
-    """Make a stored run that answers `wanted` the current one, and return its id."""
-    parent = store.run_folder(wanted).parent
-    rivals = [
-        record
-        for record in read_records(parent, "run")
-        if (record["model"], record["dataset_id"]) == (wanted["model"], wanted["dataset_id"])
-    ]
-    for record in rivals:
-        answers = record["identity"] == wanted["identity"] and record["top_k"] >= wanted["top_k"]
-        if answers and is_intact(store.run_folder(record), "run"):
-            # Its parts outlive it if the process was killed just after the commit.
-            shutil.rmtree(store.root / "staging" / f"run-{record['run_id']}", ignore_errors=True)
-            if record is not rivals[0]:
-                write_record(store.run_folder(record), "run", record, among=parent)
-            return str(record["run_id"])
+def request(dataset: Record, facts: Record) -> Record:
+    """The record of a run that is yet to be stored."""
+    record = with_defaults({"top_k": 1, "model_labels": []} | facts, schemas.RUN)
+    record |= {"model": storable(record["model"])}
+    record |= {"dataset": dataset["dataset"], "dataset_id": dataset["dataset_id"]}
+    return {name: value for name, value in record.items() if name not in _SET_BY_COMMIT}
+
+
+def identity(record: Record) -> str:
+    """A pinned run is known by this and its top_k. Any other, by these and its answers."""
+    if not record["is_pinned"]:
+        return digest(record["model"], record["dataset_id"])
+    *settings, code_revision = (record[name] for name in ANSWERED_BY)
+    # Revision 1 adds nothing, so runs and parts from before there were revisions keep their ids.
+    return digest(*settings, record["dataset_id"], *[code_revision] * (code_revision > 1))
+
+
+def planned_id(record: Record) -> str:
+    """The id of a pinned run, unless a repetition of it gives other answers."""
+    return digest(identity(record), record["top_k"])
+
+
+def is_imported(run: Record) -> bool:
+    return run["preprocessing"] == "unknown" and not run["members"]
+
+
+def reuse_run(store: Store, wanted: Record) -> str | None:
+    """Make a stored run that answers a pinned request the current one, and return its id."""
+    for rival in _rivals(store, wanted):
+        folder = store.runs_folder(wanted) / rival["run_id"]
+        if rival["top_k"] >= wanted["top_k"] and is_intact(folder, "run"):
+            # A copy of the weights does not take the place of the file that was ingested.
+            has_moved = rival["origin"] != wanted["origin"] and not local_path(rival["origin"])
+            place = ("origin", "spec") if has_moved else ()
+            choose(folder, "run", {name: wanted[name] for name in (*place, *_DESCRIPTION)})
+            return str(rival["run_id"])
     return None
 
 
-def latest_run(store: Store, model: str) -> dict[str, Any] | None:
-    """Return the record of a model's most recently chosen run, on any dataset."""
-    records = [
-        record
-        for parent in store.model_folders(model)
-        for record in read_records(parent, "run")
-        if record["model"] == model
-    ]
-    return max(records, key=lambda record: record["chosen_at"], default=None)
-
-
-def earlier_answers(store: Store, run: RunRecord) -> dict[str, tuple[str | None, str]]:
-    """Return (raw label, answer) for each text that this LLM has answered, in any run."""
-    settings = {"weights": run["weights"], "options": run["options"], "steps": run["preprocessing"]}
-    with Database(store).freeze() as database:
-        rows = database.rows(read_sql("commit/earlier_answers.sql"), settings)
-    return {text: (label, answer) for text, label, answer in rows}
-
-
-class StagedRun:
-    """An unfinished run. No view reads it. Hold the run's lock while using it."""
-
-    def __init__(self, store: Store, run_id: str) -> None:
-        self._store = store
-        self._run_id = run_id
-        self._folder = store.root / "staging" / f"run-{run_id}"
-        self._folder.mkdir(parents=True, exist_ok=True)
-
-    def _part(self, first_id: int) -> Path:
-        return self._folder / f"part-{first_id:012}.parquet"
-
-    def has_part(self, first_id: int, rows: int) -> bool:
-        # Parts are not synced to disk one by one, so a power cut may have left one damaged.
-        try:
-            return len(read_file(self._part(first_id))) == rows
-        except (OSError, pa.ArrowException):
-            return False
-
-    def write_part(self, first_id: int, columns: Mapping[str, Sequence[Any]]) -> None:
-        """Store the predictions of consecutive samples. Columns that are not given are null."""
-        rows = len(columns["raw_label"])
-        given = {
-            "run_id": pa.repeat(self._run_id, rows),
-            "sample_id": np.arange(first_id, first_id + rows),
-            **columns,
-        }
-        arrays = [
-            pa.array(given[name], kind) if name in given else pa.nulls(rows, kind)
-            for name, kind in zip(schemas.PREDICTIONS.names, schemas.PREDICTIONS.types, strict=True)
-        ]
-        with atomic(self._part(first_id), durable=False) as scratch:
-            table = pa.table(arrays, schemas.PREDICTIONS)
-            # Parts are short-lived, so they are written the quickest way.
-            pq.write_table(
-                table,
-                scratch,
-                use_dictionary=False,
-                write_statistics=False,
-                write_page_checksum=True,
-            )
-
-    def commit(self, record: RunRecord, samples: int) -> None:
-        """Merge the parts, count them, and make the run visible."""
-        store, destination = self._store, self._store.run_folder(record)
+def commit_run(
+    store: Store, staged: StagedRun, record: Record, samples: int, seconds: float | None = None
+) -> tuple[str, bool]:
+    """Make these answers the model's current run. Return its id, and whether it is new."""
+    parent = store.runs_folder(record)
+    with while_stored(store, record), store.lock(f"commit-{identity(record)}"):
+        run_id = _id_for(store, staged, record, samples)
+        if is_intact(parent / run_id, "run"):
+            stored = read_record(parent / run_id, "run") or {}
+            _publish_labels(store, record, stored["emitted_labels"])
+            choose(parent / run_id, "run", record)
+            return run_id, False
         with store.scratch_folder() as scratch:
-            folder = scratch / "run"
-            folder.mkdir()
-            emitted, tokens = self._merge_parts(folder / "predictions.parquet", samples)
-            _write_counts(folder, store.samples_file(record))
-            labels = emitted.union(record["model_labels"])
-            publish_labels(store, [(record["label_source"], label) for label in labels])
-            completed = {
-                **record,
-                **tokens,
+            (folder := scratch / "run").mkdir()
+            emitted, tokens = _write_predictions(folder, run_id, staged.answers(samples))
+            _write_counts(store, folder, store.dataset_folder(record) / "samples.parquet")
+            _publish_labels(store, record, emitted)
+            completed = record | tokens
+            completed |= {
+                "run_id": run_id,
+                "identity": identity(record),
                 "emitted_labels": sorted(emitted),
                 "samples": samples,
+                "seconds": seconds,
                 "lidwh_version": VERSION,
                 "finished_at": now(),
             }
-            if destination.exists():  # A damaged copy, or it would have been reused.
-                store.remove(destination)
-            write_record(folder, "run", completed, among=destination.parent)
-            commit_folder(folder, destination)
-        self.discard()
-
-    def discard(self) -> None:
-        shutil.rmtree(self._folder)
-
-    def _merge_parts(self, path: Path, samples: int) -> tuple[set[str], dict[str, int]]:
-        """Return the labels in the parts, and the tokens that they cost."""
-        emitted: set[str] = set()
-        tokens: dict[str, int] = {}
-        with pq.ParquetWriter(
-            path,
-            schemas.PREDICTIONS,
-            compression="zstd",
-            use_dictionary=["run_id", "raw_label", "top_k.list.element.label"],
-            column_encoding={"sample_id": "DELTA_BINARY_PACKED", "score": "BYTE_STREAM_SPLIT"},
-        ) as writer:
-            for group in self._row_groups(samples):
-                writer.write_table(group)
-                runners_up = pc.struct_field(pc.list_flatten(group["top_k"]), "label")
-                for labels in (group["raw_label"], runners_up):
-                    emitted.update(pc.unique(labels).drop_null().to_pylist())
-                for name in ("input_tokens", "output_tokens"):
-                    if group[name].null_count < len(group):
-                        tokens[name] = tokens.get(name, 0) + pc.sum(group[name]).as_py()
-        return emitted, tokens
-
-    def _row_groups(self, samples: int) -> Iterator[pa.Table]:
-        # Each part is found by where the last one ended, so no row is missed or doubled.
-        parts, group_start, next_id = [], 0, 0
-        while next_id < samples:
-            parts.append(read_file(self._part(next_id)))
-            next_id += len(parts[-1])
-            if next_id - group_start >= _ROW_GROUP_ROWS or next_id >= samples:
-                yield pa.concat_tables(parts)
-                parts, group_start = [], next_id
+            with store.lock("datasets"), while_stored(store, record):
+                if (parent / run_id).exists():  # A damaged copy.
+                    store.remove(parent / run_id)
+                write_record(folder, "run", completed, among=parent)
+                commit_folder(folder, parent / run_id)
+    return run_id, True
 
 
-def _write_counts(folder: Path, samples_file: Path) -> None:
-    files = {
-        "predictions": literal_glob(folder / "predictions.parquet"),
-        "samples": literal_glob(samples_file),
-    }
-    with open_duckdb() as connection:
-        connection.execute(read_sql("staging/01_length_bucket.sql"))
-        counts = connection.sql(read_sql("commit/counts.sql"), params=files).to_arrow_table()
+def _publish_labels(store: Store, record: Record, emitted: Iterable[str]) -> None:
+    labels = {*emitted, *record["model_labels"]}
+    publish_labels(store, [(record["label_source"], label) for label in labels])
+
+
+def _rivals(store: Store, record: Record) -> list[Record]:
+    stored = read_records(store.runs_folder(record), "run")
+    return [rival for rival in stored if rival["identity"] == identity(record)]
+
+
+def _id_for(store: Store, staged: StagedRun, record: Record, samples: int) -> str:
+    planned = planned_id(record)
+    first = store.runs_folder(record) / planned
+    if record["is_pinned"] and not is_intact(first, "run"):
+        return planned
+    answers = _hash_answers(staged.answers(samples))
+    if record["is_pinned"] and answers == _hash_answers(
+        parquet_batches(first / "predictions.parquet")
+    ):
+        return planned
+    return digest(planned, answers)
+
+
+def _hash_answers(tables: Iterable[pa.Table | pa.RecordBatch]) -> str:
+    """The same for the same answers, however they are grouped."""
+    hashes = {name: hashlib.sha256() for name in _ANSWER_COLUMNS}
+    for table in tables:
+        for name, running in hashes.items():
+            # Each value, and a comma after it.
+            listed = json.dumps(table[name].to_pylist(), separators=(",", ":"))
+            running.update(f"{listed[1:-1]},".encode())
+    return digest([running.hexdigest() for running in hashes.values()])
+
+
+def _write_predictions(
+    folder: Path, run_id: str, groups: Iterable[pa.Table]
+) -> tuple[set[str], dict[str, int]]:
+    """Return the labels in the answers, and the tokens that they cost."""
+    emitted: set[str] = set()
+    tokens: dict[str, int] = {}
+    with pq.ParquetWriter(
+        folder / "predictions.parquet",
+        schemas.PREDICTIONS,
+        compression="zstd",
+        use_dictionary=["run_id", "raw_label", "top_k.list.element.label"],
+        column_encoding={"sample_id": "DELTA_BINARY_PACKED", "score": "BYTE_STREAM_SPLIT"},
+    ) as writer:
+        for group in groups:
+            writer.write_table(group.set_column(0, "run_id", pa.repeat(run_id, len(group))))
+            runners_up = pc.struct_field(pc.list_flatten(group["top_k"]), "label")
+            for labels in (group["raw_label"], runners_up):
+                emitted.update(pc.unique(labels).drop_null().to_pylist())
+            for name in ("input_tokens", "output_tokens"):
+                if group[name].null_count < len(group):
+                    tokens[name] = tokens.get(name, 0) + pc.sum(group[name]).as_py()
+    return emitted, tokens
+
+
+def _write_counts(store: Store, folder: Path, samples_file: Path) -> None:
+    files = {"predictions": str(folder / "predictions.parquet"), "samples": str(samples_file)}
+    query = read_sql("commit/counts")
+    with open_duckdb(store.spill_folder(), memory_limit()) as connection:
+        for name in in_order(query.uses):
+            connection.execute(relations()[name].text)
+        counts = connection.sql(query.text, params=files).to_arrow_table()
     pq.write_table(counts.cast(schemas.COUNTS), folder / "counts.parquet", compression="zstd")

@@ -1,6 +1,10 @@
-"""The columns of every stored file. Changing one needs a new format version and a migration."""
+"""The columns of every stored file.
 
-from typing import NotRequired, TypedDict
+A column may be added: files that lack it read as null, or as its entry in DEFAULTS. Removing one or
+changing its meaning needs a new format version and a migration.
+"""
+
+from typing import Any
 
 import pyarrow as pa
 
@@ -9,17 +13,9 @@ _TEXTS = pa.list_(_TEXT)
 _FILES = pa.list_(pa.struct({"name": _TEXT, "bytes": pa.int64(), "sha256": _TEXT}))
 _UTC_TIME = pa.timestamp("us")
 
+Record = dict[str, Any]  # A row of DATASET, RUN or PROFILE.
 
-class DatasetRecord(TypedDict):
-    dataset_id: str
-    dataset: str
-    origin: str
-    revision: str | None
-    read_options: str | None  # JSON, for a user's file
-    recipe: str | None  # JSON, for a dataset that `build` made
-    label_source: str
-    samples: int
-    gold_labels: list[str]
+DEFAULTS = {"code_revision": 1, "is_pinned": True}
 
 
 DATASET = pa.schema(
@@ -28,8 +24,11 @@ DATASET = pa.schema(
         "dataset": _TEXT,
         "origin": _TEXT,
         "revision": _TEXT,
-        "read_options": _TEXT,
-        "recipe": _TEXT,
+        "target": _TEXT,  # What was given as --dataset, unless that was a file.
+        "read_options": _TEXT,  # JSON
+        "recipe": _TEXT,  # JSON, for a dataset that `build` made
+        "lineage": _TEXTS,  # The names of the datasets that its texts come from.
+        "drawn_by": _TEXT,  # For a sample, the version of its parent whose labels chose the rows.
         "label_source": _TEXT,
         "samples": pa.int64(),
         "gold_labels": _TEXTS,
@@ -69,42 +68,24 @@ FUNNEL = pa.schema(
 )
 
 
-class RunRecord(TypedDict):
-    run_id: str
-    identity: str  # run_id without top_k: runs that share it agree on every best guess.
-    model: str
-    dataset: str
-    dataset_id: str
-    origin: str
-    weights: str
-    library: str
-    options: str
-    preprocessing: str
-    top_k: int
-    spec: NotRequired[str | None]  # What to give --model to run it again.
-    members: NotRequired[list[dict[str, object]] | None]
-    licence: NotRequired[str]
-    has_confidence: NotRequired[bool]
-    trained_on: NotRequired[list[str]]
-    label_source: NotRequired[str]
-    model_labels: NotRequired[list[str]]
-    seconds: NotRequired[float | None]
-
-
 RUN = pa.schema(
     {
         "run_id": _TEXT,
-        "identity": _TEXT,
+        "identity": _TEXT,  # See `warehouse.runs.identity`.
         "model": _TEXT,
         "dataset": _TEXT,
         "dataset_id": _TEXT,
         "origin": _TEXT,
+        "inputs": _TEXTS,  # The files and folders that a user's class names in its options.
         "weights": _TEXT,
         "library": _TEXT,
         "options": _TEXT,
         "preprocessing": _TEXT,
+        "code_revision": pa.int32(),  # Of lidwh's own inference code for this model.
+        # False where the columns above do not settle the answers, as for an import.
+        "is_pinned": pa.bool_(),
         "top_k": pa.int32(),
-        "spec": _TEXT,
+        "spec": _TEXT,  # What to give --model to run it again.
         # An ensemble's runs, and the share of rows that asks each.
         "members": pa.list_(pa.struct({"run_id": _TEXT, "share": pa.float64()})),
         "licence": _TEXT,
@@ -194,3 +175,48 @@ SEEDS = {
     "profiles/0.parquet": PROFILE,
     "labels/0.parquet": LABELS,
 }
+
+_SQL_TYPES = {
+    _TEXT: "varchar",
+    _UTC_TIME: "timestamp",
+    pa.bool_(): "boolean",
+    pa.int32(): "integer",
+    pa.int64(): "bigint",
+    pa.float32(): "float",
+    pa.float64(): "double",
+}
+
+
+def schema_macros() -> dict[str, str]:
+    """For each kind of file, a macro such as `run_schema()` to give `read_parquet` as `schema`."""
+    kinds = {
+        "dataset": DATASET,
+        "samples": SAMPLES,
+        "dropped": DROPPED,
+        "funnel": FUNNEL,
+        "run": RUN,
+        "counts": COUNTS,
+        "predictions": PREDICTIONS,
+        "profile": PROFILE,
+        "labels": LABELS,
+    }
+    return {
+        f"{kind}_schema": f"create or replace macro {kind}_schema() as map {{\n"
+        + ",\n".join(map(_sql_column, schema))
+        + "\n};\n"
+        for kind, schema in kinds.items()
+    }
+
+
+def _sql_column(field: pa.Field) -> str:
+    default = f"'{DEFAULTS[field.name]}'" if field.name in DEFAULTS else "null::varchar"
+    facts = f"name: '{field.name}', type: '{_sql_type(field.type)}', default_value: {default}"
+    return f"    '{field.name}': {{{facts}}}"
+
+
+def _sql_type(kind: pa.DataType) -> str:
+    if pa.types.is_list(kind):
+        return f"{_sql_type(kind.value_type)}[]"
+    if pa.types.is_struct(kind):
+        return f"struct({', '.join(f'{field.name} {_sql_type(field.type)}' for field in kind)})"
+    return _SQL_TYPES[kind]

@@ -2,35 +2,46 @@
 
 import logging
 import re
+import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
 import duckdb
 
 from lidwh.warehouse import schemas
-from lidwh.warehouse.connection import Database
+from lidwh.warehouse.catalog import Catalog
 from lidwh.warehouse.files import atomic
-from lidwh.warehouse.label_map import map_labels
-from lidwh.warehouse.sql_files import LAYERS, layer_sql
-from lidwh.warehouse.store import Store, now, read_if_whole, write_rows
+from lidwh.warehouse.label_map import map_labels, stored_labels
+from lidwh.warehouse.records import TIME_IN_NAMES, now, read_if_whole, write_rows
+from lidwh.warehouse.sql_files import read_sql, schema_script
+from lidwh.warehouse.store import Store
 
 log = logging.getLogger(__name__)
 
 _OLDEST_SHELL = "v1.4.0"
 _DEFINED_NAME = re.compile(r"^create or replace (?:view|macro) (\w+)", re.MULTILINE)
-_NAMES_IN_FILE = """
-    select table_name from information_schema.tables where table_schema = 'main'
-    union
-    select function_name from duckdb_functions() where not internal and schema_name = 'main'
-"""
 
 
 def refresh_shell(store: Store) -> None:
     """Bring the shell up to date with this version's views and label mappings."""
     _refresh_views(store)
-    with Database(store).freeze() as database:
-        publish_labels(store, database.stored_labels())
+    catalog = Catalog.open(store)
+    publish_labels(store, stored_labels(catalog.runs, catalog.datasets))
+
+
+def shell_command(store: Store) -> list[str]:
+    store.require()
+    root = str(store.root).replace("'", "''")
+    shell = [sys.executable, "-m", "duckdb_cli", "-cmd", f"set variable lidwh_root = '{root}';"]
+    with suppress(duckdb.IOException, OSError):
+        refresh_shell(store)
+        if store.shell_file.exists():
+            duckdb.connect(store.shell_file).close()
+            return [*shell, str(store.shell_file)]
+    log.info(f"{store.shell_file.name} is in use or read-only, so tables made here are not kept.")
+    return [*shell, "-cmd", schema_script()]
 
 
 def publish_labels(store: Store, coming: Iterable[tuple[str, str]]) -> None:
@@ -49,14 +60,14 @@ def publish_labels(store: Store, coming: Iterable[tuple[str, str]]) -> None:
         ]
         if changed:
             mapped_at = now()
-            while (path := store.root / f"labels/{mapped_at:%Y%m%dT%H%M%S%f}.parquet").exists():
+            while (path := store.root / f"labels/{mapped_at:{TIME_IN_NAMES}}.parquet").exists():
                 mapped_at += timedelta(microseconds=1)
             write_rows(path, [row | {"mapped_at": mapped_at} for row in changed], schemas.LABELS)
 
 
 def _refresh_views(store: Store) -> None:
     """The user's own tables and views stay as they are."""
-    script = layer_sql(*LAYERS)
+    script = schema_script()
     # A copy of the installed views tells whether they are current without opening the file,
     # which would lock a shell out for that moment.
     copy = store.root / "views.sql"
@@ -88,8 +99,11 @@ def _install(store: Store, path: Path, script: str, ours: frozenset[str] = froze
     }
     with duckdb.connect(path, config=config) as connection:
         if ours:
-            present = {name.lower() for (name,) in connection.execute(_NAMES_IN_FILE).fetchall()}
+            names = connection.execute(read_sql("commit/names_in_shell").text).fetchall()
+            present = {name.lower() for (name,) in names}
             if taken := (present - ours) & _defined(script):
                 raise FileExistsError(f"rename your own {', '.join(sorted(taken))} in it")
         connection.execute("set variable lidwh_root = ?", [str(store.root)])
-        connection.execute(f"begin; {script} commit;")
+        retired = sorted(ours - _defined(script))
+        drops = "".join(f"drop view if exists {x}; drop macro if exists {x};" for x in retired)
+        connection.execute(f"begin; {drops} {script} commit;")

@@ -1,39 +1,67 @@
-"""The SQL files, and which relation in them uses which."""
+"""The SQL files. Each says on a `-- uses:` line which relations it needs."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
+from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import NamedTuple
 
-SQL_FOLDER = Path(__file__).parent.parent / "sql"
-LAYERS = ("storage", "staging", "metrics")
+from lidwh.warehouse.schemas import schema_macros
+
+_FOLDER = Path(__file__).parent.parent / "sql"
+_LAYERS = ("storage", "staging", "metrics")
+
+_USES = re.compile(r"^-- uses: (.+)", re.MULTILINE)
+_DEFINITION = re.compile(r"^create or replace (view|macro) (\w+).*?;$", re.MULTILINE | re.DOTALL)
 
 
-def read_sql(name: str) -> str:
-    return (SQL_FOLDER / name).read_text(encoding="utf-8")
+class Sql(NamedTuple):
+    """In `uses` a view is `name` and a macro is `name()`, since one file may define both."""
 
-
-def layer_sql(*layers: str) -> str:
-    """The files of some layers. Their numbers put each after those that it uses."""
-    paths = [path for layer in layers for path in sorted((SQL_FOLDER / layer).glob("*.sql"))]
-    return "\n".join(path.read_text(encoding="utf-8") for path in paths)
-
-
-class Relation(NamedTuple):
-    """A view or macro. A view and a table macro may share a name, so a macro's ends in "("."""
-
-    statement: str
-    uses: frozenset[str]
+    text: str
+    uses: tuple[str, ...] = ()
 
 
 @cache
-def relations() -> dict[str, Relation]:
-    script = re.sub(r"--.*", "", layer_sql(*LAYERS))
-    found = re.finditer(r"create or replace (?:view|macro) (\w+\(?)(.*?);\s*$", script, re.S | re.M)
-    return {match[1]: Relation(match[0], mentions(match[2])) for match in found}
+def read_sql(name: str) -> Sql:
+    text = (_FOLDER / f"{name}.sql").read_text(encoding="utf-8")
+    return Sql(text, tuple(used for line in _USES.findall(text) for used in line.split(", ")))
 
 
-def mentions(sql: str) -> frozenset[str]:
-    """Every name that may be a relation: one too many costs only time."""
-    views = re.findall(r"\b(?:from|join)\s+(\w+)\b(?!\()", sql) + re.findall(r"'(\w+_counts)'", sql)
-    return frozenset([*views, *re.findall(r"\w+\(", sql)])
+def whole_view(name: str) -> Sql:
+    return Sql(f"from {name}", (name,))
+
+
+def macro_call(name: str, arguments: Iterable[str]) -> Sql:
+    """Each argument is given the parameter of its own name."""
+    given = ", ".join(f"{argument} := ${argument}" for argument in arguments)
+    return Sql(f"from {name}({given})", (f"{name}()",))
+
+
+@cache
+def relations() -> dict[str, Sql]:
+    """The statement that creates each view and macro."""
+    found = {f"{name}()": Sql(text) for name, text in schema_macros().items()}
+    for path in (path for layer in _LAYERS for path in sorted((_FOLDER / layer).glob("*.sql"))):
+        text, uses = read_sql(f"{path.parent.name}/{path.stem}")
+        for definition in _DEFINITION.finditer(text):
+            name = definition[2] + "()" * (definition[1] == "macro")
+            found[name], uses = Sql(definition[0], uses), (name,)  # A view follows its macro.
+    return found
+
+
+def in_order(names: Iterable[str], given: Iterable[str] = ()) -> list[str]:
+    """These relations, each after those that it uses. The `given` ones need no others."""
+    graph: dict[str, tuple[str, ...]] = {}
+    waiting, leaves = list(names), set(given)
+    while waiting:
+        if (name := waiting.pop()) not in graph:
+            graph[name] = () if name in leaves else relations()[name].uses
+            waiting += graph[name]
+    return list(TopologicalSorter(graph).static_order())
+
+
+def schema_script() -> str:
+    """Creates every view and macro."""
+    return "\n\n".join(relations()[name].text.strip() for name in in_order(relations())) + "\n"

@@ -1,29 +1,37 @@
 """The warehouse folder: where things are, its format version, and its locks."""
 
-import glob
+import atexit
 import hashlib
 import json
+import os
+import platform
 import re
 import shutil
+import tempfile
 import uuid
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime, timedelta
 from functools import cache
 from pathlib import Path
-from typing import Any
-
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from lidwh.errors import LidwhError
 from lidwh.warehouse import schemas
 from lidwh.warehouse.files import atomic
-from lidwh.warehouse.integrity import damaged_files, describe_files
+from lidwh.warehouse.records import write_rows
+from lidwh.warehouse.schemas import Record
 
 FORMAT_VERSION = 1
 _FORMAT_FILE = "format.json"
 _LOCKS = ".lidwh-locks"
+
+# Everything in a warehouse that is lidwh's, and that no output may replace.
+OWN_NAMES = (
+    *("datasets", "runs", "profiles", "labels", "staging", "catalog", _LOCKS),
+    *(_FORMAT_FILE, "lidwh.duckdb", "lidwh.duckdb.wal", "views.sql", ".gitignore"),
+)
+
+# DuckDB reads these as wildcards or separators, and neither it nor Arrow takes other than UTF-8.
+_AWKWARD = re.compile("[\\\\*?[\ud800-\udfff]")
 
 
 def digest(*parts: object) -> str:
@@ -31,70 +39,71 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
 
 
-def now() -> datetime:
-    return datetime.now(UTC).replace(tzinfo=None)
-
-
 @cache
-def _slug(name: str) -> str:
+def slug(name: str) -> str:
     # For people only. The id below it keeps two names with one slug apart.
     return re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:60] or "x"
 
 
-class Store:
-    DATA_FOLDERS = ("datasets", "runs", "profiles", "labels", "staging")
+@cache
+def _plain_link(path: Path) -> Path:
+    folder = tempfile.mkdtemp(prefix="lidwh-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    (link := Path(folder, "warehouse")).symlink_to(path)
+    return link
 
-    def __init__(self, root: Path) -> None:
-        self.root = root.expanduser().absolute()
+
+class Store:
+    """`path` is the folder as the user named it, and `root` a spelling that libraries can take."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path.expanduser().absolute()
+        self.root = _plain_link(self.path) if _AWKWARD.search(str(self.path)) else self.path
         self.shell_file = self.root / "lidwh.duckdb"
 
-    def dataset_folder(self, record: Mapping[str, Any]) -> Path:
-        return self.root.joinpath("datasets", _slug(record["dataset"]), record["dataset_id"])
+    def dataset_folder(self, record: Record) -> Path:
+        return self.root.joinpath("datasets", slug(record["dataset"]), record["dataset_id"])
 
-    def samples_file(self, record: Mapping[str, Any]) -> Path:
-        return self.dataset_folder(record) / "samples.parquet"
+    def runs_folder(self, record: Record) -> Path:
+        """The folder of one model's runs on one dataset."""
+        return self.root.joinpath("runs", slug(record["dataset"]), slug(record["model"]))
 
-    def run_folder(self, record: Mapping[str, Any]) -> Path:
-        dataset, model = _slug(record["dataset"]), _slug(record["model"])
-        return self.root.joinpath("runs", dataset, model, record["run_id"])
-
-    def model_folders(self, model: str) -> list[Path]:
-        return list(self.root.glob(f"runs/*/{_slug(model)}"))
-
-    def state(self) -> str:
-        """Changes whenever a dataset, a run or a profile is added, chosen again or removed."""
-        patterns = ("datasets/*/*/dataset-*", "runs/*/*/*/run-*", "profiles/*.parquet")
-        return digest([sorted(glob.glob(pattern, root_dir=self.root)) for pattern in patterns])  # noqa: PTH207
+    def samples_file(self, dataset: Record) -> Path:
+        return self.root.joinpath(dataset["folder"], "samples.parquet")
 
     def exists(self) -> bool:
         return (self.root / _FORMAT_FILE).is_file()
+
+    def is_writable(self) -> bool:
+        return os.access(self.root, os.W_OK)
 
     def require(self) -> None:
         """Fail unless this is a warehouse that this version can read."""
         if not self.exists():
             raise LidwhError(
-                f"There is no warehouse at {self.root}. "
+                f"There is no warehouse at {self.path}. "
                 "Make one with `lidwh ingest --model cld2`, or name one with --warehouse."
             )
         try:
             version = int(json.loads((self.root / _FORMAT_FILE).read_bytes())["lidwh_format"])
         except (ValueError, KeyError, TypeError):
-            raise LidwhError(f"{self.root / _FORMAT_FILE} is damaged, or not lidwh's.") from None
+            raise LidwhError(f"{self.path / _FORMAT_FILE} is damaged, or not lidwh's.") from None
         if version > FORMAT_VERSION:
             raise LidwhError(
-                f"The warehouse at {self.root} has format version {version}, and this lidwh "
+                f"The warehouse at {self.path} has format version {version}, and this lidwh "
                 f"reads up to version {FORMAT_VERSION}. Upgrade lidwh."
             )
 
     def create(self) -> None:
         """Make the warehouse if it is not there, but never among other files."""
         if not self.exists():
-            names = [path.name for path in self.root.glob("*")]
+            names = [path.name for path in self.path.glob("*")]
             if _LOCKS not in names and any(not name.startswith(".") for name in names):
                 raise LidwhError(
-                    f"{self.root} holds other files and is not a warehouse. "
+                    f"{self.path} holds other files and is not a warehouse. "
                     "Name a new or empty folder with --warehouse."
                 )
+            self.path.mkdir(parents=True, exist_ok=True)
             with self.lock("create"):
                 if not self.exists():
                     self._write_skeleton()
@@ -137,74 +146,36 @@ class Store:
                 shutil.rmtree(folder, ignore_errors=True)
                 (self.root / _LOCKS / name).unlink(missing_ok=True)
 
+    def spill_folder(self) -> Path:
+        """A name for the folder that DuckDB makes if it must spill. It may come to hold texts."""
+        staging = self.root / "staging"
+        parent = staging if os.access(staging, os.W_OK) else Path(tempfile.gettempdir())
+        # A reader takes no lock, so the name says whose it is.
+        return parent / f"spill-{digest(platform.node())}-{os.getpid()}-{uuid.uuid4().hex}"
+
     def remove(self, folder: Path) -> None:
         """One rename takes a committed folder out of every view."""
         with self.scratch_folder() as scratch:
             folder.rename(scratch / "removed")
 
     def sweep(self) -> None:
-        """Delete the scratch folders of processes that were killed."""
-        for folder in (self.root / "staging").glob("scratch-*"):
+        """Delete what killed processes left behind."""
+        import psutil
+
+        for folder in self.root.glob("staging/scratch-*"):
             with suppress(TimeoutError), self.lock(folder.name, wait=False):
                 shutil.rmtree(folder, ignore_errors=True)
                 (self.root / _LOCKS / folder.name).unlink(missing_ok=True)
+        for folder in self.root.glob(f"staging/spill-{digest(platform.node())}-*"):
+            if not psutil.pid_exists(int(folder.name.split("-")[2])):
+                shutil.rmtree(folder, ignore_errors=True)
 
 
-def write_rows(path: Path, rows: list[Mapping[str, Any]], schema: pa.Schema) -> None:
-    with atomic(path) as scratch:
-        pq.write_table(
-            pa.Table.from_pylist(rows, schema),
-            scratch,
-            compression="zstd",
-            write_page_checksum=True,
-        )
-
-
-def read_file(path: Path) -> pa.Table:
-    with pq.ParquetFile(path, page_checksum_verification=True) as file:
-        return file.read(use_threads=False)
-
-
-def read_if_whole(path: Path) -> pa.Table | None:
-    try:
-        return read_file(path)
-    except (OSError, ValueError, pa.ArrowException):
-        return None
-
-
-def is_readable(path: Path) -> bool:
-    return read_if_whole(path) is not None
-
-
-def read_record(folder: Path, kind: str) -> dict[str, Any] | None:
-    """Return the newest record of the run or dataset in a folder, or None if any is damaged."""
-    try:
-        records: list[dict[str, Any]] = [
-            read_file(path).to_pylist()[0] for path in sorted(folder.glob(f"{kind}-*.parquet"))
-        ]
-        return records[-1]
-    except (OSError, ValueError, IndexError, pa.ArrowException):
-        return None
-
-
-def read_records(parent: Path, kind: str) -> list[dict[str, Any]]:
-    """Return the record of each run or dataset below a folder, last chosen first."""
-    records = filter(None, (read_record(folder, kind) for folder in parent.glob("[!_.]*")))
-    return sorted(records, key=lambda record: record["chosen_at"], reverse=True)
-
-
-def is_intact(folder: Path, kind: str) -> bool:
-    record = read_record(folder, kind)
-    return record is not None and not damaged_files(folder, record["files"])
-
-
-def write_record(folder: Path, kind: str, record: Mapping[str, Any], *, among: Path) -> None:
-    """Add a record that makes this run or dataset the current one `among` its siblings."""
-    # Later than every sibling, even if the clock was set back or another machine's runs ahead.
-    taken = [other["chosen_at"] + timedelta(microseconds=1) for other in read_records(among, kind)]
-    chosen_at = max([now(), *taken])
-    schema = schemas.RUN if kind == "run" else schemas.DATASET
-    path = folder / f"{kind}-{chosen_at:%Y%m%dT%H%M%S%f}.parquet"
-    earlier = read_record(folder, kind)
-    files = earlier["files"] if earlier else describe_files(folder)
-    write_rows(path, [{**record, "files": files, "chosen_at": chosen_at}], schema)
+def belongs_to_a_warehouse(path: Path) -> bool:
+    """Whether a path is, or lies among, the own files of any warehouse."""
+    return any(
+        part.name.lower() in OWN_NAMES
+        and (part.parent / _FORMAT_FILE).is_file()
+        and any((part.parent / name).is_dir() for name in ("runs/_empty", _LOCKS))
+        for part in (path, *path.parents)
+    )

@@ -5,9 +5,8 @@ import shlex
 import streamlit as st
 
 from lidwh.dashboard import data, widgets
-from lidwh.queries.comparison import compare
-from lidwh.queries.scope import Scope
 from lidwh.report import charts
+from lidwh.results.comparison import compare
 
 _COLUMNS = (
     "name",
@@ -23,17 +22,18 @@ _COLUMNS = (
 
 
 def show() -> None:
-    runs, matching, (third, fourth) = widgets.dataset_controls(2)
+    selection, runs = widgets.selection_controls()
     if len(runs) < 2:
         command = shlex.join(
             ["lidwh", "ingest", "--model", "pyfranc", "--dataset", runs[0]["dataset"]]
         )
         raise widgets.NothingToShow("A comparison needs a second model, such as:", command)
-    with third:
+    first, second, *_ = st.columns(4)
+    with first:
         a = widgets.select_run("A, the baseline", "a", runs)
-    with fourth:
+    with second:
         b = widgets.select_run("B, the candidate", "b", runs, first=1)
-    result = data.read(compare, a, b, Scope(matching=matching), 0, 0.0)
+    result = data.ask(compare, selection, a, b)
 
     change, interval, fixed, broken = st.columns(4)
     change.metric("Change in macro F1", f"{result.difference:+.3f}", help="B's less A's.")

@@ -9,9 +9,9 @@ from lidwh.report import charts, glossary
 
 
 def show() -> None:
-    runs, matching, _ = widgets.dataset_controls()
+    selection, runs = widgets.selection_controls()
     command = shlex.join(["lidwh", "profile", "--dataset", runs[0]["dataset"]])
-    points, palette = data.rows("pareto", runs, matching), data.palette()
+    points, palette = data.rows("pareto", selection), data.palette()
     if not points:
         raise widgets.NothingToShow(
             "No model's speed has been measured yet. Measure them:", command
@@ -22,7 +22,7 @@ def show() -> None:
     widgets.table(points, glossary.COSTS, most_rows=20)
     conditions = {f"{row['hardware']}, with texts from {row['profiled_on']}" for row in points}
     widgets.plain(f"Measured on {'; '.join(sorted(conditions))}.", "faint")
-    if latency := data.rows("latency", runs, matching):
+    if latency := data.rows("latency", selection):
         widgets.draw(charts.latency(latency, palette))
     if len(points) < len(runs) or not latency:
         st.caption("To measure every model on this dataset's own texts:")

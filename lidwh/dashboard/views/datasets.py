@@ -3,23 +3,23 @@
 import streamlit as st
 
 from lidwh.dashboard import data, widgets
-from lidwh.queries.figures import Rows
-from lidwh.queries.reader import Reader
-from lidwh.queries.summary import dataset_summary
 from lidwh.report import charts, glossary
+from lidwh.report.style import Rows
+from lidwh.results.inventory import dataset_summary
+from lidwh.results.selection import Selection
 
 
 def show() -> None:
-    names = data.read(Reader.find_datasets, None) if data.store().exists() else []
+    names = data.dataset_ids()
     if not names:
         raise widgets.NothingToShow(
             "This warehouse has no datasets yet:", "lidwh ingest --model cld2"
         )
     with st.columns(4)[0]:
-        name = widgets.select("Dataset", "dataset", sorted(names))
+        name = widgets.select("Dataset", "dataset", list(names))
 
     def part(which: str) -> Rows:
-        rows: Rows = data.read(dataset_summary, name, which).to_pylist()
+        rows: Rows = data.ask(dataset_summary, Selection(dataset=names[name]), which).to_pylist()
         return rows
 
     for row in part("duplicates"):

@@ -6,34 +6,35 @@ from typing import Any
 import streamlit as st
 
 from lidwh.dashboard import data, widgets
-from lidwh.queries import figures
 from lidwh.report import charts
+from lidwh.results.languages import confused_texts
 
 _MOST_TEXTS = 30
 _MOST_CHARACTERS = 1000
 
 
 def show() -> None:
-    runs, matching, (third, fourth, fifth) = widgets.dataset_controls(3)
-    with third:
+    selection, runs = widgets.selection_controls()
+    first, second, third, _ = st.columns(4)
+    with first:
         run = widgets.select_run("Model", "model", runs)
-    confusions = data.rows("confusions", [run], matching)
+    confusions = data.rows("confusions", selection, [run])
     if not confusions:
         st.info("This model makes no error on this dataset.")
         return
     names = {row["gold"]: f"{row['gold_name']} ({row['gold']})" for row in confusions}
-    with fourth:
+    with second:
         gold = widgets.select("Language", "language", list(names), format_func=names.get)
     own = [row for row in confusions if row["gold"] == gold]
     answers = {row["predicted"] or "und": row["predicted_name"] for row in own}
-    with fifth:
+    with third:
         predicted = widgets.select("Taken for", "predicted", list(answers), format_func=answers.get)
 
     left, middle, right = st.columns([5, 3, 5], gap="medium")
     with left:
         st.subheader("1. Click a language")
         scores = [
-            row for row in data.rows("languages", [run], matching) if row["language"] in names
+            row for row in data.rows("languages", selection, [run]) if row["language"] in names
         ]
         widgets.table(
             sorted(scores, key=lambda row: (row["is_supported"] is False, row["f1"])),
@@ -54,10 +55,7 @@ def show() -> None:
         )
     with right:
         st.subheader("3. Read the texts")
-        ids = [each["run_id"] for each in runs]
-        texts = data.read(
-            figures.confused_texts, run["run_id"], ids, (gold, predicted), matching, _MOST_TEXTS
-        )
+        texts = data.ask(confused_texts, selection, run, gold, predicted, _MOST_TEXTS)
         with st.container(height=388, key="texts"):
             widgets.plain(
                 f"{names[gold]} → {answers[predicted]}, the most confident first.", "faint"

@@ -18,12 +18,12 @@ def _search(query: str) -> Callable[[dict[str, Any]], bool]:
 
 
 def show() -> None:
-    runs, matching, (third, *_) = widgets.dataset_controls(1)
-    with third:
+    selection, runs = widgets.selection_controls()
+    with st.columns(4)[0]:
         is_wanted = _search(widgets.text("Find a language", "search", placeholder="name or code"))
     models = [run["model"] for run in runs]
     keys = {model: f"model-{place}" for place, model in enumerate(models)}
-    scores = data.rows("languages", runs, matching)
+    scores = data.rows("languages", selection)
     wide: dict[str, dict[str, Any]] = {}
     for row in filter(is_wanted, scores):
         wide.setdefault(row["language"], dict(row))[keys[row["model"]]] = row["f1"]
@@ -58,7 +58,7 @@ def show() -> None:
     marks = {key: st.column_config.CheckboxColumn(model) for model, key in keys.items()}
     matrix = [
         row | {key: model in row["models"] for model, key in keys.items()}
-        for row in filter(is_wanted, data.rows("support", runs, "exact"))
+        for row in filter(is_wanted, data.rows("support", selection))
     ]
     widgets.table(
         matrix, ["language", "name", *marks], most_rows=10, extra=marks, pinned=("language", "name")

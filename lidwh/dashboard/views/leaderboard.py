@@ -3,19 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-import pyarrow as pa
 import streamlit as st
 
 from lidwh.dashboard import data, widgets
-from lidwh.queries import ranking
-from lidwh.queries.reader import Reader
-from lidwh.queries.scope import SCENARIOS, Scope
 from lidwh.report import charts, glossary
-
-
-def _rank(reader: Reader, dataset: str, scope: Scope) -> pa.Table:
-    runs = reader.find_runs(None, dataset)
-    return ranking.leaderboard(data.store(), reader, runs, scope, seed=0)
+from lidwh.results.leaderboard import leaderboard, stale_models
+from lidwh.results.selection import Selection
 
 
 def _open_errors(row: Mapping[str, Any]) -> None:
@@ -26,31 +19,14 @@ def _open_errors(row: Mapping[str, Any]) -> None:
 def show() -> None:
     if st.session_state.pop("go-to-errors", False):
         st.switch_page(st.session_state["pages"]["Errors"])
-    runs, matching, (third, fourth, fifth) = widgets.dataset_controls(3)
-    with third:
-        scenario = widgets.select(
-            "Languages",
-            "scenario",
-            SCENARIOS,
-            help="**all** gold languages, those that each model has **supported**, or those "
-            "**shared** by all the models.",
-        )
-    with fourth:
-        support = widgets.number(
-            "Fewest rows a language", "min_support", None, 1, 10**9, placeholder="any"
-        )
-    with fifth:
-        length = widgets.number(
-            "Longest text, in characters", "max_length", None, 1, 10**9, placeholder="any"
-        )
-    scope = Scope(matching=matching, scenario=scenario, min_support=support or 0, max_length=length)
-    board = data.read(_rank, runs[0]["dataset"], scope)
+    selection, _ = widgets.selection_controls()
+    board = data.ask(leaderboard, selection)
     rows = board.to_pylist()
 
     widgets.table(rows, glossary.LEADERBOARD, most_rows=20, on_click=_open_errors, key="board")
     hint = "Click a model to see its errors; point at a heading to see what it means."
-    widgets.plain(f"{scope.describe()} {hint}", "faint")
-    for stale in data.read(ranking.stale_models, [runs[0]["dataset"]]):
+    widgets.plain(f"{board.schema.metadata[b'description'].decode()} {hint}", "faint")
+    for stale in data.ask(stale_models, selection):
         widgets.problem(stale)
     if not any(row["macro_f1"] is not None for row in rows):
         st.info("No labelled row is left to score.")
@@ -59,7 +35,10 @@ def show() -> None:
     with left:
         widgets.draw(charts.intervals(rows, data.palette()))
     with right:
-        widgets.draw(charts.overview(data.rows("overview", data.current_runs(), matching)))
+        everything = data.ask(leaderboard, Selection(matching=selection.matching), None)
+        widgets.draw(
+            charts.overview(everything.select(["dataset", "model", "macro_f1"]).to_pylist())
+        )
         widgets.plain("This overview covers all languages and all lengths.", "faint")
     widgets.download(board, "leaderboard")
     widgets.plain(board.schema.metadata[b"signature"].decode(), "faint")

@@ -7,13 +7,13 @@ from lidwh.report import charts
 
 
 def show() -> None:
-    runs, matching, _ = widgets.dataset_controls()
+    selection, runs = widgets.selection_controls()
     runs = widgets.select_runs(runs, most=6)  # More lines than that cannot be told apart.
-    buckets, palette = data.rows("buckets", runs, matching), data.palette()
+    buckets, palette = data.rows("buckets", selection, runs), data.palette()
     if not buckets:
         st.info("This dataset has no labelled texts, so it has no scores by length.")
         return
-    if lengths := data.rows("lengths", runs, matching):
+    if lengths := data.rows("lengths", selection, runs):
         for column, cumulative in zip(st.columns(2, gap="large"), (False, True), strict=True):
             with column:
                 widgets.draw(charts.accuracy_by_length(lengths, palette, cumulative=cumulative))

@@ -4,9 +4,10 @@ import pyarrow as pa
 import streamlit as st
 
 from lidwh.dashboard import data, widgets
-from lidwh.queries.reader import Reader
-from lidwh.queries.sandbox import MOST_ROWS, MOST_SECONDS, run_query
-from lidwh.queries.writers import cell_text, plain_rows
+from lidwh.exchange.writers import cell_text, plain_rows
+from lidwh.results.figures import view_columns
+from lidwh.results.sandbox import MOST_ROWS, MOST_SECONDS, run_query
+from lidwh.results.selection import Selection
 
 EXAMPLES = {
     "The leaderboard": "select dataset, rank, model, macro_f1, accuracy\nfrom leaderboard",
@@ -41,9 +42,7 @@ def show() -> None:
     left, right = st.columns([3, 1], gap="large")
     with right:
         view = widgets.select("The columns of a view", "view", _VIEWS)
-        columns = data.read(
-            Reader.rows, f"select column_name, column_type from (describe from {view})"
-        )
+        columns = data.ask(view_columns, Selection(), view)
         titles = {"column_name": "Column", "column_type": "Type"}
         widgets.table(columns, list(titles), most_rows=16, extra=titles)
     with left:

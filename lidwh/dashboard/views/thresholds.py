@@ -5,9 +5,9 @@ from collections import Counter
 import streamlit as st
 
 from lidwh.dashboard import data, widgets
-from lidwh.queries import figures
-from lidwh.queries.thresholds import thresholds
 from lidwh.report import charts
+from lidwh.results.figures import precision_recall
+from lidwh.results.thresholds import thresholds
 
 _COLUMNS = (
     *("name", "status", "threshold", "precision", "recall", "recall_lost", "precision_before"),
@@ -16,25 +16,26 @@ _COLUMNS = (
 
 
 def show() -> None:
-    runs, matching, (third, fourth, fifth) = widgets.dataset_controls(3)
+    selection, runs = widgets.selection_controls()
     confident = [run for run in runs if run["has_confidence"]]
     if not confident:
         st.info("No model here has a score that carries confidence, so no threshold helps.")
         return
-    with third:
+    first, second, third, _ = st.columns(4)
+    with first:
         run = widgets.select_run("Model", "model", confident)
-    with fourth:
+    with second:
         target = widgets.number(
             "Target precision", "precision", 0.95, 0.01, 0.9999, step=0.01, format="%g"
         )
-    table = data.read(thresholds, run, target, matching, {})
+    table = data.ask(thresholds, selection, target, {}, only=[run])
     rows, palette = table.to_pylist(), data.palette()
     if not rows:
         st.info("This dataset has no labelled rows.")
         return
     # First those with a threshold, whose curves have something to show.
     names = {r["language"]: r["name"] for r in sorted(rows, key=lambda r: r["threshold"] is None)}
-    with fifth:
+    with third:
         language = widgets.select(
             "Language of the curve", "curve", list(names), format_func=names.get
         )
@@ -59,11 +60,11 @@ def show() -> None:
         else:
             st.info("No language is shown to reach this target. A lower one needs fewer rows.")
     with middle:
-        curve = data.read(figures.precision_recall, run["run_id"], language, matching)
+        curve = data.ask(precision_recall, selection, language, only=[run])
         if curve:
             widgets.draw(charts.precision_recall(curve, colour, target, names[language]))
         else:
             st.info("The model never names this language.")
     with right:
-        widgets.draw(charts.calibration(data.rows("calibration", [run], matching), palette))
+        widgets.draw(charts.calibration(data.rows("calibration", selection, [run]), palette))
     widgets.download(table, "thresholds")

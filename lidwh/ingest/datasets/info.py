@@ -10,8 +10,9 @@ from lidwh.errors import LidwhError
 from lidwh.hub import Repository
 from lidwh.ingest.datasets.hub_files import local_files, select_files
 from lidwh.ingest.readers.formats import reading
+from lidwh.ingest.readers.options import ReadOptions
 from lidwh.ingest.readers.samples import read_file, to_samples
-from lidwh.ingest.readers.table import ReadOptions, Table
+from lidwh.ingest.readers.table import Table
 from lidwh.languages.sources import PLAIN
 
 Batches = Iterator[pa.RecordBatch]
@@ -29,6 +30,11 @@ class DatasetInfo:
     access: str = "public"
     fallback: str | None = None  # The dataset to rebuild instead, if access is refused.
     refine: Callable[[Batches], Batches] = iter
+    drawn_from: tuple[str, ...] = ()  # The named datasets that hold the same texts.
+
+    @property
+    def lineage(self) -> list[str]:
+        return [self.name, *self.drawn_from]
 
     def open(self, local_copy: Path | None) -> tuple[Batches, str | None]:
         """Return the samples and their revision, which a local copy lacks."""

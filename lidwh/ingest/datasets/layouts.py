@@ -11,7 +11,8 @@ from pathlib import Path
 from lidwh.errors import LidwhError
 from lidwh.ingest.readers.bytes import decode_lines, read_lines
 from lidwh.ingest.readers.formats import read_table
-from lidwh.ingest.readers.table import ReadOptions, Table, batch_rows
+from lidwh.ingest.readers.options import ReadOptions
+from lidwh.ingest.readers.table import Table, batch_rows
 
 _MYSQL_ESCAPE = re.compile(r"\\([\\\t\n])")
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from lidwh.errors import LidwhError, listing
-from lidwh.ingest.readers.table import ReadOptions
+from lidwh.ingest.readers.options import ReadOptions
 from lidwh.languages.labels import is_language, parse_label
 
 # Compared without letter case, spaces or punctuation. Label names go from the most exact down.

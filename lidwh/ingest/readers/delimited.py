@@ -9,7 +9,8 @@ from lidwh.errors import LidwhError
 from lidwh.ingest.readers.bytes import read_lines
 from lidwh.ingest.readers.columns import named_roles
 from lidwh.ingest.readers.grid import Row, find_start, grid_table, is_blank
-from lidwh.ingest.readers.table import MAX_TEXT_CHARACTERS, ReadOptions, Table
+from lidwh.ingest.readers.options import ReadOptions
+from lidwh.ingest.readers.table import MAX_TEXT_CHARACTERS, Table
 
 _SEPARATORS = {"\t": "a tab", ",": "a comma", ";": "a semicolon", "|": "a bar"}
 

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from lidwh.errors import LidwhError
 from lidwh.ingest.readers.bytes import read_lines
-from lidwh.ingest.readers.table import ReadOptions, Table, batch_rows
+from lidwh.ingest.readers.options import ReadOptions
+from lidwh.ingest.readers.table import Table, batch_rows
 
 LABEL = re.compile(r"(?<!\S)__label__(\S+)", re.IGNORECASE)
 

@@ -10,8 +10,9 @@ from lidwh.ingest.readers.bytes import inner_name, read_lines
 from lidwh.ingest.readers.delimited import has_header, read_delimited
 from lidwh.ingest.readers.fasttext_lines import LABEL, read_fasttext_lines
 from lidwh.ingest.readers.jsonl import read_json
+from lidwh.ingest.readers.options import ReadOptions
 from lidwh.ingest.readers.parquet import read_parquet
-from lidwh.ingest.readers.table import ReadOptions, Table
+from lidwh.ingest.readers.table import Table
 from lidwh.ingest.readers.workbook import read_workbook
 
 _HEAD_LINES = 200

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from lidwh.errors import LidwhError
 from lidwh.ingest.readers.columns import language_share, named_roles
-from lidwh.ingest.readers.table import ReadOptions, Table, batch_rows
+from lidwh.ingest.readers.options import ReadOptions
+from lidwh.ingest.readers.table import Table, batch_rows
 from lidwh.languages.labels import is_language
 
 HEADER_SEARCH_ROWS = 50

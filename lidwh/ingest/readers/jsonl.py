@@ -6,7 +6,8 @@ from pathlib import Path
 
 from lidwh.errors import LidwhError
 from lidwh.ingest.readers.bytes import read_lines
-from lidwh.ingest.readers.table import ReadOptions, Table, batch_rows, check_width
+from lidwh.ingest.readers.options import ReadOptions
+from lidwh.ingest.readers.table import Table, batch_rows, check_width
 from lidwh.predictors.base import repair
 
 

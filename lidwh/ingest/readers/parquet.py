@@ -10,7 +10,8 @@ import pyarrow.parquet as pq
 from lidwh.errors import LidwhError
 from lidwh.ingest.readers.bytes import open_seekable
 from lidwh.ingest.readers.jsonl import cell_text
-from lidwh.ingest.readers.table import BATCH_BYTES, BATCH_ROWS, Table, check_width
+from lidwh.ingest.readers.table import Table, check_width
+from lidwh.warehouse.batches import parquet_batches
 
 
 def read_parquet(path: Path) -> Table:
@@ -21,11 +22,9 @@ def read_parquet(path: Path) -> Table:
 
 
 def _batches(path: Path) -> Iterator[pa.RecordBatch]:
-    with open_seekable(path) as stream, pq.ParquetFile(stream, pre_buffer=False) as file:
-        size = sum(file.metadata.row_group(n).total_byte_size for n in range(file.num_row_groups))
-        rows = max(1, min(BATCH_ROWS, BATCH_BYTES * file.metadata.num_rows // max(size, 1)))
-        class_names = _class_names(file.schema_arrow)
-        for batch in file.iter_batches(rows, use_threads=False):
+    with open_seekable(path) as file:
+        class_names = _class_names(pq.read_schema(file))
+        for batch in parquet_batches(file):
             names = batch.schema.names
             columns = [
                 _as_text(name, column, class_names.get(name))

@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 from lidwh.errors import LidwhError, listing
 from lidwh.ingest.readers.columns import LABEL_NAMES, TEXT_NAMES, chosen_column, positions
 from lidwh.ingest.readers.formats import read_table, reading
+from lidwh.ingest.readers.options import PredictionOptions
 from lidwh.ingest.readers.samples import tidy_labels, within_limits, without_totals
-from lidwh.ingest.readers.table import ReadOptions
 
 _PREDICTION_NAMES = (
     *("prediction", "predicted", "pred", "ypred", "predictedlabel", "predictedlanguage"),
@@ -24,13 +24,12 @@ _SCORE_NAMES = ("score", "confidence", "probability", "prob", "conf")
 
 def read_predictions(
     path: Path,
-    options: ReadOptions,
+    options: PredictionOptions,
     *,
-    prediction_column: str | None = None,
-    score_column: str | None = None,
     kept: Sequence[str] = (),
 ) -> Iterator[pa.RecordBatch]:
     """Yield text, gold_label, script, the `kept` columns, raw_label and score."""
+    prediction_column, score_column = options.prediction_column, options.score_column
     names = (prediction_column,) if prediction_column else _PREDICTION_NAMES
     with reading(path):
         # The header is the row that names a label and a prediction; the text is optional.

@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 from lidwh.errors import LidwhError, listing
 from lidwh.ingest.readers.columns import Columns, find_columns, language_share
 from lidwh.ingest.readers.formats import read_table, reading
-from lidwh.ingest.readers.table import MAX_TEXT_CHARACTERS, ReadOptions, Table
+from lidwh.ingest.readers.options import ReadOptions
+from lidwh.ingest.readers.table import MAX_TEXT_CHARACTERS, Table
 from lidwh.warehouse.datasets import RESERVED_COLUMNS
 
 log = logging.getLogger(__name__)

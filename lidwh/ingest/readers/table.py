@@ -1,29 +1,15 @@
-"""What every reader takes and returns."""
+"""What every reader returns."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import pyarrow as pa
 
 from lidwh.errors import LidwhError
+from lidwh.warehouse.batches import BATCH_BYTES, BATCH_ROWS
 
-BATCH_ROWS = 8192
-BATCH_BYTES = 16_000_000
 MAX_TEXT_CHARACTERS = 10_000_000
 MAX_COLUMNS = 1000
-
-
-@dataclass(frozen=True, kw_only=True)
-class ReadOptions:
-    """Columns are named, or numbered from 1. None means: find it."""
-
-    text_column: str | None = None
-    label_column: str | None = None
-    encoding: str = "utf-8"
-    sheet: str | None = None
-    quotes: bool | None = None
-    text_names: Sequence[str] = ()  # What marks the header, in place of a usual text column.
 
 
 class Table(NamedTuple):

@@ -10,7 +10,8 @@ from lidwh.errors import LidwhError, listing
 from lidwh.ingest.readers.bytes import open_seekable
 from lidwh.ingest.readers.columns import named_roles
 from lidwh.ingest.readers.grid import HEADER_SEARCH_ROWS, Row, grid_table
-from lidwh.ingest.readers.table import ReadOptions, Table
+from lidwh.ingest.readers.options import ReadOptions
+from lidwh.ingest.readers.table import Table
 
 
 def read_workbook(path: Path, options: ReadOptions) -> Table:

@@ -1,1 +1,0 @@
-"""What SQL cannot do well: resampling, tests of significance, and timing."""

@@ -1,0 +1,505 @@
+"""The one class that programs use. The command line is a thin layer over it.
+
+Each method imports what it needs, so that a quick command loads little.
+"""
+
+import inspect
+import logging
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import fields, replace
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+
+import pyarrow as pa
+
+from lidwh.errors import LidwhError, listing, suggestion
+from lidwh.ingest.readers.options import PredictionOptions, ReadOptions
+from lidwh.paths import Names, StrPath, as_list
+from lidwh.results.scope import Scope, open_scope, warn_of_damage
+from lidwh.results.selection import Selection
+from lidwh.warehouse.catalog import Catalog
+from lidwh.warehouse.connection import Database, Parameters, explained
+from lidwh.warehouse.store import Store
+
+if TYPE_CHECKING:
+    import duckdb
+
+    from lidwh.ingest.runner import Progress
+    from lidwh.ingest.storing import Outcome
+    from lidwh.results.comparison import Comparison
+
+log = logging.getLogger(__name__)
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+Method = Callable[Arguments, Result]
+
+
+def _keywords(*more: type) -> Callable[[Method[Arguments, Result]], Method[Arguments, Result]]:
+    """Refuse a keyword that is neither the method's own nor a field of one of these classes."""
+
+    def decorate(method: Method[Arguments, Result]) -> Method[Arguments, Result]:
+        own = list(inspect.signature(method).parameters.values())[1:]
+        known = [each.name for each in own if each.kind is not each.VAR_KEYWORD]
+        known += [field.name for kind in more for field in fields(kind) if field.name not in known]
+
+        @wraps(method)
+        def checked(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+            for name in keywords.keys() - known:
+                raise LidwhError(
+                    f"{method.__name__} has no keyword {name!r}.{suggestion(name, known)} "
+                    f"It takes {listing(known, most=40)}."
+                )
+            return method(*arguments, **keywords)
+
+        return checked
+
+    return decorate
+
+
+class Warehouse:
+    """A folder of results. Methods return Arrow tables, and raise `LidwhError` on a mistake.
+
+    `**selection` stands for the fields of `Selection`.
+    """
+
+    def __init__(self, path: StrPath | None = None) -> None:
+        self._store = Store(Path(path or os.environ.get("LIDWH_WAREHOUSE") or "lidwh-data"))
+
+    @property
+    def path(self) -> Path:
+        return self._store.path
+
+    def _catalog(self) -> Catalog:
+        return warn_of_damage(Catalog.open(self._store))
+
+    @contextmanager
+    def _scope(self, **selection: Any) -> Iterator[Scope]:
+        chosen = Selection(**selection)
+        with open_scope(self._catalog(), chosen) as scope:
+            yield scope
+
+    @contextmanager
+    def _adding_runs(self) -> Iterator[None]:
+        from lidwh.ingest.job import IngestError
+        from lidwh.results.leaderboard import complete_catalog
+
+        try:
+            with explained(self._store):
+                yield
+        except IngestError as error:
+            if error.finished:
+                complete_catalog(Catalog.open(self._store))
+            raise
+        complete_catalog(Catalog.open(self._store))
+
+    # Adding and removing
+
+    @_keywords(ReadOptions)
+    def ingest(
+        self,
+        model: Names,
+        dataset: Names | None = None,
+        *,
+        limit: int | None = None,
+        seed: int = 0,
+        preprocess: str | None = None,
+        top_k: int = 1,
+        rerun: bool = False,
+        drawn_from: Names | None = None,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        progress: "Progress | None" = None,
+        **read_options: Any,
+    ) -> "list[Outcome]":
+        """Run each model on each dataset, and store what it said."""
+        from lidwh.ingest.job import ingest
+        from lidwh.ingest.runner import Runner
+
+        how = {"top_k": top_k, "rerun": rerun, "workers": workers, "scheduler": scheduler}
+        with self._adding_runs():
+            return ingest(
+                Runner(store=self._store, progress=progress, **how),  # type: ignore[arg-type]
+                as_list(model),
+                as_list(dataset),
+                preprocess=preprocess,
+                options=ReadOptions(**read_options),
+                limit=limit,
+                seed=seed,
+                drawn_from=as_list(drawn_from),
+            )
+
+    @_keywords(PredictionOptions)
+    def import_results(
+        self,
+        source: StrPath,
+        *,
+        model: str | None = None,
+        dataset: str | None = None,
+        **read_options: Any,
+    ) -> "list[Outcome]":
+        """Store a table of predictions, or commonlid's results from a folder or `hf:owner/name`."""
+        from lidwh.exchange.importing import import_results
+
+        options = PredictionOptions(**read_options)
+        with self._adding_runs():
+            return import_results(self._store, os.fspath(source), model, dataset, options)
+
+    @_keywords()
+    def ensemble(
+        self,
+        models: Sequence[str],
+        dataset: StrPath | None = None,
+        *,
+        cascade: float | None = None,
+        name: str | None = None,
+    ) -> "Outcome":
+        """Store the models' majority vote, or with `cascade` a threshold, their cascade."""
+        from lidwh.ingest.ensembles import store_ensemble
+
+        with self._adding_runs(), self._scope(model=models, dataset=dataset) as scope:
+            runs = [scope.run_named(model) for model in as_list(models)]
+            return store_ensemble(scope.catalog, runs, cascade, name)
+
+    def build(
+        self,
+        name: str,
+        source: StrPath | Sequence[StrPath | Mapping[str, Any]] = (),
+        *,
+        recipe: StrPath | None = None,
+        overwrite: bool = False,
+        memory_mb: int = 1000,
+        **options: Any,
+    ) -> pa.Table:
+        """Make a dataset from raw sources, and return its funnel. `options` are a recipe's keys."""
+        from lidwh.curation.job import build
+
+        with self._adding_runs():
+            built = build(self._store, name, source, recipe, options, overwrite, memory_mb)
+        return self.dataset_summary(built["dataset_id"], "funnel")
+
+    @_keywords()
+    def profile(
+        self,
+        model: Names | None = None,
+        dataset: StrPath | None = None,
+        *,
+        samples: int = 2000,
+        seconds: float = 10.0,
+        threads: int = 1,
+    ) -> pa.Table:
+        """Measure speed and memory. Without names, of every model that ran on the dataset."""
+        from lidwh.ingest.profiling import profile
+
+        if dataset is None and self._store.exists():
+            with self._scope() as scope:
+                dataset = scope.one_dataset()["dataset"] if scope.runs else None
+        return profile(self._store, as_list(model), as_list(dataset), samples, seconds, threads)
+
+    @_keywords()
+    def remove_run(self, run_id: str) -> None:
+        """Delete a run. The run that it superseded, if any, becomes current again."""
+        from lidwh.warehouse.removal import remove_run
+
+        remove_run(self._store, run_id)
+
+    @_keywords()
+    def remove_dataset(self, dataset: str) -> None:
+        """Delete every version of a dataset, with its texts, its samples and its runs."""
+        from lidwh.warehouse.removal import remove_dataset
+
+        remove_dataset(self._store, dataset)
+
+    # Questions
+
+    @_keywords(Selection)
+    def leaderboard(
+        self,
+        dataset: Names | None = None,
+        *,
+        intervals: bool = True,
+        seed: int = 0,
+        **selection: Any,
+    ) -> pa.Table:
+        """The ranking on each dataset."""
+        from lidwh.results.leaderboard import leaderboard, stale_models
+
+        with self._scope(dataset=dataset, **selection) as scope:
+            for message in stale_models(scope):
+                log.warning(message)
+            return leaderboard(scope, seed if intervals else None)
+
+    @_keywords(Selection)
+    def languages(
+        self, model: StrPath | None = None, dataset: StrPath | None = None, **selection: Any
+    ) -> pa.Table:
+        """One run's score in each language, worst first."""
+        from lidwh.results.languages import languages
+
+        with self._scope(model=model, dataset=dataset, **selection) as scope:
+            return languages(scope)
+
+    @_keywords(Selection)
+    def errors(
+        self,
+        model: StrPath | None = None,
+        dataset: StrPath | None = None,
+        *,
+        language: str | None = None,
+        predicted: str | None = None,
+        texts: bool = False,
+        limit: int | None = None,
+        **selection: Any,
+    ) -> pa.Table:
+        """One run's confusions, largest first, or with `texts` the rows that it got wrong."""
+        from lidwh.results.languages import errors
+
+        with self._scope(model=model, dataset=dataset, **selection) as scope:
+            return errors(scope, language, predicted, texts, limit)
+
+    @_keywords(Selection)
+    def breakdown(self, by: str, dataset: Names | None = None, **selection: Any) -> pa.Table:
+        """Scores by `bucket`, `length`, `top-k`, `script` or any column of the dataset."""
+        from lidwh.results.breakdown import breakdown
+
+        with self._scope(dataset=dataset, **selection) as scope:
+            return breakdown(scope, by)
+
+    @_keywords(Selection)
+    def agreement(
+        self,
+        show: str = "languages",
+        dataset: StrPath | None = None,
+        *,
+        limit: int | None = None,
+        **selection: Any,
+    ) -> pa.Table:
+        """The hardest `languages` or `samples`, rows `against-gold`, or label `conflicts`."""
+        from lidwh.results.agreement import agreement
+
+        with self._scope(dataset=dataset, **selection) as scope:
+            return agreement(scope, show, limit)
+
+    @_keywords(Selection)
+    def compare(
+        self,
+        a: StrPath,
+        b: StrPath,
+        dataset: StrPath | None = None,
+        *,
+        seed: int = 0,
+        tolerance: float = 0.0,
+        **selection: Any,
+    ) -> "Comparison":
+        """Compare B with A. Either is run first if it has not run yet, or may have changed."""
+        from lidwh.results.comparison import compare
+
+        if selection.get("model"):
+            raise LidwhError("compare takes its two models as a and b.")
+        with self._up_to_date([a, b], Selection(dataset=dataset, **selection)) as (scope, runs):
+            return compare(scope, runs[0], runs[1], seed, tolerance)
+
+    @_keywords(Selection)
+    def thresholds(
+        self,
+        model: StrPath | None = None,
+        dataset: StrPath | None = None,
+        *,
+        precision: float = 0.95,
+        shares: Mapping[str, float] | None = None,
+        out: StrPath | None = None,
+        overwrite: bool = False,
+        **selection: Any,
+    ) -> pa.Table:
+        """The threshold at which each language reaches a precision. `out` also exports them."""
+        from lidwh.exchange.export import export_thresholds
+        from lidwh.results.thresholds import thresholds
+
+        with self._up_to_date(model, Selection(dataset=dataset, **selection)) as (scope, _):
+            table = thresholds(scope, precision, shares or {})
+        if out:
+            export_thresholds(scope.catalog, table, Path(out), overwrite)
+        return table
+
+    @contextmanager
+    def _up_to_date(
+        self, models: Names | None, selection: Selection
+    ) -> Iterator[tuple[Scope, list[dict[str, Any]]]]:
+        from lidwh.up_to_date import up_to_date_runs
+
+        with explained(self._store):
+            ids = up_to_date_runs(self._store, as_list(models), selection)
+        with open_scope(self._catalog(), replace(selection, model=ids, dataset=None)) as scope:
+            yield scope, list(map(scope.run_named, ids))
+
+    @_keywords(Selection)
+    def recommend(
+        self,
+        dataset: StrPath | None = None,
+        *,
+        max_latency_ms: float | None = None,
+        max_memory_mb: float | None = None,
+        commercial: bool = False,
+        exclude_licences: Names | None = None,
+        **selection: Any,
+    ) -> pa.Table:
+        """Which models fit these limits, which is best, and why each other one is out."""
+        from lidwh.results.recommendations import recommend
+
+        with self._scope(dataset=dataset, **selection) as scope:
+            barred = as_list(exclude_licences)
+            return recommend(scope, max_latency_ms, max_memory_mb, commercial, barred)
+
+    # SQL
+
+    def connect(self) -> "duckdb.DuckDBPyConnection":
+        """Open DuckDB with every view and macro, on the runs that are committed now."""
+        with explained(self._store):
+            database = Database(self._catalog(), for_user=True)
+            database.create_all()
+        return database.connection
+
+    @_keywords()
+    def sql(self, query: str, parameters: Parameters = None) -> pa.Table:
+        with self.stream(query, parameters) as batches:
+            return batches.read_all()
+
+    @_keywords()
+    @contextmanager
+    def stream(self, query: str, parameters: Parameters = None) -> Iterator[pa.RecordBatchReader]:
+        """Like `sql`, in batches, for a result that may not fit in memory."""
+        with explained(self._store), Database(self._catalog(), for_user=True) as database:
+            yield database.users_query(query, parameters)
+
+    def shell_command(self) -> list[str]:
+        """The command line that opens the DuckDB shell on this warehouse."""
+        from lidwh.warehouse.shell_file import shell_command
+
+        return shell_command(self._store)
+
+    # Writing results out
+
+    @_keywords(Selection)
+    def export(
+        self,
+        out: StrPath,
+        view: str = "predictions",
+        *,
+        query: str | None = None,
+        overwrite: bool = False,
+        **selection: Any,
+    ) -> None:
+        """Write a view, or the result of a query, as .csv, .parquet, .json or .jsonl."""
+        from lidwh.exchange.export import export_query, export_view
+
+        if query:
+            export_query(self._catalog(), query, Selection(**selection), Path(out), overwrite)
+            return
+        with self._scope(**selection) as scope:
+            export_view(scope, view, Path(out), overwrite)
+
+    @_keywords(Selection)
+    def export_commonlid(self, out: StrPath, **selection: Any) -> None:
+        """Write a new folder of results that commonlid can load."""
+        from lidwh.exchange.commonlid_export import export_commonlid
+
+        with self._scope(**selection) as scope:
+            export_commonlid(scope, Path(out))
+
+    @_keywords(Selection)
+    def report(
+        self,
+        out: StrPath,
+        *,
+        texts: bool = False,
+        csv: bool = False,
+        overwrite: bool = False,
+        **selection: Any,
+    ) -> None:
+        """Write one HTML file. `csv` also writes its tables beside it, as NAME-TABLE.csv."""
+        from lidwh.report.page import write_report
+
+        with self._scope(**selection) as scope:
+            write_report(scope, Path(out), texts=texts, csv=csv, overwrite=overwrite)
+
+    @_keywords(Selection)
+    def publish(
+        self,
+        repository: str,
+        *,
+        space: bool = False,
+        public: bool = False,
+        dry_run: bool = False,
+        **selection: Any,
+    ) -> pa.Table:
+        """Send the results as a pull request, or the report as a Space. No text is sent."""
+        from lidwh.exchange.publish import publish
+
+        def write(folder: Path) -> None:
+            if space:
+                self.report(folder / "index.html", **selection)
+            else:
+                self.export_commonlid(folder, **selection)
+
+        return publish(repository, write, space=space, public=public, dry_run=dry_run)
+
+    # Listings
+
+    def runs(self) -> pa.Table:
+        from lidwh.results.inventory import runs
+
+        with self._scope() as scope:
+            return runs(scope)
+
+    def datasets(self) -> pa.Table:
+        from lidwh.results.inventory import datasets
+
+        if not self._store.exists():
+            return datasets(None)
+        with self._scope() as scope:
+            return datasets(scope)
+
+    @_keywords()
+    def dataset_summary(self, dataset: StrPath, part: str = "languages") -> pa.Table:
+        """A dataset's languages, scripts, sources, lengths, duplicates or funnel."""
+        from lidwh.results.inventory import dataset_summary
+
+        with self._scope(dataset=dataset) as scope:
+            return dataset_summary(scope, part)
+
+    def models(self) -> pa.Table:
+        from lidwh.predictors.listing import models
+
+        return models()
+
+    @_keywords()
+    def support_matrix(self, model: Names | None = None) -> pa.Table:
+        """Which model can emit which language. Without names, the models that are ready."""
+        from lidwh.predictors.listing import support_matrix
+
+        return support_matrix(as_list(model))
+
+    def check(self) -> pa.Table:
+        """Hash every stored file. One row for each that is damaged or missing, with the fix."""
+        from lidwh.warehouse.check import check
+
+        return check(self._store)
+
+    @_keywords()
+    def predict(
+        self,
+        model: StrPath,
+        texts: str | Iterable[str],
+        *,
+        top_k: int = 1,
+        preprocess: str | None = None,
+    ) -> pa.Table:
+        """Label texts. Nothing is stored."""
+        from lidwh.ingest.predict import predict
+        from lidwh.predictors.choose import choose_model
+
+        chosen = choose_model(os.fspath(model), preprocess)
+        return predict(chosen, [texts] if isinstance(texts, str) else texts, top_k).read_all()

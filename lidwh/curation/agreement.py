@@ -1,0 +1,43 @@
+"""The source rows that stored models agree to give another language than their label."""
+
+from collections.abc import Iterator, Sequence
+
+import pyarrow as pa
+
+from lidwh.errors import LidwhError, listing
+from lidwh.warehouse.catalog import Catalog, where
+from lidwh.warehouse.connection import Database
+from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.sql_files import read_sql, whole_view
+from lidwh.warehouse.store import Store
+
+
+def find_runs(store: Store, models: Sequence[str], sources: Sequence[Record]) -> list[str]:
+    """Every model needs a run on every source, or the sources would be judged unequally."""
+    if not models:
+        return []
+    if len(set(models)) < 2:
+        raise LidwhError("An agreement takes two or more models. Name another.")
+    with Database(Catalog.open(store)) as database:
+        stored = [run for run in database.rows(whole_view("runs")) if run["status"] == "current"]
+    runs = {(run["model"], run["dataset"]): run["run_id"] for run in stored}
+    names = [source["dataset"] for source in sources]
+    for dataset in names:
+        if missing := [model for model in models if (model, dataset) not in runs]:
+            raise LidwhError(
+                f"The agreement needs a run of {listing(missing)} on {dataset}. "
+                f"Make it with `lidwh ingest --model {missing[0]} --dataset {dataset}`."
+            )
+    return sorted({runs[model, dataset] for model in models for dataset in names})
+
+
+def disputed_rows(store: Store, runs: list[str], memory_mb: int) -> Iterator[pa.RecordBatch]:
+    catalog = Catalog.open(store)
+    records = where(catalog.runs, "run_id", runs).to_pylist()
+    versions = {run["dataset_id"]: catalog.versions[run["dataset_id"]] for run in records}
+    with Database(catalog, memory_mb=memory_mb) as database:
+        database.read_files(records, versions.values())
+        batches = database.stream(read_sql("curation/disputed_rows"), runs=runs)
+        # There may be no such row, and the file still needs its columns.
+        yield pa.RecordBatch.from_pylist([], batches.schema)
+        yield from batches

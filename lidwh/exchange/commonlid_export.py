@@ -1,0 +1,68 @@
+"""Writes results as commonlid does: DATASET/MODEL/summary.json and predictions.jsonl."""
+
+import json
+import platform
+import re
+from pathlib import Path
+from typing import Any
+
+from lidwh.errors import LidwhError
+from lidwh.exchange.outputs import output_folder
+from lidwh.exchange.privacy import for_sharing
+from lidwh.exchange.writers import write_jsonl
+from lidwh.results.scope import Scope
+from lidwh.version import VERSION
+
+
+def folder_name(name: str) -> str:
+    return re.sub(r"[^\w.+=,-]", "_", name).lstrip(".")[:200] or "_"
+
+
+def export_commonlid(scope: Scope, path: Path) -> None:
+    """Write each run below a new folder. No text and no local path is written."""
+    if narrowing := [name for name in scope.selection.changed() if name != "matching"]:
+        raise LidwhError(f"commonlid's layout holds whole runs, so {narrowing[0]} cannot apply.")
+    if not scope.runs:
+        raise LidwhError("There is no run to write.")
+    with output_folder(path) as root, for_sharing(scope) as (public, _):
+        for run in public.runs:
+            _write_run(public.only([run]), root)
+
+
+def _write_run(scope: Scope, root: Path) -> None:
+    [run] = scope.runs
+    folder = root / folder_name(run["dataset"]) / folder_name(run["model"])
+    if folder.exists():
+        raise LidwhError(f"Two runs would be written to {folder.relative_to(root)}.")
+    folder.mkdir(parents=True)
+    summary = json.dumps(_summary(scope), indent=2, sort_keys=True)
+    (folder / "summary.json").write_text(summary + "\n")
+    with (folder / "predictions.jsonl").open("w", encoding="utf-8") as file:
+        write_jsonl(scope.stream("commonlid_predictions"), file)
+
+
+def _summary(scope: Scope) -> dict[str, Any]:
+    [run], [dataset] = scope.runs, scope.datasets
+    averages = scope.rows("commonlid_averages")
+    if not averages:
+        raise LidwhError(f"{run['dataset']} has no labelled rows, so there is no summary.")
+    provenance = ("run_id", "weights", "library", "options", "preprocessing")
+    return {
+        "schema_version": 3,
+        "model_id": run["model"],
+        "dataset_id": run["dataset"],
+        "dataset_revision": dataset["revision"] or run["dataset_id"],
+        "commonlid_version": "",
+        "python_version": platform.python_version(),
+        "platform": platform.system(),
+        "timestamp": f"{run['finished_at'].isoformat()}+00:00",
+        "limit": None,
+        "n_samples": run["samples"],
+        "n_samples_with_gold": averages[0]["samples"],
+        "samples_per_second": run["samples"] / run["seconds"] if run["seconds"] else 0.0,
+        "macro": averages[0]["macro"],
+        "micro": averages[0]["micro"],
+        "per_language": {row.pop("language"): row for row in scope.rows("commonlid_languages")},
+        "supported_languages": [row["language"] for row in scope.rows("support")] or None,
+        "extra": {"lidwh_version": VERSION, **{key: run[key] for key in provenance}},
+    }

@@ -1,0 +1,112 @@
+"""Writes a view, a query or a set of thresholds to a file."""
+
+import json
+import os.path
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from lidwh.errors import LidwhError, listing
+from lidwh.exchange.outputs import output_file
+from lidwh.exchange.writers import plain_rows, write_file
+from lidwh.results.leaderboard import leaderboard
+from lidwh.results.scope import Scope
+from lidwh.results.selection import Selection
+from lidwh.results.texts import beside_samples
+from lidwh.warehouse import schemas
+from lidwh.warehouse.catalog import Catalog
+from lidwh.warehouse.connection import Database
+
+_SCORES = ("language_scores", "confusions", "length_scores")
+_VIEWS = ("predictions", "leaderboard", *_SCORES, "samples")
+_SAMPLE_COLUMNS = ("dataset", "sample_id", "text", "gold_label", "gold", "script", "n_chars")
+# DuckDB takes a file's name as a string, as a quoted name or bare.
+_POSSIBLE_FILES = re.compile(r"""'((?:[^']|'')*)'|"([^"]*)"|([\w.]+)""")
+
+
+def export_view(scope: Scope, view: str, path: Path, overwrite: bool) -> None:
+    if view not in _VIEWS:
+        raise LidwhError(f"The view must be one of {listing(_VIEWS)}. For others use --query.")
+    with output_file(scope.catalog, path, overwrite) as scratch:
+        write_file(_view(scope, view), scratch, path.suffix)
+
+
+def export_query(
+    catalog: Catalog, query: str, selection: Selection, path: Path, overwrite: bool
+) -> None:
+    if selection != Selection(matching=selection.matching):
+        raise LidwhError("A query chooses its own rows. Leave out the options that select them.")
+    words = ("".join(groups).replace("''", "'") for groups in _POSSIBLE_FILES.findall(query))
+    files = [os.path.expanduser(word) for word in words if "." in word.strip(".")]  # noqa: PTH111
+    with (
+        output_file(catalog, path, overwrite, files) as scratch,
+        Database(catalog, for_user=True) as database,
+    ):
+        write_file(database.users_query(query), scratch, path.suffix)
+
+
+def export_thresholds(catalog: Catalog, table: pa.Table, path: Path, overwrite: bool) -> None:
+    """One threshold for each of the model's own labels: null where the target was not reached."""
+    rows = plain_rows(table.select(["raw_labels", "status", "threshold"]).to_reader())
+    by_label = {
+        label: threshold if status == "reached" else None
+        for labels, status, threshold in rows
+        for label in labels or []
+    }
+    with output_file(catalog, path, overwrite) as scratch:
+        if path.suffix.lower() in (".json", ".yaml", ".yml"):
+            # JSON is YAML too, and its quotes keep the label "no" from being read as false.
+            scratch.write_text(json.dumps(by_label, indent=2) + "\n", encoding="utf-8")
+        else:
+            columns = {"raw_label": list(by_label), "threshold": list(by_label.values())}
+            write_file(pa.table(columns).to_reader(), scratch, path.suffix)
+
+
+def _view(scope: Scope, view: str) -> pa.RecordBatchReader:
+    if view == "predictions":
+        return _predictions(scope)
+    if view == "samples":
+        return _samples(scope)
+    table = leaderboard(scope, seed=None) if view == "leaderboard" else scope.call(view)
+    return table.select([name for name in table.column_names if name != "slice"]).to_reader()
+
+
+def _predictions(scope: Scope) -> pa.RecordBatchReader:
+    schema = scope.only([]).table("exported_predictions").schema
+    place = schema.get_field_index("text")
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        for run in sorted(scope.runs, key=lambda run: (run["dataset"], run["model"])):
+            own = scope.only([run])
+            rows = own.stream("exported_predictions")
+            for batch, samples in beside_samples(own, own.datasets[0], rows, ["text"]):
+                yield batch.set_column(place, "text", samples["text"])
+
+    return pa.RecordBatchReader.from_batches(schema, batches())
+
+
+def _samples(scope: Scope) -> pa.RecordBatchReader:
+    if scope.selection.scenario != "all":
+        raise LidwhError("A scenario is about models, and samples have none. Use --languages.")
+    whole = (dataset for dataset in scope.datasets if not dataset["is_damaged"])
+    datasets = sorted(whole, key=lambda dataset: dataset["dataset"])
+    stored = [pq.read_schema(scope.catalog.store.samples_file(each)) for each in datasets]
+    types = dict.fromkeys(_SAMPLE_COLUMNS, pa.string())
+    schema = pa.schema(
+        types | {f.name: f.type for each in [schemas.SAMPLES, *stored] for f in each}
+    )
+
+    def batches() -> Iterator[pa.RecordBatch]:
+        for dataset in datasets:
+            rows = scope.stream("exported_samples", dataset_id=dataset["dataset_id"])
+            for batch, samples in beside_samples(scope, dataset, rows, None):
+                columns = {
+                    name: part[name] for part in (samples, batch) for name in part.schema.names
+                }
+                filled = [columns.get(f.name, pa.nulls(len(batch), f.type)) for f in schema]
+                yield pa.record_batch(filled, schema)
+
+    return pa.RecordBatchReader.from_batches(schema, batches())

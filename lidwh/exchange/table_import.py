@@ -1,0 +1,131 @@
+"""Imports a table of gold label, prediction, and optionally score and text."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lidwh.errors import LidwhError, listing
+from lidwh.ingest.naming import dataset_name, file_model_name
+from lidwh.ingest.prepare import report_unknown_labels
+from lidwh.ingest.readers.options import PredictionOptions
+from lidwh.ingest.readers.predictions import read_predictions
+from lidwh.ingest.storing import Outcome, store_run
+from lidwh.ingest.versions import commit_version
+from lidwh.languages.labels import parse_label
+from lidwh.languages.sources import PLAIN
+from lidwh.paths import origin_of, storable
+from lidwh.predictors.registry import find_model
+from lidwh.predictors.weights import content_hash
+from lidwh.warehouse.batches import Rows, parquet_batches
+from lidwh.warehouse.catalog import Catalog, current_datasets
+from lidwh.warehouse.datasets import StagedDataset, read_samples
+from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.store import Store
+
+_ANSWER_COLUMNS = ["raw_label", "score"]
+
+
+def sample_columns(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    return (batch.drop_columns(_ANSWER_COLUMNS) for batch in batches)
+
+
+def store_import(
+    store: Store, dataset: Record, batches: Iterable[pa.RecordBatch], **facts: object
+) -> Outcome:
+    """`facts` are columns of the run's record: model, origin, weights and label_source at least."""
+    info = find_model(str(facts["model"]))
+    usual = {
+        "library": "imported",
+        "options": "{}",
+        "preprocessing": "unknown",
+        "licence": "unknown",
+        "has_confidence": True,
+        "trained_on": list(info.trained_on) if info else [],
+    }
+    answers = (batch.select(_ANSWER_COLUMNS) for batch in batches)
+    return store_run(store, dataset, answers, usual | facts)
+
+
+def import_table(
+    store: Store, path: Path, model: str | None, dataset: str | None, options: PredictionOptions
+) -> Outcome:
+    weights = content_hash(path)
+    target = _dataset_for(store, path, dataset and storable(dataset), options)
+    report_unknown_labels(target)
+    model = model or file_model_name(store, path, weights)
+    info = find_model(model)
+    return store_import(
+        store,
+        target,
+        read_predictions(path, options),
+        model=model,
+        origin=origin_of(path),
+        weights=weights,
+        options=json.dumps(options.given(), sort_keys=True),
+        label_source=(info and info.label_source) or PLAIN,
+    )
+
+
+def _dataset_for(store: Store, path: Path, name: str | None, options: PredictionOptions) -> Record:
+    """A stored dataset that has the table's rows, or else a new one."""
+    stored, origin = current_datasets(store), origin_of(path)
+    with store.scratch_folder() as scratch:
+        staged = StagedDataset(
+            store, scratch, sample_columns(read_predictions(path, options)), PLAIN
+        )
+        alike = [
+            other
+            for other in stored.values()
+            if name in (None, other["dataset"])
+            and other["samples"] == staged.samples
+            and not other["is_damaged"]
+        ]
+        for other in alike:
+            if _same_rows(store, other, read_predictions(path, options), need_text=name is None):
+                return other
+        if name in stored and stored[name]["origin"] not in (origin, ""):
+            raise LidwhError(
+                f"{path} does not have the rows of {listing([name])}, in their order. "
+                "Give it another name with --dataset."
+            )
+        name = name or dataset_name(store, path, staged)
+        is_relabelled = stored.get(name) in alike and _same_answers(
+            store, stored[name], path, options
+        )
+        return commit_version(store, staged, name, origin, same_rows=is_relabelled)
+
+
+def _same_rows(
+    store: Store, dataset: Record, batches: Iterator[pa.RecordBatch], *, need_text: bool
+) -> bool:
+    """Without texts, equal gold labels only count if the user named the dataset."""
+    stored = read_samples(store, dataset, ["text", "gold_label"])
+    rows = (row for batch in stored for row in zip(*batch.to_pydict().values(), strict=True))
+    for batch in batches:
+        if need_text and pc.all(batch["text"].is_null()).as_py():
+            return False
+        for text, label in zip(
+            batch["text"].to_pylist(), batch["gold_label"].to_pylist(), strict=True
+        ):
+            stored_text, stored_label = next(rows)
+            is_same_gold = parse_label(label) == parse_label(stored_label, dataset["label_source"])
+            if not (label == stored_label or is_same_gold) or text not in (None, stored_text):
+                return False
+    return True
+
+
+def _same_answers(store: Store, dataset: Record, path: Path, options: PredictionOptions) -> bool:
+    """Rows with no text are known to be the same ones if the table still answers them alike."""
+    runs = Catalog.open(store).runs_where(dataset_id=dataset["dataset_id"], origin=origin_of(path))
+    if not runs or runs[0]["is_damaged"]:
+        return False
+    file = store.root / runs[0]["folder"] / "predictions.parquet"
+    stored = Rows(parquet_batches(file, _ANSWER_COLUMNS))
+    return all(
+        batch["text"].null_count == len(batch)
+        and stored.take(len(batch)).to_pydict() == batch.select(_ANSWER_COLUMNS).to_pydict()
+        for batch in read_predictions(path, options)
+    )

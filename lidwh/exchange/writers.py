@@ -1,0 +1,110 @@
+"""Tables as CSV, JSON and Parquet, streamed."""
+
+import csv
+import json
+import math
+from collections.abc import Iterator
+from decimal import Decimal
+from pathlib import Path
+from typing import Any, TextIO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from lidwh.errors import LidwhError, listing
+
+# A spreadsheet reads a cell that begins with one of these as a formula.
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def plain_rows(batches: pa.RecordBatchReader) -> Iterator[tuple[Any, ...]]:
+    """Yield rows of values that JSON can hold."""
+    for batch in batches:
+        yield from zip(*map(_plain_column, batch.columns), strict=True)
+
+
+def _plain_column(column: pa.Array) -> list[Any]:
+    if pa.types.is_float32(column.type):  # Through text, or 0.99 would print as 0.9900000095.
+        column = column.cast(pa.string()).cast(pa.float64())
+    values: list[Any] = column.to_pylist()
+    is_plain = pa.types.is_string(column.type) or pa.types.is_integer(column.type)
+    return values if is_plain else list(map(_plain, values))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Decimal):  # DuckDB's sums of integers.
+        return int(value) if value.as_tuple().exponent == 0 else float(value)
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    return value if value is None or isinstance(value, int | str) else str(value)
+
+
+def cell_text(value: Any) -> str:
+    if isinstance(value, str) or value is None:
+        return value or ""
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _csv_cell(value: Any) -> str:
+    is_formula = isinstance(value, str) and value.lstrip(" \n").startswith(_FORMULA_STARTS)
+    return f"'{value}" if is_formula else cell_text(value)
+
+
+def write_csv(batches: pa.RecordBatchReader, file: TextIO) -> None:
+    writer = csv.writer(file, lineterminator="\n")
+    # Quotes everywhere for a row that a spreadsheet set to semicolons or tabs might split.
+    careful = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL)
+    writer.writerow(map(_csv_cell, batches.schema.names))
+    for row in plain_rows(batches):
+        cells = list(map(_csv_cell, row))
+        joined = "".join(cells)
+        (careful if "\r" in joined or ";" in joined or "\t" in joined else writer).writerow(cells)
+
+
+def _objects(batches: pa.RecordBatchReader) -> Iterator[str]:
+    names: list[str] = []
+    for name in batches.schema.names:  # A join can give two columns one name.
+        while name in names:
+            name += "_"
+        names.append(name)
+    for row in plain_rows(batches):
+        yield json.dumps(dict(zip(names, row, strict=True)), ensure_ascii=False)
+
+
+def write_json(batches: pa.RecordBatchReader, file: TextIO) -> None:
+    file.write("[")
+    for index, line in enumerate(_objects(batches)):
+        file.write(f"{',' if index else ''}\n{line}")
+    file.write("\n]\n")
+
+
+def write_jsonl(batches: pa.RecordBatchReader, file: TextIO) -> None:
+    file.writelines(f"{line}\n" for line in _objects(batches))
+
+
+_TEXT_FORMATS = {
+    # Without the byte-order mark Excel reads UTF-8 as a legacy code page.
+    ".csv": (write_csv, "utf-8-sig"),
+    ".json": (write_json, "utf-8"),
+    ".jsonl": (write_jsonl, "utf-8"),
+}
+
+
+def write_file(batches: pa.RecordBatchReader, path: Path, suffix: str) -> None:
+    if suffix.lower() == ".parquet":
+        with (
+            path.open("wb") as sink,
+            pq.ParquetWriter(sink, batches.schema, compression="zstd") as writer,
+        ):
+            for batch in batches:
+                writer.write_batch(batch)
+    elif suffix.lower() in _TEXT_FORMATS:
+        write, encoding = _TEXT_FORMATS[suffix.lower()]
+        with path.open("w", encoding=encoding, newline="") as file:
+            write(batches, file)
+    else:
+        raise LidwhError(f"The file's name must end in {listing([*_TEXT_FORMATS, '.parquet'])}.")

@@ -1,0 +1,86 @@
+"""Makes rows the current version of a dataset, and has its runs and its samples follow."""
+
+from contextlib import suppress
+from functools import partial
+
+from lidwh.errors import LidwhError
+from lidwh.ingest.carrying import carry_runs
+from lidwh.ingest.subsets import Draw, limited_draw, nano_draw, subset_batches
+from lidwh.paths import storable
+from lidwh.warehouse.catalog import Catalog, current_datasets
+from lidwh.warehouse.connection import Database
+from lidwh.warehouse.datasets import (
+    SAMPLE_OF,
+    StagedDataset,
+    parent_of,
+    sample_size,
+    while_stored,
+)
+from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.sql_files import whole_view
+from lidwh.warehouse.store import Store, slug
+
+
+def commit_version(
+    store: Store,
+    staged: StagedDataset,
+    name: str,
+    origin: str,
+    *,
+    same_rows: bool = False,
+    **facts: object,
+) -> Record:
+    """`same_rows` says that rows with no texts are those of the current version."""
+    with store.lock(f"version-{slug(name)}"):
+        earlier = current_datasets(store).get(storable(name))
+        is_change = earlier and earlier["dataset_id"] != staged.id_under(name)
+        carry = earlier and partial(carry_runs, store, earlier, same_rows=same_rows)
+        dataset = staged.commit(name, origin, carry if carry and is_change else None, **facts)
+    redraw_samples(store, dataset)
+    return dataset
+
+
+def redraw_samples(store: Store, parent: Record) -> None:
+    """Bring up to date the samples that were drawn from another version of this dataset."""
+    for sample in current_datasets(store).values():
+        if parent_of(sample) == parent["dataset"] and sample["revision"] != parent["dataset_id"]:
+            with suppress(LidwhError):  # It cannot be drawn from these rows, and stays stale.
+                if drawn := sample_size(sample):
+                    limit_dataset(store, parent, *drawn)
+                else:
+                    nano_dataset(store, parent, sample["dataset"])
+
+
+def limit_dataset(store: Store, parent: Record, size: int, seed: int) -> Record:
+    if size >= parent["samples"]:
+        return parent
+    name = f"{parent['dataset']}+limit={size}" + (f"+seed={seed}" if seed else "")
+    with while_stored(store, parent):
+        return _store_sample(store, parent, limited_draw(store, parent, name, size, seed), name)
+
+
+def nano_dataset(store: Store, parent: Record, name: str) -> Record:
+    with while_stored(store, parent):
+        return _store_sample(store, parent, nano_draw(store, parent), name)
+
+
+def _store_sample(store: Store, parent: Record, draw: Draw, name: str) -> Record:
+    with store.scratch_folder() as scratch:
+        batches = subset_batches(store, parent, draw.sample_ids)
+        return commit_version(
+            store,
+            StagedDataset(store, scratch, batches, parent["label_source"]),
+            name,
+            SAMPLE_OF + parent["dataset"],
+            revision=parent["dataset_id"],
+            drawn_by=draw.drawn_by,
+            lineage=lineage_of(store, [parent]),
+        )
+
+
+def lineage_of(store: Store, parents: list[Record]) -> list[str]:
+    """The lineage of a dataset that is made from these."""
+    versions = {parent["dataset_id"] for parent in parents}
+    with Database(Catalog.open(store)) as database:
+        rows = database.rows(whole_view("lineage"))
+    return sorted({row["name"] for row in rows if row["dataset_id"] in versions})

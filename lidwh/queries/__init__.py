@@ -1,1 +1,0 @@
-"""Reads the SQL views into the tables that the API, the report and the dashboard present."""

@@ -1,0 +1,1 @@
+"""One function for each question. Each reads the SQL, and computes no metric of its own."""

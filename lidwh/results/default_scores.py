@@ -1,0 +1,43 @@
+"""The catalog's copy of each run's scores and deviations under the default selection.
+
+An entry is keyed by the content of its runs, and the files by the code that scores. So nothing
+here can be out of date: what is missing is computed, by the functions that any selection uses.
+"""
+
+import logging
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+
+import pyarrow as pa
+
+from lidwh.results.scope import Scope
+from lidwh.warehouse import derived
+from lidwh.warehouse.catalog import where
+
+log = logging.getLogger(__name__)
+
+_CODE = ("sql/*/*.sql", "languages/*.py", "warehouse/*.py", "results/*.py")
+_LIBRARIES = ("duckdb", "iso639-lang", "langcodes", "numpy")
+_WORTH_A_NOTE = 300
+
+
+def remembered(
+    scope: Scope, name: str, keys: Sequence[str], compute: Callable[[list[str]], pa.Table]
+) -> pa.Table:
+    """Return the rows of these keys. `compute` makes those of some keys, with a column `key`.
+
+    A key is the `content` of one run, or those of several, joined by spaces.
+    """
+    store = scope.catalog.store
+    maker = derived.code_hash(*_CODE) + "".join(map(version, _LIBRARIES))
+    saved = derived.load(store, name, maker)
+    known = saved["key"].to_pylist() if saved else []
+    if missing := sorted(set(keys) - set(known)):
+        if len(missing) > _WORTH_A_NOTE:
+            log.info(f"Adding the {name} of {len(missing):,} runs to the catalog.")
+        made = compute(missing)
+        stored = set(scope.catalog.runs["content"].to_pylist())
+        wanted = [key for key in known if stored.issuperset(key.split())]
+        saved = pa.concat_tables([where(saved, "key", wanted), made]) if saved else made
+        derived.save(store, name, maker, saved.sort_by("key"))
+    return where(saved, "key", list(keys)) if saved else compute([])

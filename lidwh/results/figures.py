@@ -1,0 +1,30 @@
+"""The rows behind the charts and tables that the dashboard and the report share."""
+
+from lidwh.results.scope import Scope
+from lidwh.warehouse.schemas import Record
+
+_QUESTIONS = {
+    "overview": "overview",
+    "languages": "gold_scores",
+    "support": "support",
+    "confusions": "named_confusions",
+    "lengths": "short_lengths",
+    "latency": "latency_by_length",
+}
+_MACROS = {"buckets": "length_scores", "pareto": "pareto", "calibration": "calibration"}
+
+
+def figure(scope: Scope, name: str) -> list[Record]:
+    table = scope.call(_MACROS[name]) if name in _MACROS else scope.table(_QUESTIONS[name])
+    rows: list[Record] = table.to_pylist()
+    return rows
+
+
+def precision_recall(scope: Scope, language: str) -> list[Record]:
+    return scope.rows("curve", language=language)
+
+
+def view_columns(scope: Scope, view: str) -> list[Record]:
+    scope.database.read_files(scope.runs, scope.datasets)
+    scope.database.create([view])
+    return scope.rows("view_columns", view=view)

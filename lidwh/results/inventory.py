@@ -1,0 +1,62 @@
+"""What is stored: the runs, the datasets, and what each dataset holds."""
+
+from dataclasses import replace
+
+import pyarrow as pa
+
+from lidwh.errors import LidwhError, listing
+from lidwh.results.scope import Scope
+from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.sql_files import whole_view
+
+SUMMARY_VIEWS = {
+    "languages": "dataset_languages",
+    "scripts": "dataset_scripts",
+    "sources": "dataset_sources",
+    "lengths": "dataset_lengths",
+    "duplicates": "dataset_duplicates",
+    "funnel": "build_funnel",
+}
+
+
+def runs(scope: Scope) -> pa.Table:
+    return scope.table(whole_view("runs")).sort_by("finished_at")
+
+
+def datasets(scope: Scope | None) -> pa.Table:
+    """The named datasets, and with a scope the stored ones."""
+    from lidwh.ingest.datasets.registry import known_datasets
+
+    rows = {
+        info.name: {
+            "dataset": info.name,
+            "stored": False,
+            "samples": info.rows,
+            "languages": None,
+            "access": info.access,
+            "licence": info.licence,
+            "description": info.description,
+            "origin": info.source,
+            "revision": info.revision,
+        }
+        for info in known_datasets()
+    }
+    for stored in scope.rows("stored_datasets") if scope else []:
+        rows[stored["dataset"]] = rows.get(stored["dataset"], {}) | stored | {"stored": True}
+    return pa.Table.from_pylist(list(rows.values()))
+
+
+def dataset_summary(scope: Scope, part: str) -> pa.Table:
+    """Of the scope's first dataset."""
+    if part not in SUMMARY_VIEWS:
+        raise LidwhError(f"The part must be one of {listing(SUMMARY_VIEWS)}, not {part!r}.")
+    dataset: Record = scope.datasets[0]
+    if dataset["is_damaged"]:
+        raise LidwhError(f"The stored {dataset['dataset']} is damaged. Run `lidwh check`.")
+    return replace(scope, runs=[], datasets=[dataset]).table(whole_view(SUMMARY_VIEWS[part]))
+
+
+def models_in_order(scope: Scope) -> list[str]:
+    """By their first run, so that a new model never changes another's colour."""
+    ordered = scope.catalog.runs.select(["finished_at", "model"]).sort_by("finished_at")
+    return list(dict.fromkeys(ordered["model"].to_pylist()))

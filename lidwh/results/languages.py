@@ -1,0 +1,52 @@
+"""Where does one model do badly, and on which texts?"""
+
+import pyarrow as pa
+
+from lidwh.errors import LidwhError
+from lidwh.languages.labels import parse_label
+from lidwh.results.names import language_request
+from lidwh.results.scope import Scope
+from lidwh.results.texts import with_texts
+from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.sql_files import whole_view
+
+
+def languages(scope: Scope) -> pa.Table:
+    scope.one_run()
+    return scope.table("languages")
+
+
+def errors(
+    scope: Scope, gold: str | None, predicted: str | None, texts: bool, limit: int | None
+) -> pa.Table:
+    """The confusions, each with an example, or with `texts` the wrong rows."""
+    scope.one_run()
+    only = {"only_gold": _request(scope, gold), "only_predicted": _request(scope, predicted)}
+    if texts:
+        return with_texts(scope, scope.table("wrong_rows", limit=limit, **only))
+    confusions = scope.table("errors", limit=limit, **only)
+    return with_texts(scope, confusions, "example").drop_columns("sample_id")
+
+
+def confused_texts(
+    scope: Scope, run: Record, gold: str, predicted: str, limit: int
+) -> list[Record]:
+    """The texts of one run's confusion between two classes, each with the answer of every run."""
+    only = {"only_gold": [gold], "only_predicted": [predicted], "only_runs": [run["run_id"]]}
+    wrong = with_texts(scope, scope.table("wrong_rows", limit=limit, **only))
+    found = scope.rows("answers", samples=wrong["sample_id"].to_pylist())
+    answers = {row["sample_id"]: row for row in found}
+    return [row | answers[row["sample_id"]] for row in wrong.to_pylist()]
+
+
+def _request(scope: Scope, name: str | None) -> list[str] | None:
+    if not name:
+        return None
+    label = parse_label(name)
+    if not label.is_iso:
+        classes = scope.table(whole_view("language_names"))["language"].to_pylist()
+        if label.language not in classes:
+            raise LidwhError(
+                f"No model on this dataset, nor the dataset, has the language {name!r}."
+            )
+    return [language_request(name)]

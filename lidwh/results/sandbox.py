@@ -1,0 +1,53 @@
+"""Runs a stranger's query: it can read the warehouse's views, and do nothing else."""
+
+import duckdb
+import pyarrow as pa
+
+from lidwh.errors import LidwhError, listing
+from lidwh.ingest.pool import process_pool
+from lidwh.warehouse.catalog import Catalog
+from lidwh.warehouse.connection import Database
+from lidwh.warehouse.sql_files import read_sql
+from lidwh.warehouse.store import Store
+from lidwh.warehouse.users_sql import foreign_functions, syntax_tree
+
+MOST_ROWS = 10_000
+MOST_SECONDS = 20
+_MOST_BYTES = 50_000_000
+
+
+def run_query(store: Store, query: str, seconds: float = MOST_SECONDS) -> pa.Table:
+    """Return up to MOST_ROWS + 1 rows. A process of its own can always be stopped."""
+    with process_pool(1, 1) as pool:
+        try:
+            return pool.submit(_run, store, query).result(seconds)
+        except TimeoutError:
+            raise LidwhError(f"The query was stopped after {seconds:g} seconds.") from None
+        except RuntimeError as error:
+            raise LidwhError("The query crashed, or ran out of memory.") from error
+
+
+def _run(store: Store, query: str) -> pa.Table:
+    with Database(Catalog.open(store), for_user=True) as database:
+        connection = database.connection
+        _check(connection, query)
+        database.create_for(query)
+        folders = [f"{store.root / name}/" for name in ("datasets", "runs")]
+        connection.execute("set allowed_directories = ?", [folders])
+        connection.execute(read_sql("questions/lock_down").text)
+        table = connection.sql(query).limit(MOST_ROWS + 1).to_arrow_table()
+    if table.nbytes > _MOST_BYTES:
+        raise LidwhError(
+            f"The result is over {_MOST_BYTES // 10**6} MB. Use `lidwh export --query`."
+        )
+    return table
+
+
+def _check(connection: duckdb.DuckDBPyConnection, query: str) -> None:
+    tree = syntax_tree(connection, query)
+    if tree["error"] and tree["error_type"] == "parser":
+        raise LidwhError(tree["error_message"])
+    if tree["error"] or len(tree["statements"]) != 1:
+        raise LidwhError("Only one SELECT statement can run here. `lidwh sql` has no such limit.")
+    if others := foreign_functions(tree):
+        raise LidwhError(f"Only the warehouse can be read here, so not {listing(sorted(others))}.")

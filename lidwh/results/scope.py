@@ -1,0 +1,155 @@
+"""A selection resolved against one look at the warehouse. Every question takes one."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import pyarrow as pa
+
+from lidwh.errors import LidwhError, listing
+from lidwh.paths import as_list
+from lidwh.results.names import find_dataset, find_runs, language_request, runs_named
+from lidwh.results.selection import Selection
+from lidwh.version import VERSION
+from lidwh.warehouse.catalog import Catalog
+from lidwh.warehouse.connection import Database
+from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.sql_files import Sql, macro_call, read_sql, whole_view
+
+log = logging.getLogger(__name__)
+
+_FROM_CATALOG = ["run_id", "folder", "content", "is_damaged"]
+
+
+@dataclass(frozen=True)
+class Scope:
+    """Its queries read the files of `runs` and of `datasets`, and no others."""
+
+    database: Database
+    selection: Selection  # With its languages as the datasets' own codes.
+    runs: list[Record]
+    datasets: list[Record]
+    arguments: dict[str, Any]  # Those of the SQL macros, but for only_runs.
+    passed_over: frozenset[str] = frozenset()  # Datasets on which a named model is stale.
+
+    @property
+    def catalog(self) -> Catalog:
+        return self.database.catalog
+
+    def stream(self, query: str | Sql, /, **parameters: Any) -> pa.RecordBatchReader:
+        """A name is that of a file in sql/questions."""
+        self.database.read_files(self.runs, self.datasets)
+        given = self.arguments | {"only_runs": [run["run_id"] for run in self.runs]} | parameters
+        sql = read_sql(f"questions/{query}") if isinstance(query, str) else query
+        return self.database.stream(sql, **given)
+
+    def table(self, query: str | Sql, /, **parameters: Any) -> pa.Table:
+        return self.stream(query, **parameters).read_all()
+
+    def rows(self, query: str | Sql, /, **parameters: Any) -> list[Record]:
+        rows: list[Record] = self.table(query, **parameters).to_pylist()
+        return rows
+
+    def call(self, macro: str, /, **more: Any) -> pa.Table:
+        """Give a macro the whole selection, and any arguments of its own."""
+        return self.table(macro_call(macro, [*self.arguments, "only_runs", *more]), **more)
+
+    def only(self, runs: Sequence[Record]) -> Self:
+        """Some of the runs, scored as they are among all of them."""
+        versions = dict.fromkeys(run["dataset_id"] for run in runs)
+        beside = [run for run in self.runs if run["dataset_id"] in versions]
+        narrower = replace(self, runs=beside, datasets=[self.catalog.versions[v] for v in versions])
+        arguments = self.arguments
+        if arguments["scenario"] == "shared" and len(runs) < len(beside):
+            rows = narrower.rows("averaged_languages")
+            shared = sorted({language for row in rows for language in row["languages"]})
+            arguments = arguments | {"scenario": "all", "only_languages": shared}
+        return replace(narrower, runs=list(runs), arguments=arguments)
+
+    def one_dataset(self) -> Record:
+        """The version that the runs are on. The dataset need not be named if it is the only one."""
+        if not self.runs:
+            raise LidwhError("There is no current run. Make one with `lidwh ingest --model cld2`.")
+        if len(names := sorted({run["dataset"] for run in self.runs} | self.passed_over)) > 1:
+            raise LidwhError(f"Choose one with --dataset: {listing(names, most=40)}.")
+        if len({run["dataset_id"] for run in self.runs}) > 1:
+            raise LidwhError(f"The runs are not on the same rows: {names[0]} changed between them.")
+        return self.catalog.versions[self.runs[0]["dataset_id"]]
+
+    def one_run(self) -> Record:
+        self.one_dataset()
+        if len(self.runs) > 1:
+            names = listing((run["model"] for run in self.runs), most=40)
+            raise LidwhError(f"Choose one with --model: {names}.")
+        return self.runs[0]
+
+    def run_named(self, name: str) -> Record:
+        """The one run of the scope that a name means."""
+        return replace(self, runs=runs_named(self.catalog, self.runs, name)).one_run()
+
+    def gold_codes(self, names: Sequence[str]) -> list[list[str]]:
+        """The gold languages that each name means, in one dataset or another."""
+        requests = list(map(language_request, names))
+        versions = [dataset["dataset_id"] for dataset in self.datasets]
+        rows = self.rows("requests", requests=requests, datasets=versions) if names else []
+        codes = [[row["language"] for row in rows if row["request"] == each] for each in requests]
+        if unknown := [name for name, found in zip(names, codes, strict=True) if not found]:
+            datasets = listing(sorted({dataset["dataset"] for dataset in self.datasets}))
+            raise LidwhError(f"{unknown[0]!r} is not a gold language of {datasets}.")
+        return codes
+
+    def signature(self, bootstrap: str | None = None) -> str:
+        """One line that says what is needed to get the same table."""
+        data = sorted({f"{run['dataset']}@{run['dataset_id'][:8]}" for run in self.runs})
+        libraries = {part for run in self.runs for part in (run["library"] or "").split(", ")}
+        versions = [f"lidwh {VERSION}", *sorted(libraries - {""})]
+        settings = {
+            # Version 0.1.0 could name a dataset by its whole path.
+            "data": ",".join(each.split("/")[-1] if each[0] == "/" else each for each in data),
+            **self.selection.settings(),
+            "bootstrap": bootstrap,
+            "versions": ",".join(versions).replace(" ", "="),
+        }
+        return "|".join(f"{name}:{value}" for name, value in settings.items() if value)
+
+
+@contextmanager
+def open_scope(catalog: Catalog, selection: Selection) -> Iterator[Scope]:
+    named = [find_dataset(catalog, name) for name in as_list(selection.dataset)]
+    with Database(catalog, [dataset["dataset"] for dataset in named] or None) as database:
+        stored = stored_runs(database)
+        runs, passed_over = [run for run in stored if run["status"] == "current"], set()
+        if selection.model:
+            found = [find_runs(catalog, stored, name) for name in as_list(selection.model)]
+            runs = list({run["run_id"]: run for usable, _ in found for run in usable}.values())
+            passed_over = {name for _, unusable in found for name in unusable}
+        versions = [catalog.versions[run["dataset_id"]] for run in runs]
+        if not selection.model:  # A dataset can be asked about before it has a run.
+            versions += named or catalog.current_datasets.values()
+        datasets = list({version["dataset_id"]: version for version in versions}.values())
+        names = as_list(selection.languages)
+        arguments = selection.sql_arguments()
+        arguments["only_languages"] = list(map(language_request, names)) or None
+        scope = Scope(database, selection, runs, datasets, arguments, frozenset(passed_over))
+        codes = sorted({code for found in scope.gold_codes(names) for code in found})
+        yield replace(scope, selection=replace(selection, languages=codes))
+
+
+def stored_runs(database: Database) -> list[Record]:
+    """Every run's row of the view `runs`, with what the catalog knows of it."""
+    runs = database.table(whole_view("runs"))
+    known = {row["run_id"]: row for row in database.runs.select(_FROM_CATALOG).to_pylist()}
+    ordered = runs.sort_by([("dataset", "ascending"), ("model", "ascending")])
+    return [run | known[run["run_id"]] for run in ordered.to_pylist()]
+
+
+def warn_of_damage(catalog: Catalog) -> Catalog:
+    runs = catalog.runs["is_damaged"].to_pylist().count(True)
+    datasets = sum(dataset["is_damaged"] for dataset in catalog.datasets)
+    if runs or datasets or catalog.unreadable_profiles:
+        counts = {"runs": runs, "datasets": datasets, "profiles": catalog.unreadable_profiles}
+        what = ", ".join(f"{kind}: {count:,}" for kind, count in counts.items() if count)
+        log.warning(f"What is damaged or unreadable is left out ({what}). Run `lidwh check`.")
+    return catalog

@@ -1,9 +1,0 @@
--- Scores within each value of a column of `samples`. One row per (run_id, slice).
--- Each slice is scored as if it were the whole dataset.
-create or replace macro slice_scores(
-    slice_by, matching := 'aligned', only_runs := null, max_length := null
-) as table
-select model, dataset, slice, scores.samples, languages, accuracy, macro_f1, abstention_rate, run_id
-from averages(matching, only_runs, max_length, slice_by) as scores
-join runs using (run_id)
-order by dataset, slice, macro_f1 desc, model;

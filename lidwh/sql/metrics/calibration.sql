@@ -1,0 +1,24 @@
+-- Whether a score of 0.8 is right 80% of the time. One row per run and tenth of the scale.
+-- Abstentions have no score. Scores outside 0 to 1 fall into the first or last tenth.
+-- uses: selected_predictions()
+create or replace macro calibration(
+    matching := 'aligned', only_runs := null, max_length := null,
+    scenario := 'all', only_languages := null, min_support := 0, other_rows := true
+) as table
+select
+    run_id,
+    model,
+    dataset,
+    least(greatest(floor(score * 10), 0), 9)::integer / 10 as score_from,
+    count(*) as samples,
+    avg(score) as mean_score,
+    avg(correct::integer) as accuracy
+from selected_predictions(
+    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows
+)
+where predicted_selected and gold is not null and predicted is not null and score is not null
+group by run_id, model, dataset, score_from
+order by dataset, model, score_from;
+
+create or replace view calibration as
+select * from calibration();

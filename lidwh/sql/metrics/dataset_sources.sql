@@ -1,0 +1,19 @@
+-- One row per (dataset, source). A dataset with no source column is its own source.
+-- uses: samples
+create or replace view dataset_sources as
+with sourced as (
+    select * from samples
+    -- Gives the column to a warehouse in which no dataset has it.
+    union all by name
+    select null::varchar as source where false
+)
+
+select
+    dataset,
+    coalesce(sourced.source, dataset) as source,
+    count(*) as samples,
+    count(distinct nullif(gold, 'zxx')) as languages,
+    avg(n_chars) as mean_chars
+from sourced
+group by dataset, coalesce(sourced.source, dataset)
+order by dataset, samples desc, source;

@@ -1,0 +1,32 @@
+-- One row per measurement of a model. Latency is over single texts, up to max_length characters.
+-- uses: stored_profiles
+create or replace macro profiles(max_length := null) as table
+with timings as (select profile_id, unnest(timings, max_depth := 2) from stored_profiles),
+
+latency as (
+    select profile_id, quantile_cont(ms, 0.5) as p50_ms, quantile_cont(ms, 0.99) as p99_ms
+    from timings
+    where max_length is null or n_chars <= max_length
+    group by profile_id
+)
+
+select
+    model,
+    dataset,
+    batch_texts / batch_seconds as samples_per_second,
+    p50_ms,
+    p99_ms,
+    peak_memory_mb,
+    load_seconds,
+    len(timings) as timed_texts,
+    threads,
+    hardware,
+    weights,
+    library,
+    measured_at,
+    profile_id
+from stored_profiles
+left join latency using (profile_id);
+
+create or replace view profiles as
+select * from profiles();

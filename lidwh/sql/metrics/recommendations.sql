@@ -1,0 +1,62 @@
+-- Which runs fit a budget, and why each other one is out. One row per run, the best first.
+-- The latency limit is on p99. Licences are matched by any part of their name.
+-- A limit that cannot be checked, for want of a profile or a known licence, is not met.
+-- uses: language_scores(), averages(), costs(), selected_runs()
+create or replace macro recommendations(
+    only_runs, matching := 'aligned', max_length := null,
+    scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
+    max_latency_ms := null, max_memory_mb := null, barred_licences := []
+) as table
+with missing as (
+    select run_id, string_agg(language, ', ' order by language) as missing
+    from language_scores(matching, only_runs, only_languages := only_languages)
+    where only_languages is not null and support > 0 and not is_supported
+    group by run_id
+),
+
+judged as (
+    select
+        runs.model,
+        scores.macro_f1,
+        scores.accuracy,
+        scores.samples,
+        costs.* exclude (run_id),
+        runs.licence,
+        run_id,
+        concat_ws(
+            '; ',
+            'cannot emit ' || missing,
+            case when scores.macro_f1 is null then 'no rows to score' end,
+            case when p99_ms > max_latency_ms then printf('p99 is %.3g ms', p99_ms) end,
+            case when peak_memory_mb > max_memory_mb then printf('needs %.0f MB', peak_memory_mb) end,
+            case
+                when (max_latency_ms is not null and p99_ms is null)
+                    or (max_memory_mb is not null and peak_memory_mb is null)
+                    then 'not measured: run lidwh profile'
+            end,
+            case
+                when len(barred_licences) > 0 and list_bool_or(list_transform(
+                    barred_licences::varchar[] || ['unknown'],
+                    lambda part: contains(lower(coalesce(runs.licence, 'unknown')), lower(part))
+                )) then 'its licence is ' || coalesce(runs.licence, 'unknown')
+            end
+        ) as reasons
+    from selected_runs(only_runs) as runs
+    left join averages(
+        matching, only_runs, max_length, scenario, only_languages, min_support, other_rows
+    ) as scores using (run_id)
+    left join costs(only_runs, max_length) as costs using (run_id)
+    left join missing using (run_id)
+)
+
+select
+    model,
+    case
+        when reasons <> '' then 'out'
+        when row_number() over (order by reasons <> '', macro_f1 desc, p99_ms, model) = 1 then 'best'
+        else 'fits'
+    end as verdict,
+    nullif(reasons, '') as why_out,
+    * exclude (model, reasons)
+from judged
+order by reasons <> '', macro_f1 desc, p99_ms, model;

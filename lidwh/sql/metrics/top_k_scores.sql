@@ -1,0 +1,52 @@
+-- How often the gold language is among the first k guesses.
+-- One row per run and k, up to the k that the run stored.
+-- uses: selected_predictions(), selected_runs(), label_matches(), is_correct()
+create or replace macro top_k_scores(
+    matching := 'aligned', only_runs := null, max_length := null,
+    scenario := 'all', only_languages := null, min_support := 0, other_rows := true
+) as table
+with scored as materialized (
+    select run_id, sample_id, gold, correct, top_k
+    from selected_predictions(
+        matching, only_runs, max_length, scenario, only_languages, min_support, other_rows
+    )
+    where gold_selected and gold <> 'zxx'
+),
+
+guesses as (
+    select run_id, sample_id, gold, unnest(top_k).label as raw_label,
+        generate_subscripts(top_k, 1) as place
+    from scored
+    where not correct
+),
+
+first_right as (
+    select run_id, 1 as place from scored where correct
+    union all
+    select run_id, min(place)
+    from guesses
+    join selected_runs(only_runs) using (run_id)
+    join label_matches(matching) using (dataset_id, label_source, raw_label)
+    where is_correct(gold, predicted)
+    group by run_id, sample_id
+),
+
+places as (select run_id, place, count(*) as found from first_right group by run_id, place),
+
+totals as (select run_id, count(*) as samples from scored group by run_id)
+
+select
+    run_id,
+    model,
+    dataset,
+    k,
+    samples,
+    coalesce(sum(found) filter (place <= k), 0) / samples as accuracy
+from (select run_id, model, dataset, unnest(range(1, top_k + 1)) as k from selected_runs(only_runs))
+join totals using (run_id)
+left join places using (run_id)
+group by run_id, model, dataset, k, samples
+order by dataset, model, k;
+
+create or replace view top_k_scores as
+select * from top_k_scores();

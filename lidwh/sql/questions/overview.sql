@@ -1,0 +1,8 @@
+-- Each run's macro F1.
+-- uses: averages(), runs
+select dataset, model, macro_f1, run_id
+from averages(
+    $matching, $only_runs, $max_length, $scenario, $only_languages, $min_support, $other_rows
+)
+join runs using (run_id)
+order by dataset, macro_f1 desc, model;

@@ -1,0 +1,3 @@
+-- The columns of the selected datasets, and no rows.
+-- uses: samples
+from samples limit 0;

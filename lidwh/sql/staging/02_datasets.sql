@@ -1,5 +1,0 @@
--- One row per dataset name: the version of it that was ingested last.
-create or replace view datasets as
-select dataset, dataset_id, samples, origin, revision, recipe, label_source, chosen_at as ingested_at
-from stored_datasets
-qualify row_number() over (partition by dataset order by chosen_at desc, dataset_id) = 1;

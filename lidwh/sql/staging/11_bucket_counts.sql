@@ -1,4 +1,0 @@
--- The stored counts, in the shape of row_counts. They are tiny, and know only a length's bucket.
-create or replace view bucket_counts as
-select *, null::integer as n_chars, {'_whole': ''} as sample
-from stored_counts;

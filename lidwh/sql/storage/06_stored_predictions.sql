@@ -1,9 +1,0 @@
--- One row per (run_id, sample_id): what the model said, in its own spelling.
--- DuckDB guesses a glob's size from its first file, which is the empty one, and then picks joins
--- that take minutes. So this view, like the samples and the counts, says that it is large.
-create or replace view stored_predictions as
-select *
-from read_parquet(
-    warehouse_glob('runs/*/*/*/predictions.parquet'),
-    hive_partitioning = false, explicit_cardinality = 10000000
-);

@@ -1,6 +1,0 @@
--- What each raw label means. One row per (source, raw_label).
--- These files are a copy for the stock shell: lidwh maps the labels anew whenever it connects.
-create or replace view label_map as
-select * exclude (mapped_at)
-from read_parquet(warehouse_glob('labels/*.parquet'), hive_partitioning = false)
-qualify row_number() over (partition by source, raw_label order by mapped_at desc) = 1;

@@ -1,0 +1,53 @@
+"""Lists what is stored, without opening a file."""
+
+import os
+
+from lidwh.warehouse.store import Store
+
+_DEPTHS = {"run": 3, "dataset": 2, "profile": 1}
+
+Stamps = dict[str, str]
+
+
+def scan(store: Store, kind: str) -> Stamps:
+    """Map the folder of each run or dataset, or the file of each profile, to a stamp.
+
+    The stamp changes whenever a file is added, removed or touched. It is empty for a folder that
+    cannot be listed, at whatever depth.
+    """
+    stamps: Stamps = {}
+    root = f"{store.root}/"
+
+    def visit(place: str, depth: int) -> None:
+        try:
+            if depth == 0:
+                stamps[place] = _stamp(root + place, is_file=kind == "profile")
+                return
+            with os.scandir(root + place) as entries:
+                names = [entry.name for entry in entries if _is_ours(entry, kind)]
+        except OSError:
+            if os.path.lexists(root + place):  # Otherwise it was removed a moment ago.
+                stamps[place] = ""
+            return
+        for name in names:
+            visit(f"{place}/{name}", depth - 1)
+
+    visit(f"{kind}s", _DEPTHS[kind])
+    return stamps
+
+
+def _is_ours(entry: os.DirEntry[str], kind: str) -> bool:
+    if entry.name.startswith((".", "_")):
+        return False
+    if kind == "profile":
+        return entry.name.endswith(".parquet") and entry.name != "0.parquet"
+    return not entry.is_file()
+
+
+def _stamp(path: str, *, is_file: bool) -> str:
+    if is_file:
+        files = [("", os.stat(path))]  # noqa: PTH116 - there are thousands, and pathlib is slow
+    else:
+        with os.scandir(path) as entries:
+            files = [(entry.name, entry.stat()) for entry in entries if entry.name[0] != "."]
+    return " ".join(sorted(f"{name}:{stat.st_size}:{stat.st_ctime_ns}" for name, stat in files))
