@@ -49,9 +49,10 @@ def cases(folder: Path, rows: pa.Table) -> Iterator[tuple[str, tuple[object, ...
 
     one = pa.DictionaryArray.from_arrays([0] * 8000, ["The kettle is warm. " * 10_000])
     same = pa.table({"text": one, "language": ["en"] * 8000})
-    pq.write_table(same, file, compression="zstd", store_schema=False)
-    title = f"A file of {file.stat().st_size:,} bytes: one 200 kB text, 8,000 times"
-    yield title, ("ingest", "-m", "cld2", "-d", f"same={file}")
+    for kind in ("plain", "categorical"):
+        pq.write_table(same, file, compression="zstd", store_schema=kind == "categorical")
+        title = f"A file of {file.stat().st_size:,} bytes: one 200 kB text, 8,000 times"
+        yield title, ("ingest", "-m", "cld2", "-d", f"{kind}={file}")
 
     pq.write_table(
         pa.concat_tables([repeated(rows, 500_000), *long_texts(rows, 8000, 100_000)]), file

@@ -39,16 +39,20 @@ def _mask(value: str) -> str:
     return "hidden-" + hashlib.scrypt(secret, salt=b"lidwh", n=2**14, r=8, p=1, dklen=3).hex()
 
 
-def record_without_secrets(record: dict[str, Any]) -> dict[str, Any]:
-    """A run's or profile's record as it would be written today. Version 0.1.0 stored keys."""
-
+def name_without_secrets(name: str, *, is_ensemble: bool = False) -> str:
     def option(match: re.Match[str]) -> str:
         kept = without_secrets({match[1]: match[2]})
-        return "".join(f"+{name}={value}" for name, value in kept.items())
+        return "".join(f"+{key}={value}" for key, value in kept.items())
 
     # In an ensemble's name, a comma or a bracket ends a member's last option.
-    value = r"[^+,)]*" if record.get("members") else r"[^+]*"
-    record = record | {"model": re.sub(rf"\+(\w+)=({value})", option, record["model"])}
+    value = r"[^+,)]*" if is_ensemble else r"[^+]*"
+    return re.sub(rf"\+(\w+)=({value})", option, name)
+
+
+def record_without_secrets(record: dict[str, Any]) -> dict[str, Any]:
+    """A run's or profile's record as it would be written today. Version 0.1.0 stored keys."""
+    name = name_without_secrets(record["model"], is_ensemble=bool(record.get("members")))
+    record = record | {"model": name}
     options = json.loads(record.get("options") or "{}")
     if (kept := without_secrets(options)) != options:
         record |= {"options": json.dumps(kept, sort_keys=True), "spec": None}

@@ -8,6 +8,7 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
+from lidwh.credentials import name_without_secrets
 from lidwh.errors import LidwhError, listing
 from lidwh.exchange.table_import import import_table
 from lidwh.ingest.ensembles import store_again
@@ -45,7 +46,11 @@ def up_to_date_runs(store: Store, models: Sequence[str], selection: Selection) -
     if store.exists() and all(_names_a_run(Catalog.open(store), model) for model in models):
         return [_one_run(store, model, typed) for model in models]
     dataset = _dataset(store, models, typed)
+    before = current_datasets(store).get(dataset or "")
     made = {model: _update(store, model, dataset) for model in models}
+    if before and before != current_datasets(store).get(before["dataset"]):
+        # An imported table brought new gold labels, so a run that was found earlier is stale.
+        made = {model: _update(store, model, dataset) for model in models}
     # MODEL~1 is looked up last, since running MODEL may have changed what it means.
     return [made[model] or _one_run(store, model, as_list(dataset)) for model in models]
 
@@ -92,7 +97,7 @@ def _update(store: Store, name: str, dataset: str | None) -> str | None:
     """Return the id of the model's run, or None where the name is that of one particular run."""
     catalog = Catalog.open(store) if store.exists() else None
     model = catalog and model_named(catalog, name)
-    if not (catalog and model):
+    if not (catalog and model) or (name != model and name != name_without_secrets(name)):
         is_a_run = catalog and _names_a_run(catalog, name)
         return None if is_a_run else _ingest(store, name, dataset)
     here = [run for run in _runs(catalog, dataset) if run["model"] == model]

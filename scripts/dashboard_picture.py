@@ -16,8 +16,8 @@ if __name__ == "__main__":
         Warehouse(folder).ingest(["cld2", "cld2+best_effort", "pyfranc"])
         with dashboard(folder) as (url, _), browser() as context:
             page = context.new_page()
-            page.set_viewport_size({"width": 1440, "height": 660})
+            page.set_viewport_size({"width": 1440, "height": 745})
             page.goto(f"{url}/errors?model=cld2&language=bos&predicted=hrv")
             wait_for(page, "Errors")
             page.wait_for_timeout(1000)  # Tables are painted a moment after they appear.
-            page.screenshot(path=PICTURE, clip={"x": 0, "y": 0, "width": 1440, "height": 615})
+            page.screenshot(path=PICTURE, clip={"x": 0, "y": 0, "width": 1440, "height": 700})

@@ -202,12 +202,13 @@ def test_an_unreadable_run_is_damaged_and_no_earlier_one_stands_in(warehouse):
     assert len(warehouse.leaderboard()) == 2
 
 
-@pytest.mark.parametrize("dictionary", [True, False])
-def test_batches_are_bounded_by_their_decoded_size(dictionary):
+@pytest.mark.parametrize("kind", ["plain", "dictionary", "categorical"])
+def test_batches_are_bounded_by_their_decoded_size(kind):
     texts = ["short"] * 3000 + ["x" * 5000] * 2000 + [None, "y" * 200_000, ""]
     found = []
     for group in (100, 10_000):
-        pq.write_table(pa.table({"t": texts}), "t.parquet", group, use_dictionary=dictionary)
+        values = pa.array(texts).dictionary_encode() if kind == "categorical" else texts
+        pq.write_table(pa.table({"t": values}), "t.parquet", group, use_dictionary=kind != "plain")
         batches = [
             b["t"].to_pylist() for b in parquet_batches(Path("t.parquet"), rows=999, size=100_000)
         ]

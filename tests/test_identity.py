@@ -64,6 +64,15 @@ def test_the_gate_sees_an_edited_table_and_the_ensemble_that_holds_it(warehouse,
     assert warehouse.compare("cld2", "mine.csv").is_regression
 
 
+def test_the_gate_sees_new_gold_labels_in_an_imported_table(warehouse):
+    for gold in ("en", "de"):
+        rows = [(text, gold, "de") for text, _ in SENTENCES]
+        write_csv("mine.csv", rows, ["text", "gold", "pred"])
+        if gold == "en":
+            warehouse.import_results("mine.csv")
+        assert warehouse.compare("cld2", "mine").macro_f1_b == (gold == "de")
+
+
 def test_a_class_with_no_revision_always_runs_and_is_known_by_its_answers(warehouse, sentences):
     source = "import os\nclass M:\n    def predict(self, texts): return [open('w').read()] * len(texts)\n"
     outcomes = []

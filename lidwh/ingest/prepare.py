@@ -102,8 +102,7 @@ def _reuse_or_store(store: Store, info: DatasetInfo, options: ReadOptions, targe
     known = known if known and is_intact(store.dataset_folder(known), "dataset") else None
     # A local copy has no revision. It stands until another is given, and may have changed.
     if known and known["revision"] is None and known["read_options"] is None:
-        local_copy = local_path(known["origin"])
-        return _store_named(store, info, local_copy) if local_copy else known
+        return refresh_dataset(store, known)
     # Our own entries never change within a revision. Others are read again from the hub's cache.
     is_pinned = known and info.revision and str(known["revision"]).startswith(info.revision)
     if known and is_pinned and find_dataset(info.name) == info:
@@ -176,6 +175,8 @@ def refresh_dataset(store: Store, dataset: Record) -> Record:
             return limit_dataset(store, parent, *drawn)
         return nano_dataset(store, parent, dataset["dataset"])
     path, options = local_path(dataset["origin"]), dataset["read_options"]
+    if path and options is None and (info := find_dataset(dataset["dataset"])):
+        return _store_named(store, info, path)
     if options is None or path is None or not path.is_file():
         return dataset
     return _store_file(store, path, dataset["dataset"], ReadOptions(**json.loads(options)))

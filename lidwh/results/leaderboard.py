@@ -1,11 +1,11 @@
 """Which model is best?"""
 
-import logging
 from collections.abc import Sequence
+from contextlib import suppress
 
 import pyarrow as pa
 
-from lidwh.errors import listing
+from lidwh.errors import LidwhError, listing
 from lidwh.results.bootstrap import Z_95, describe_draws
 from lidwh.results.default_scores import remembered
 from lidwh.results.resampling import Group, deviations, in_parts
@@ -14,8 +14,6 @@ from lidwh.results.selection import Selection
 from lidwh.warehouse.catalog import Catalog
 from lidwh.warehouse.schemas import Record
 from lidwh.warehouse.sql_files import macro_call
-
-log = logging.getLogger(__name__)
 
 _DEFAULT_SEED = 0
 _INTERVAL = pa.schema(
@@ -45,7 +43,8 @@ def stale_models(scope: Scope) -> list[str]:
 
 def complete_catalog(catalog: Catalog) -> None:
     """Score the runs that are new, so that the next leaderboard need not."""
-    with open_scope(catalog, Selection()) as scope:
+    # Another run's damaged file must not fail the ingest. The leaderboard will report it.
+    with suppress(LidwhError), open_scope(catalog, Selection()) as scope:
         leaderboard(scope)
 
 

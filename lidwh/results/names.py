@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from lidwh.credentials import name_without_secrets
 from lidwh.errors import LidwhError, listing, suggestion
 from lidwh.paths import exists, origin_of, storable
 from lidwh.warehouse.catalog import Catalog, where
@@ -36,7 +37,10 @@ def model_named(catalog: Catalog, name: str) -> str | None:
     """The stored model that has this name, or that is this file with no options."""
     from_file = where(catalog.runs, "origin", [origin_of(Path(name))])["model"].to_pylist()
     plain = {model for model in from_file if "+" not in model.replace(Path(name).stem, "")}
-    return _one_name("model", name, catalog.runs["model"].unique().to_pylist(), sorted(plain))
+    known = catalog.runs["model"].unique().to_pylist()
+    return _one_name(
+        "model", name if name in known else name_without_secrets(name), known, sorted(plain)
+    )
 
 
 def _one_name(kind: str, name: str, known: Collection[str], by_file: list[str]) -> str | None:
@@ -75,21 +79,21 @@ def _earlier_runs(catalog: Catalog, runs: list[Record], model: str, steps: int) 
 
 def find_runs(catalog: Catalog, runs: list[Record], name: str) -> tuple[list[Record], set[str]]:
     """Return the runs that a name means, and the datasets on which it has only unusable ones."""
-    named = runs_named(catalog, runs, name)
+    named, shown = runs_named(catalog, runs, name), name_without_secrets(name)
     if not named:
         known = sorted({run["model"] for run in runs if run["status"] == "current"})
         datasets = {run["dataset"] for run in runs}
         place = f" on {listing(datasets)}" if len(datasets) == 1 else ""
         raise LidwhError(
-            f"{name!r} has no run{place}. Models that have one: {listing(known, most=40)}."
-            + suggestion(name, known)
+            f"{shown!r} has no run{place}. Models that have one: {listing(known, most=40)}."
+            + suggestion(shown, known)
         )
     wanted = ("current",) if model_named(catalog, name) else ("current", "superseded", "stale")
     usable = [run for run in named if run["status"] in wanted]
     if not usable:
         is_damaged = any(run["status"] == "damaged" for run in named)
         state = "damaged. Run `lidwh check`" if is_damaged else "stale. Ingest it again"
-        raise LidwhError(f"The run of {name} on {listing(_datasets(named))} is {state}.")
+        raise LidwhError(f"The run of {shown} on {listing(_datasets(named))} is {state}.")
     return usable, set(_datasets(named)) - set(_datasets(usable))
 
 

@@ -27,7 +27,7 @@ def parquet_batches(
     with pq.ParquetFile(source, pre_buffer=False, buffer_size=1 << 20) as file:
         held: list[pa.RecordBatch] = []
         held_rows = held_bytes = 0
-        for piece in file.iter_batches(1, columns=columns, use_threads=False):
+        for piece in map(_decoded, file.iter_batches(1, columns=columns, use_threads=False)):
             piece_bytes = piece.get_total_buffer_size()
             fitting = BATCH_BYTES * len(piece) // max(piece_bytes, 1)
             file.reader.set_batch_size(max(1, min(fitting, 8 * len(piece), _MOST_DECODED_ROWS)))
@@ -42,11 +42,22 @@ def parquet_batches(
             yield from _cut(pa.concat_batches(held), rows, size)
 
 
+def _decoded(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """A categorical column holds each value once, however many rows have it."""
+    for place, kind in enumerate(batch.schema.types):
+        if pa.types.is_dictionary(kind):
+            values = batch.column(place).dictionary_decode()
+            batch = batch.set_column(place, batch.schema.names[place], values)
+    return batch
+
+
 def _cut(batch: pa.RecordBatch, rows: int, size: int) -> Iterator[pa.RecordBatch]:
     ends = np.zeros(len(batch) + 1, np.int64)
     for column in batch.columns:
         if column.type in (pa.string(), pa.large_string()):
             ends[1:] += pc.binary_length(column).fill_null(0).to_numpy().cumsum()
+        elif not pa.types.is_primitive(column.type):
+            ends += np.arange(len(ends)) * column.nbytes // len(batch)
     start = 0
     while start < len(batch):
         fitting = int(np.searchsorted(ends, ends[start] + size, "right")) - 1 - start

@@ -50,7 +50,9 @@ def explained(store: Store) -> Iterator[None]:
     """Turn DuckDB's errors into ours. Those of a streamed query arrive through Arrow."""
     try:
         yield
-    except (duckdb.Error, pa.ArrowException) as error:
+    except (duckdb.Error, pa.ArrowException, OSError) as error:
+        if getattr(error, "errno", None):  # The system's own, which says what it needs to.
+            raise
         advice = ""
         if "Out of Memory" in str(error):
             advice = "\nAllow more with the environment variable LIDWH_MEMORY_MB."

@@ -162,6 +162,8 @@ class Store:
         """Delete what killed processes left behind."""
         import psutil
 
+        # Version 0.1.0 kept whole leaderboards there, with any key that a model's name held.
+        shutil.rmtree(self.root / "cache", ignore_errors=True)
         for folder in self.root.glob("staging/scratch-*"):
             with suppress(TimeoutError), self.lock(folder.name, wait=False):
                 shutil.rmtree(folder, ignore_errors=True)

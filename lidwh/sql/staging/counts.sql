@@ -1,7 +1,7 @@
 -- Counts with both sides mapped to languages. Every ranking starts here.
 -- max_length keeps texts of up to that many characters. slice_by names a column of `samples`,
 -- whose values become `slice`. With neither, no prediction is read.
--- uses: bucket_counts, row_counts, selected_runs(), gold_labels(), label_matches()
+-- uses: bucket_counts, row_counts, selected_runs(), gold_labels(), label_matches(), if_mapped()
 create or replace macro counts(
     matching := 'aligned', only_runs := null, max_length := null, slice_by := null
 ) as table
@@ -10,15 +10,8 @@ select
     runs.model,
     runs.dataset,
     coalesce(struct_extract(cells.sample, coalesce(slice_by, '_whole'))::varchar, '') as slice,
-    labels.gold,
-    case
-        -- Only the stock shell can see a run before it sees that run's labels.
-        when getvariable('lidwh_has_snapshot') is null and (
-            (cells.raw_label is not null and matches.raw_label is null)
-            or (cells.gold_label is not null and labels.gold_label is null)
-        ) then error('An ingest finished mid-query. Run it again.')
-        else matches.predicted
-    end as predicted,
+    if_mapped(cells.gold_label, labels.gold_label, labels.gold) as gold,
+    if_mapped(cells.raw_label, matches.raw_label, matches.predicted) as predicted,
     cells.bucket,
     cells.samples
 from query_table(

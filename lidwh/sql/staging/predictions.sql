@@ -1,7 +1,7 @@
 -- One row per (run_id, sample_id), with both sides mapped to languages.
 -- predicted is null for an abstention; gold and correct are null for an unlabelled row.
 -- uses: stored_predictions, stored_texts, selected_runs(), gold_labels(), label_matches()
--- uses: is_correct()
+-- uses: if_mapped(), is_correct()
 create or replace macro predictions(
     matching := 'aligned', only_runs := null, max_length := null
 ) as table
@@ -13,10 +13,10 @@ select
     raw_label,
     stored.score,
     stored.top_k,
-    matches.predicted,
+    if_mapped(stored.raw_label, matches.raw_label, matches.predicted) as predicted,
     matches.predicted_script,
     gold_label,
-    labels.gold,
+    if_mapped(samples.gold_label, labels.gold_label, labels.gold) as gold,
     is_correct(labels.gold, matches.predicted) as correct,
     samples.n_chars,
     samples.text,
@@ -30,4 +30,4 @@ left join label_matches(matching) as matches using (dataset_id, label_source, ra
 where max_length is null or samples.n_chars <= max_length;
 
 create or replace view predictions as
-select * from predictions();
+select * exclude (dataset_id) from predictions();
