@@ -189,8 +189,9 @@ def test_an_unreadable_run_is_damaged_and_no_earlier_one_stands_in(warehouse):
     store_answers(warehouse, ["en"], {"My model": ["en"]})
     latest = warehouse.leaderboard(model="My model")["run_id"][0].as_py()
     folder = warehouse.path / "runs/d/my-model" / latest
-    for barred in (folder, folder.parent, folder / "predictions.parquet"):
-        barred.chmod(0)
+    files = folder / "predictions.parquet"
+    for barred, mode in [(folder, 0), (folder.parent, 0), (folder.parent, 0o644), (files, 0)]:
+        barred.chmod(mode)
         try:
             listed = run("sql", "select status from runs where model ilike 'my_model'")
             checked = run("check")

@@ -34,7 +34,7 @@ def remembered(
     known = saved["key"].to_pylist() if saved else []
     if missing := sorted(set(keys) - set(known)):
         if len(missing) > _WORTH_A_NOTE:
-            log.info(f"Adding the {name} of {len(missing):,} runs to the catalog.")
+            log.info(f"Adding {len(missing):,} {name} to the catalog.")
         made = compute(missing)
         stored = set(scope.catalog.runs["content"].to_pylist())
         wanted = [key for key in known if stored.issuperset(key.split())]

@@ -3,7 +3,6 @@
 A `Catalog` is one consistent look at the warehouse: it names every file that a query may read.
 """
 
-import os
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -16,7 +15,7 @@ from lidwh.paths import storable
 from lidwh.warehouse import derived
 from lidwh.warehouse.integrity import damaged_files
 from lidwh.warehouse.records import SCHEMAS, chosen_time, read_record
-from lidwh.warehouse.scan import Stamps, scan
+from lidwh.warehouse.scan import Stamps, is_gone, scan
 from lidwh.warehouse.schemas import Record
 from lidwh.warehouse.store import Store, digest, slug
 
@@ -117,7 +116,7 @@ def _update(store: Store, kind: str) -> tuple[pa.Table, list[str]]:
     if not len(saved) == len(kept) == len(whole):
         derived.save(store, f"{kind}s", maker, whole)
     unreadable = [folder for folder, record in read.items() if record is None]
-    return table, [folder for folder in unreadable if os.path.lexists(store.root / folder)]
+    return table, [folder for folder in unreadable if not is_gone(f"{store.root}/{folder}")]
 
 
 def _still_true(saved: pa.Table, stamps: Stamps) -> pa.Table:

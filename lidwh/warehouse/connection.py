@@ -123,7 +123,7 @@ class Database:
         folders = [run["folder"] for run in runs if not run["is_damaged"]]
         for name in ("counts.parquet", "predictions.parquet"):
             self.list_files(f"runs/*/*/*/{name}", [f"{folder}/{name}" for folder in folders])
-        whole = [dataset for dataset in datasets if not dataset["is_damaged"]]
+        whole = sorted((d for d in datasets if not d["is_damaged"]), key=lambda d: d["folder"])
         for name in ("samples.parquet", "dropped.parquet", "funnel.parquet"):
             owners = [d for d in whole if name == "samples.parquet" or d["recipe"]]
             self.list_files(f"datasets/*/*/{name}", [f"{d['folder']}/{name}" for d in owners])

@@ -26,7 +26,7 @@ def scan(store: Store, kind: str) -> Stamps:
             with os.scandir(root + place) as entries:
                 names = [entry.name for entry in entries if _is_ours(entry, kind)]
         except OSError:
-            if os.path.lexists(root + place):  # Otherwise it was removed a moment ago.
+            if not is_gone(root + place):
                 stamps[place] = ""
             return
         for name in names:
@@ -34,6 +34,15 @@ def scan(store: Store, kind: str) -> Stamps:
 
     visit(f"{kind}s", _DEPTHS[kind])
     return stamps
+
+
+def is_gone(path: str) -> bool:
+    """Whether it was removed, as may happen between listing and reading it. Barred is not gone."""
+    try:
+        os.lstat(path)
+    except OSError as error:
+        return isinstance(error, FileNotFoundError)
+    return False
 
 
 def _is_ours(entry: os.DirEntry[str], kind: str) -> bool:

@@ -76,14 +76,10 @@ RUN = pa.schema(
         "dataset": _TEXT,
         "dataset_id": _TEXT,
         "origin": _TEXT,
-        "inputs": _TEXTS,  # The files and folders that a user's class names in its options.
         "weights": _TEXT,
         "library": _TEXT,
         "options": _TEXT,
         "preprocessing": _TEXT,
-        "code_revision": pa.int32(),  # Of lidwh's own inference code for this model.
-        # False where the columns above do not settle the answers, as for an import.
-        "is_pinned": pa.bool_(),
         "top_k": pa.int32(),
         "spec": _TEXT,  # What to give --model to run it again.
         # An ensemble's runs, and the share of rows that asks each.
@@ -100,6 +96,10 @@ RUN = pa.schema(
         "output_tokens": pa.int64(),
         "lidwh_version": _TEXT,
         "finished_at": _UTC_TIME,
+        "inputs": _TEXTS,  # The files and folders that a user's class names in its options.
+        "code_revision": pa.int32(),  # Of lidwh's own inference code for this model.
+        # False where weights and settings do not settle the answers, as for an import.
+        "is_pinned": pa.bool_(),
         "files": _FILES,
         "chosen_at": _UTC_TIME,
     }

@@ -106,4 +106,11 @@ def _install(store: Store, path: Path, script: str, ours: frozenset[str] = froze
         connection.execute("set variable lidwh_root = ?", [str(store.root)])
         retired = sorted(ours - _defined(script))
         drops = "".join(f"drop view if exists {x}; drop macro if exists {x};" for x in retired)
-        connection.execute(f"begin; {drops} {script} commit;")
+        connection.execute(f"begin; {drops} {schema_script(_stand_in)} commit;")
+
+
+def _stand_in(name: str) -> str:
+    """A view is bound as it is created, and an empty table in place of files binds far quicker."""
+    is_much_used = name.startswith("stored_") or name in ("label_map", "datasets", "runs")
+    is_view = not name.endswith("()")
+    return f"create temp table {name} as from {name} limit 0;" * (is_much_used and is_view)

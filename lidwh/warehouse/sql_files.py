@@ -1,7 +1,7 @@
 """The SQL files. Each says on a `-- uses:` line which relations it needs."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -62,6 +62,7 @@ def in_order(names: Iterable[str], given: Iterable[str] = ()) -> list[str]:
     return list(TopologicalSorter(graph).static_order())
 
 
-def schema_script() -> str:
-    """Creates every view and macro."""
-    return "\n\n".join(relations()[name].text.strip() for name in in_order(relations())) + "\n"
+def schema_script(after: Callable[[str], str] = lambda _: "") -> str:
+    """Creates every view and macro. `after` gives any statement to follow the one of each name."""
+    names = in_order(relations())
+    return "".join(f"{relations()[name].text.strip()}\n{after(name)}\n" for name in names)

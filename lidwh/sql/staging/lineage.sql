@@ -1,15 +1,15 @@
 -- Where each dataset's texts come from. One row per (dataset_id, name), in lower case: its own
 -- name, and those of the datasets that it is a copy, a sample or a build of.
--- Version 0.1.0 recorded no lineage, so there it follows from the origins and the recipes.
+-- The recorded lineage outlives a parent. Version 0.1.0 recorded none, so its origins stand in.
 -- uses: stored_datasets
 create or replace view lineage as
 with recursive unrecorded as (from stored_datasets where lineage is null),
 
 parents as (
-    select dataset_id, revision as parent_id from unrecorded where origin like 'sample of %'
+    select dataset_id, revision as parent_id from stored_datasets where origin like 'sample of %'
     union all
     select dataset_id, unnest(json_extract_string(recipe, '$.sources[*].dataset_id'))
-    from unrecorded
+    from stored_datasets
 ),
 
 ancestors (dataset_id, ancestor_id) as (
