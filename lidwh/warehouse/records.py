@@ -45,7 +45,7 @@ def read_if_whole(path: Path) -> pa.Table | None:
 def read_record(path: Path, kind: str) -> Record | None:
     """Return the newest record in a folder, or that of a profile's file. None if any is damaged."""
     tables = map(read_if_whole, [path] if kind == "profile" else record_files(path, kind))
-    rows = [table.to_pylist()[0] if table else {} for table in tables]
+    rows: list[Record] = [table.to_pylist()[0] if table else {} for table in tables]
     is_whole = rows and all(row.get(f"{kind}_id") for row in rows)
     return with_defaults(rows[-1], SCHEMAS[kind]) if is_whole else None
 
