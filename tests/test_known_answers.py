@@ -1,6 +1,7 @@
 """An answer depends on the model and the text alone."""
 
 import random
+import zlib
 from pathlib import Path
 
 import pytest
@@ -142,3 +143,31 @@ def test_damaged_answers_are_not_copied(warehouse):
     file = next(warehouse.path.glob("runs/d/*/*/predictions.parquet"))
     file.write_bytes(file.read_bytes().replace(b"de", b"da", 1))
     assert warehouse.ingest("logged:M", "d", limit=9, workers=1)[0].inferred == 9
+
+
+@pytest.mark.parametrize("seed", [6, *(pytest.param(n, marks=pytest.mark.heavy) for n in range(6))])
+def test_no_history_gives_a_text_another_answer_or_asks_for_it_needlessly(warehouse, seed):
+    generator = random.Random(seed)
+    rows, answered = generator.sample(ROWS, 30), set()
+    for _ in range(10):
+        rows = generator.choice(
+            [
+                [(text, generator.choice([label] * 5 + ["nl"])) for text, label in rows],
+                rows + generator.choices(ROWS, k=5),
+                generator.sample(rows, len(rows) - 2),
+            ]
+        )
+        write_csv("d.csv", rows)
+        limit, top_k = generator.choice([None, None, 12]), 2
+        warehouse.ingest("logged:M", "d.csv", limit=limit, top_k=top_k, workers=1)
+        assert not answered & set(asked())
+        found = warehouse.sql("from predictions order by dataset, sample_id").to_pylist()
+        for row in found:
+            first = zlib.crc32(row["text"].encode()) % 3
+            expected = [["en", "de", "fr"][(first + n) % 3] for n in range(top_k)]
+            assert [guess["label"] for guess in row["top_k"]] == expected
+            assert row["raw_label"] == expected[0] and (row["text"], row["gold_label"]) in rows
+        whole = [(row["text"], row["gold_label"]) for row in found if row["dataset"] == "d"]
+        assert whole == rows or (limit and not whole)
+        assert warehouse.leaderboard(intervals=False).equals(warehouse.sql("from leaderboard"))
+        answered = {row["text"] for row in found}

@@ -1,5 +1,6 @@
 """Finds the answers that a model has already given for a dataset's texts, wherever they stand."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import cached_property
@@ -17,6 +18,7 @@ from lidwh.warehouse.staging import unfinished_runs
 
 # A reply stays good whatever the model is called, and whichever client fetched it.
 _ASKED_WITH = ("weights", "options", "preprocessing")
+_LATEST_RUNS = 3
 
 
 class KnownAnswers:
@@ -45,7 +47,7 @@ class KnownAnswers:
         return [run | {"answer_files": [f"{run['folder']}/predictions.parquet"]}] * is_whole
 
     def related_donors(self, record: Record) -> list[Record]:
-        """The model's latest run on each dataset that shares a source with this one.
+        """The model's latest runs on each dataset that shares a source with this one.
 
         Searching every dataset could take longer than running the model.
         """
@@ -61,11 +63,12 @@ class KnownAnswers:
         lineage = self._database.rows(whole_view("lineage"))
         own = {row["name"] for row in lineage if row["dataset_id"] == self._dataset["dataset_id"]}
         related = {row["dataset_id"] for row in lineage if row["name"] in own}
-        latest: dict[str, Record] = {}
+        seen, donors = Counter[str](), []
         for run in runs:
-            if run["dataset_id"] in related:
-                latest.setdefault(run["dataset"], run)
-        return [donor for run in latest.values() for donor in self.donor(run)]
+            seen[run["dataset"]] += 1
+            if run["dataset_id"] in related and seen[run["dataset"]] <= _LATEST_RUNS:
+                donors += self.donor(run)
+        return donors
 
     def paid_donors(self, record: Record) -> list[Record]:
         """Every run of an LLM with these settings, on any dataset, finished or not."""
