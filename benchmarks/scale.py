@@ -22,7 +22,7 @@ from lidwh.warehouse.catalog import current_datasets
 from lidwh.warehouse.datasets import read_samples
 from lidwh.warehouse.store import Store
 
-REPEATS = 7
+REPEATS = 15
 ROWS = """
     copy (
         select text, language from range($rows // 100_000 + 1), read_parquet($data) limit $rows

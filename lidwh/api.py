@@ -18,7 +18,7 @@ import pyarrow as pa
 from lidwh.errors import LidwhError, listing, suggestion
 from lidwh.ingest.readers.options import PredictionOptions, ReadOptions
 from lidwh.paths import Names, StrPath, as_list
-from lidwh.results.scope import Scope, open_scope, warn_of_damage
+from lidwh.results.scope import Scope, open_catalog, open_scope
 from lidwh.results.selection import Selection
 from lidwh.warehouse.catalog import Catalog
 from lidwh.warehouse.connection import Database, Parameters, explained
@@ -73,13 +73,12 @@ class Warehouse:
     def path(self) -> Path:
         return self._store.path
 
-    def _catalog(self) -> Catalog:
-        return warn_of_damage(Catalog.open(self._store))
-
     @contextmanager
-    def _scope(self, **selection: Any) -> Iterator[Scope]:
+    def _scope(self, *, knows_all: bool = False, **selection: Any) -> Iterator[Scope]:
+        """Whatever writes `knows_all` the runs, since it must avoid their names and inputs."""
         chosen = Selection(**selection)
-        with open_scope(self._catalog(), chosen) as scope:
+        catalog = open_catalog(self._store, None if knows_all else chosen.dataset)
+        with open_scope(catalog, chosen) as scope:
             yield scope
 
     @contextmanager
@@ -160,7 +159,10 @@ class Warehouse:
         """Store the models' majority vote, or with `cascade` a threshold, their cascade."""
         from lidwh.ingest.ensembles import store_ensemble
 
-        with self._adding_runs(), self._scope(model=models, dataset=dataset) as scope:
+        with (
+            self._adding_runs(),
+            self._scope(knows_all=True, model=models, dataset=dataset) as scope,
+        ):
             runs = [scope.run_named(model) for model in as_list(models)]
             return store_ensemble(scope.catalog, runs, cascade, name)
 
@@ -332,7 +334,9 @@ class Warehouse:
 
         with explained(self._store):
             ids = up_to_date_runs(self._store, as_list(models), selection)
-        with open_scope(self._catalog(), replace(selection, model=ids, dataset=None)) as scope:
+        with open_scope(
+            open_catalog(self._store), replace(selection, model=ids, dataset=None)
+        ) as scope:
             yield scope, list(map(scope.run_named, ids))
 
     @_keywords(Selection)
@@ -358,7 +362,7 @@ class Warehouse:
     def connect(self) -> "duckdb.DuckDBPyConnection":
         """Open DuckDB with every view and macro, on the runs that are committed now."""
         with explained(self._store):
-            database = Database(self._catalog(), for_user=True)
+            database = Database(open_catalog(self._store), for_user=True)
             database.create_all()
         return database.connection
 
@@ -371,7 +375,7 @@ class Warehouse:
     @contextmanager
     def stream(self, query: str, parameters: Parameters = None) -> Iterator[pa.RecordBatchReader]:
         """Like `sql`, in batches, for a result that may not fit in memory."""
-        with explained(self._store), Database(self._catalog(), for_user=True) as database:
+        with explained(self._store), Database(open_catalog(self._store), for_user=True) as database:
             yield database.users_query(query, parameters)
 
     def shell_command(self) -> list[str]:
@@ -396,9 +400,11 @@ class Warehouse:
         from lidwh.exchange.export import export_query, export_view
 
         if query:
-            export_query(self._catalog(), query, Selection(**selection), Path(out), overwrite)
+            export_query(
+                open_catalog(self._store), query, Selection(**selection), Path(out), overwrite
+            )
             return
-        with self._scope(**selection) as scope:
+        with self._scope(knows_all=True, **selection) as scope:
             export_view(scope, view, Path(out), overwrite)
 
     @_keywords(Selection)
@@ -406,7 +412,7 @@ class Warehouse:
         """Write a new folder of results that commonlid can load."""
         from lidwh.exchange.commonlid_export import export_commonlid
 
-        with self._scope(**selection) as scope:
+        with self._scope(knows_all=True, **selection) as scope:
             export_commonlid(scope, Path(out))
 
     @_keywords(Selection)
@@ -422,7 +428,7 @@ class Warehouse:
         """Write one HTML file. `csv` also writes its tables beside it, as NAME-TABLE.csv."""
         from lidwh.report.page import write_report
 
-        with self._scope(**selection) as scope:
+        with self._scope(knows_all=True, **selection) as scope:
             write_report(scope, Path(out), texts=texts, csv=csv, overwrite=overwrite)
 
     @_keywords(Selection)

@@ -49,7 +49,7 @@ def up_to_date_runs(store: Store, models: Sequence[str], selection: Selection) -
 
     name = typed[0] if typed else _implied_dataset(catalog, models)
     with writing(store):
-        stored = dataset_named(catalog, name)
+        stored = dataset_named(catalog.current_datasets, name)
         dataset = (
             refresh_dataset(store, stored)
             if stored

@@ -89,6 +89,15 @@ def test_the_catalogs_scores_are_those_of_the_sql_and_are_made_once(filled, monk
         filled.leaderboard()
 
 
+def test_a_question_on_one_dataset_leaves_the_others_in_the_catalog(filled, monkeypatch):
+    filled.leaderboard()
+    store_answers(filled, GOLD, {"new": GOLD}, dataset="a")
+    assert filled.leaderboard("a")["model"][0].as_py() == "new"
+    monkeypatch.setattr("lidwh.results.leaderboard.in_parts", None)
+    monkeypatch.setattr("lidwh.warehouse.catalog.read_record", None)
+    assert len(filled.leaderboard()) == 7
+
+
 def test_a_question_opens_only_its_own_runs_files(filled):
     expected = filled.errors("m", "a")
     for file in [*filled.path.glob("runs/*/[no]/*/pred*"), *filled.path.glob("datasets/b/*/sam*")]:

@@ -37,7 +37,8 @@ def remembered(
             log.info(f"Adding {len(missing):,} {name} to the catalog.")
         made = compute(missing)
         stored = set(scope.catalog.runs["content"].to_pylist())
-        wanted = [key for key in known if stored.issuperset(key.split())]
+        can_tell = scope.catalog.has_every_run
+        wanted = [key for key in known if stored.issuperset(key.split()) or not can_tell]
         saved = pa.concat_tables([where(saved, "key", wanted), made]) if saved else made
         derived.save(store, name, maker, saved.sort_by("key"))
     return where(saved, "key", list(keys)) if saved else compute([])

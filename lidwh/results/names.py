@@ -13,9 +13,8 @@ from lidwh.warehouse.schemas import Record
 _EARLIER = re.compile(r"(.+)~([1-9]\d*)")
 
 
-def dataset_named(catalog: Catalog, name: str) -> Record | None:
-    """The current version of the dataset that has this name, file or id."""
-    datasets = catalog.current_datasets
+def dataset_named(datasets: dict[str, Record], name: str) -> Record | None:
+    """Of the current datasets, the one that has this name, file or id."""
     path = origin_of(Path(name))
     by_file = [each for each, record in datasets.items() if record["origin"] == path]
     by_id = [each for each, record in datasets.items() if record["dataset_id"] == name]
@@ -23,10 +22,10 @@ def dataset_named(catalog: Catalog, name: str) -> Record | None:
     return datasets[found] if found else None
 
 
-def find_dataset(catalog: Catalog, name: str) -> Record:
-    if dataset := dataset_named(catalog, name):
+def find_dataset(datasets: dict[str, Record], name: str) -> Record:
+    if dataset := dataset_named(datasets, name):
         return dataset
-    known = sorted(catalog.current_datasets)
+    known = sorted(datasets)
     raise LidwhError(
         f"Which dataset is {name!r}? The warehouse has {listing(known, most=40)}."
         + suggestion(name, known)

@@ -9,14 +9,15 @@ from typing import Any, Self
 import pyarrow as pa
 
 from lidwh.errors import LidwhError, listing
-from lidwh.paths import as_list
+from lidwh.paths import Names, as_list
 from lidwh.results.names import find_dataset, find_runs, language_request, runs_named
 from lidwh.results.selection import Selection
 from lidwh.version import VERSION
-from lidwh.warehouse.catalog import Catalog
+from lidwh.warehouse.catalog import Catalog, current_datasets
 from lidwh.warehouse.connection import Database
 from lidwh.warehouse.schemas import Record
 from lidwh.warehouse.sql_files import Sql, macro_call, read_sql, whole_view
+from lidwh.warehouse.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -117,7 +118,7 @@ class Scope:
 
 @contextmanager
 def open_scope(catalog: Catalog, selection: Selection) -> Iterator[Scope]:
-    named = [find_dataset(catalog, name) for name in as_list(selection.dataset)]
+    named = [find_dataset(catalog.current_datasets, name) for name in as_list(selection.dataset)]
     with Database(catalog, [dataset["dataset"] for dataset in named] or None) as database:
         stored = stored_runs(database)
         runs, passed_over = [run for run in stored if run["status"] == "current"], set()
@@ -145,11 +146,16 @@ def stored_runs(database: Database) -> list[Record]:
     return [run | known[run["run_id"]] for run in ordered.to_pylist()]
 
 
-def warn_of_damage(catalog: Catalog) -> Catalog:
+def open_catalog(store: Store, datasets: Names | None = None) -> Catalog:
+    """With only the runs on some datasets, if they are named. It warns of any damage."""
+    store.require()
+    current = current_datasets(store) if datasets else {}
+    names = [find_dataset(current, name)["dataset"] for name in as_list(datasets)]
+    catalog = Catalog.open(store, names or None)
     runs = catalog.runs["is_damaged"].to_pylist().count(True)
-    datasets = sum(dataset["is_damaged"] for dataset in catalog.datasets)
-    if runs or datasets or catalog.unreadable_profiles:
-        counts = {"runs": runs, "datasets": datasets, "profiles": catalog.unreadable_profiles}
+    versions = sum(dataset["is_damaged"] for dataset in catalog.datasets)
+    counts = {"runs": runs, "datasets": versions, "profiles": catalog.unreadable_profiles}
+    if any(counts.values()):
         what = ", ".join(f"{kind}: {count:,}" for kind, count in counts.items() if count)
         log.warning(f"What is damaged or unreadable is left out ({what}). Run `lidwh check`.")
     return catalog

@@ -33,12 +33,15 @@ class Catalog:
     datasets: list[Record]  # Every version, last chosen first.
     profiles: pa.Table
     unreadable_profiles: int
+    has_every_run: bool
 
     @classmethod
-    def open(cls, store: Store) -> Self:
+    def open(cls, store: Store, only: list[str] | None = None) -> Self:
+        """With `only`, it holds the runs on the datasets of these names, and checks no others."""
         store.require()
+        within = None if only is None else sorted({f"runs/{slug(name)}" for name in only})
         # Runs first: a dataset is committed before its runs, so none is left without its dataset.
-        runs, unreadable_runs = _update(store, "run")
+        runs, unreadable_runs = _update(store, "run", within)
         datasets = dataset_versions(store, runs)
         stand_ins = [_unreadable_run(store, folder, runs, datasets) for folder in unreadable_runs]
         runs = pa.concat_tables([runs, as_table(stand_ins, "run")])
@@ -46,7 +49,7 @@ class Catalog:
         is_damaged = pc.or_(runs["is_damaged"], pc.invert(_among(runs["dataset_id"], whole)))
         runs = runs.set_column(runs.column_names.index("is_damaged"), "is_damaged", is_damaged)
         profiles, unreadable_profiles = _update(store, "profile")
-        return cls(store, runs, datasets, profiles, len(unreadable_profiles))
+        return cls(store, runs, datasets, profiles, len(unreadable_profiles), only is None)
 
     @cached_property
     def current_datasets(self) -> dict[str, Record]:
@@ -102,19 +105,24 @@ def _current(versions: list[Record]) -> dict[str, Record]:
     return {version["dataset"]: version for version in reversed(versions)}
 
 
-def _update(store: Store, kind: str) -> tuple[pa.Table, list[str]]:
+def _update(store: Store, kind: str, within: list[str] | None = None) -> tuple[pa.Table, list[str]]:
     """Return the records of one kind, and the folders whose record cannot be read."""
-    stamps, empty = scan(store, kind), as_table([], kind)
+    stamps, empty = scan(store, kind, within), as_table([], kind)
     maker = derived.code_hash("warehouse/*.py", "credentials.py") + str(empty.schema)
     saved = (derived.load(store, f"{kind}s", maker) or empty).cast(empty.schema)
-    kept = _still_true(saved, stamps)
+    folders = saved["folder"].to_pylist()
+    prefixes = ("",) if within is None else tuple(f"{place}/" for place in within)
+    is_checked = pa.array([folder.startswith(prefixes) for folder in folders], pa.bool_())
+    checked = saved if within is None else saved.filter(is_checked)
+    kept = _still_true(checked, stamps)
     changed = sorted(stamps.keys() - set(kept["folder"].to_pylist()))
     read = {folder: _read(store, kind, folder, stamps[folder]) for folder in changed}
     table = pa.concat_tables([kept, as_table([each for each in read.values() if each], kind)])
     # Damage is never saved: it may be this user's lack of permission, or a passing fault.
     whole = table.filter(pc.invert(table["is_damaged"])) if changed else table
-    if not len(saved) == len(kept) == len(whole):
-        derived.save(store, f"{kind}s", maker, whole)
+    if not len(checked) == len(kept) == len(whole):
+        unchecked = saved.filter(pc.invert(is_checked))
+        derived.save(store, f"{kind}s", maker, pa.concat_tables([unchecked, whole]))
     unreadable = [folder for folder, record in read.items() if record is None]
     return table, [folder for folder in unreadable if not is_gone(f"{store.root}/{folder}")]
 

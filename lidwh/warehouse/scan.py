@@ -9,11 +9,11 @@ _DEPTHS = {"run": 3, "dataset": 2, "profile": 1}
 Stamps = dict[str, str]
 
 
-def scan(store: Store, kind: str) -> Stamps:
+def scan(store: Store, kind: str, within: list[str] | None = None) -> Stamps:
     """Map the folder of each run or dataset, or the file of each profile, to a stamp.
 
     The stamp changes whenever a file is added, removed or touched. It is empty for a folder that
-    cannot be listed, at whatever depth.
+    cannot be listed, at whatever depth. `within` names the only folders to look in.
     """
     stamps: Stamps = {}
     root = f"{store.root}/"
@@ -32,7 +32,8 @@ def scan(store: Store, kind: str) -> Stamps:
         for name in names:
             visit(f"{place}/{name}", depth - 1)
 
-    visit(f"{kind}s", _DEPTHS[kind])
+    for place in [f"{kind}s"] if within is None else within:
+        visit(place, _DEPTHS[kind] - place.count("/"))
     return stamps
 
 
