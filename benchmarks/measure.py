@@ -1,7 +1,6 @@
 """Times whole processes."""
 
 import contextlib
-import statistics
 import subprocess
 import sys
 import time
@@ -36,7 +35,3 @@ def run(*command, watch_memory=False, **options) -> Measured:
     if process.returncode:
         sys.exit(f"{command} failed:\n{errors}")
     return Measured(time.perf_counter() - started, peak / 1e6, output)
-
-
-def median_seconds(measure, repeats=3) -> float:
-    return statistics.median(measure().seconds for _ in range(repeats))

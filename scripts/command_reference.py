@@ -7,6 +7,7 @@ from pathlib import Path
 from typer.main import get_command
 
 from lidwh.cli.app import app
+from lidwh.results.selection import SCORING
 
 PAGE = Path(__file__).parent.parent / "docs" / "commands.md"
 
@@ -21,6 +22,11 @@ array of objects) have every column, unrounded. In CSV, a text that a spreadshee
 formula (it begins with `=`, `+`, `-` or `@`) gets a leading apostrophe, and exported CSV files
 begin with a byte-order mark. JSON and Parquet keep every text exactly.
 """
+
+SELECTION = """\
+## The selection
+
+Every question takes these options. [Metrics](metrics.md#the-selection) says how they combine."""
 
 
 def describe(parameter) -> str:
@@ -37,12 +43,23 @@ def describe(parameter) -> str:
     return f"| `{names}` | {text.replace('|', '&#124;')} |"
 
 
+def table(parameters) -> list[str]:
+    return (
+        ["", "| Option | Meaning |", "|---|---|", *map(describe, parameters)] if parameters else []
+    )
+
+
 def reference() -> str:
-    sections = [INTRODUCTION]
-    for name, command in get_command(app).commands.items():
+    commands, shared = get_command(app).commands, {option.name for option in SCORING}
+    selection = [each for each in commands["leaderboard"].params if each.name in shared]
+    sections = [INTRODUCTION, "\n".join([SELECTION, *table(selection), ""])]
+    for name, command in commands.items():
         own = [each for each in command.params if each.opts[0] not in ("--warehouse", "--format")]
-        table = ["", "| Option | Meaning |", "|---|---|", *map(describe, own)] if own else []
-        sections.append("\n".join([f"## {name}", "", command.help, *table, ""]))
+        summary = command.help
+        if shared <= {each.name for each in own}:
+            own = [each for each in own if each.name not in shared]
+            summary += " It takes the [selection](#the-selection)."
+        sections.append("\n".join([f"## {name}", "", summary, *table(own), ""]))
     return "\n".join(sections)
 
 

@@ -98,6 +98,19 @@ def test_a_control_changes_the_url_and_the_scores(served, page):
     assert_sound(page)
 
 
+def test_the_selection_follows_from_page_to_page(served, page):
+    warehouse, url, _ = served
+    page.goto(f"{url}/?other_rows=no&a=cld2&b=lid.176")
+    wait_for(page, "Leaderboard")
+    field = page.get_by_role("textbox", name="Languages")
+    field.fill("es,German")
+    field.press("Enter")
+    expect(page.locator(".faint").first).to_contain_text("among deu, spa")
+    go_to(page, "Compare")
+    result = warehouse.compare("cld2", "lid.176", languages=["es", "de"], other_rows=False)
+    expect(page.locator(".plain")).to_have_text(result.summary())
+
+
 def test_the_sql_page(served, page):
     page.goto(f"{served[1]}/sql")
     page.get_by_label("Query").fill("select text from samples where text like '=%'")
