@@ -92,16 +92,21 @@ def test_a_rerun_that_answers_otherwise_supersedes_and_both_outlive_a_correction
     assert (outcome.inferred, result.macro_f1_a, result.macro_f1_b) == (0, 0, 1)
 
 
-def test_a_sample_keeps_its_rows_and_its_runs_through_a_correction(warehouse):
-    warehouse.ingest("logged:M", write_csv("d.csv", ROWS), limit=20, workers=1)
+@pytest.mark.parametrize("sample", ["d+limit=20", "d_nano"])
+def test_a_sample_keeps_its_rows_and_its_runs_through_a_correction(warehouse, sample):
+    rows = [*ROWS, ("Too few rows for a nano edition.", "it")]
+    warehouse.ingest("cld2", write_csv("d.csv", rows))
+    warehouse.ingest("logged:M", sample, workers=1)
     texts = asked()
     for wrong in ("en", "fr"):
-        corrected = [(text, "de" if label in ("en", wrong) else label) for text, label in ROWS]
+        corrected = [
+            (text, "de" if label in ("en", "it", wrong) else label) for text, label in rows
+        ]
         warehouse.ingest("cld2", write_csv("d.csv", corrected))
         found = warehouse.sql("from predictions where model = 'logged:M'")
         assert sorted(found["text"].to_pylist()) == texts
         assert wrong not in found["gold_label"].to_pylist()
-    assert warehouse.ingest("logged:M", "d", limit=20)[0].inferred == 0
+    assert warehouse.ingest("logged:M", sample)[0].inferred == 0
 
 
 def test_an_import_keeps_its_own_answer_for_each_copy_of_a_text(warehouse):

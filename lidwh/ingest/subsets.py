@@ -1,7 +1,6 @@
 """Chooses the rows of a seeded sample of a dataset."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -17,42 +16,22 @@ from lidwh.warehouse.sql_files import read_sql
 from lidwh.warehouse.store import Store
 
 
-class Draw(NamedTuple):
-    sample_ids: ArrayLike
-    drawn_by: str  # The version whose labels chose them.
-
-
-def stratified_rows(
-    catalog: Catalog, dataset: Record, size: int, seed: int, drawn_by: Record | None = None
-) -> pa.Table:
+def stratified_rows(catalog: Catalog, dataset: Record, size: int, seed: int) -> pa.Table:
     """The sample_id and the gold language of each chosen row."""
-    versions = {each["dataset_id"]: each for each in (dataset, drawn_by or dataset)}
     with Database(catalog, [dataset["dataset"]]) as database:
-        database.read_files([], versions.values())
-        return database.table(
-            read_sql("commit/stratified_sample"),
-            dataset_id=dataset["dataset_id"],
-            drawn_by=(drawn_by or dataset)["dataset_id"],
-            size=size,
-            seed=seed,
-        )
+        database.read_files([], [dataset])
+        query = read_sql("commit/stratified_sample")
+        return database.table(query, dataset_id=dataset["dataset_id"], size=size, seed=seed)
 
 
-def limited_draw(store: Store, parent: Record, name: str, size: int, seed: int) -> Draw:
-    """A correction to the labels leaves a sample its rows, unless it would then lack a language."""
-    catalog = Catalog.open(store)
-    rows = stratified_rows(catalog, parent, size, seed)
-    stored = catalog.current_datasets.get(name, {})
-    earlier = catalog.versions.get(stored.get("drawn_by") or stored.get("revision") or "")
-    if (
-        earlier
-        and earlier["dataset_id"] != parent["dataset_id"]
-        and _same_texts(store, earlier, parent)
-    ):
-        kept = stratified_rows(catalog, parent, size, seed, earlier)
-        if len(kept["gold"].unique()) >= len(rows["gold"].unique()):
-            return Draw(kept["sample_id"], earlier["dataset_id"])
-    return Draw(rows["sample_id"], parent["dataset_id"])
+def version_to_draw_by(catalog: Catalog, parent: Record, sample: str) -> Record:
+    """A sample keeps its rows for as long as the texts stand, so new labels cost no inference."""
+    stored = catalog.current_datasets.get(sample, {})
+    earlier = catalog.versions.get(stored.get("drawn_by") or stored.get("revision") or "", parent)
+    is_other = (
+        earlier["dataset"] == parent["dataset"] and earlier["dataset_id"] != parent["dataset_id"]
+    )
+    return earlier if is_other and _same_texts(catalog.store, earlier, parent) else parent
 
 
 def _same_texts(store: Store, one: Record, other: Record) -> bool:
@@ -62,14 +41,14 @@ def _same_texts(store: Store, one: Record, other: Record) -> bool:
     return all(a.equals(b) for a, b in zip(ours, theirs, strict=False))
 
 
-def nano_draw(store: Store, parent: Record) -> Draw:
+def nano_sample_ids(store: Store, parent: Record) -> list[int]:
     batches = read_samples(store, parent, ["gold_label"])
     rows = nano_rows(label for batch in batches for label in batch["gold_label"].to_pylist())
     if not rows:
         raise LidwhError(
             f"No label of {parent['dataset']} has five rows, so it has no nano edition."
         )
-    return Draw(rows, parent["dataset_id"])
+    return rows
 
 
 def subset_batches(store: Store, parent: Record, sample_ids: ArrayLike) -> Iterator[pa.RecordBatch]:

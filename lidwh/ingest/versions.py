@@ -1,11 +1,19 @@
 """Makes rows the current version of a dataset, and has its runs and its samples follow."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
+from numpy.typing import ArrayLike
+
 from lidwh.errors import LidwhError
 from lidwh.ingest.carrying import carry_runs
-from lidwh.ingest.subsets import Draw, limited_draw, nano_draw, subset_batches
+from lidwh.ingest.subsets import (
+    nano_sample_ids,
+    stratified_rows,
+    subset_batches,
+    version_to_draw_by,
+)
 from lidwh.paths import storable
 from lidwh.warehouse.catalog import Catalog, current_datasets
 from lidwh.warehouse.connection import Database
@@ -55,25 +63,31 @@ def limit_dataset(store: Store, parent: Record, size: int, seed: int) -> Record:
     if size >= parent["samples"]:
         return parent
     name = f"{parent['dataset']}+limit={size}" + (f"+seed={seed}" if seed else "")
-    with while_stored(store, parent):
-        return _store_sample(store, parent, limited_draw(store, parent, name, size, seed), name)
+
+    def draw(version: Record) -> ArrayLike:
+        rows: ArrayLike = stratified_rows(Catalog.open(store), version, size, seed)["sample_id"]
+        return rows
+
+    return _store_sample(store, parent, name, draw)
 
 
 def nano_dataset(store: Store, parent: Record, name: str) -> Record:
-    with while_stored(store, parent):
-        return _store_sample(store, parent, nano_draw(store, parent), name)
+    return _store_sample(store, parent, name, partial(nano_sample_ids, store))
 
 
-def _store_sample(store: Store, parent: Record, draw: Draw, name: str) -> Record:
-    with store.scratch_folder() as scratch:
-        batches = subset_batches(store, parent, draw.sample_ids)
+def _store_sample(
+    store: Store, parent: Record, name: str, draw: Callable[[Record], ArrayLike]
+) -> Record:
+    with while_stored(store, parent), store.scratch_folder() as scratch:
+        drawn_by = version_to_draw_by(Catalog.open(store), parent, name)
+        batches = subset_batches(store, parent, draw(drawn_by))
         return commit_version(
             store,
             StagedDataset(store, scratch, batches, parent["label_source"]),
             name,
             SAMPLE_OF + parent["dataset"],
             revision=parent["dataset_id"],
-            drawn_by=draw.drawn_by,
+            drawn_by=drawn_by["dataset_id"],
             lineage=lineage_of(store, [parent]),
         )
 
