@@ -2,6 +2,7 @@ import json
 import random
 from pathlib import Path
 
+import numpy as np
 import pytest
 import yaml
 from sklearn.metrics import f1_score, precision_recall_curve
@@ -145,6 +146,13 @@ def test_ensembles_rank_beside_their_members_with_their_cost(three):
 
     store_answers(three, ["en", "de", "cmn", "fr"], {"slow": ["en"] * 4})
     assert set(three.leaderboard()["model"].to_pylist()) == {"fast", "slow", "odd"}
+
+
+def test_a_cascade_with_a_numpy_threshold_is_made_again_when_a_member_changes(three):
+    three.ensemble(["fast", "slow"], cascade=np.float64(0.6), name="cascade")
+    store_answers(three, ["en", "de", "cmn", "fr"], {"slow": ["en"] * 4})
+    three.compare("fast", "cascade")
+    assert by(three.leaderboard(), "model", "accuracy")["cascade"] == 0.5
 
 
 def test_recommend_says_why_each_model_is_out(three):

@@ -59,7 +59,7 @@ def _store(catalog: Catalog, runs: list[Record], threshold: float | None, name: 
         ]
         facts = {
             "model": name,
-            "origin": "vote" if threshold is None else f"cascade@{threshold!r}",
+            "origin": "vote" if threshold is None else f"cascade@{float(threshold)!r}",
             "weights": ", ".join(ids),
             "library": "",
             "options": "{}",
