@@ -3,20 +3,19 @@
 Each method imports what it needs, so that a quick command loads little.
 """
 
-import inspect
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import fields, replace
-from functools import wraps
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
-from lidwh.errors import LidwhError, listing, suggestion
+from lidwh.errors import LidwhError
 from lidwh.ingest.readers.options import PredictionOptions, ReadOptions
+from lidwh.keywords import known_keywords
 from lidwh.paths import Names, StrPath, as_list
 from lidwh.results.scope import Scope, open_catalog, open_scope
 from lidwh.results.selection import Selection
@@ -32,32 +31,6 @@ if TYPE_CHECKING:
     from lidwh.results.comparison import Comparison
 
 log = logging.getLogger(__name__)
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
-Method = Callable[Arguments, Result]
-
-
-def _keywords(*more: type) -> Callable[[Method[Arguments, Result]], Method[Arguments, Result]]:
-    """Refuse a keyword that is neither the method's own nor a field of one of these classes."""
-
-    def decorate(method: Method[Arguments, Result]) -> Method[Arguments, Result]:
-        own = list(inspect.signature(method).parameters.values())[1:]
-        known = [each.name for each in own if each.kind is not each.VAR_KEYWORD]
-        known += [field.name for kind in more for field in fields(kind) if field.name not in known]
-
-        @wraps(method)
-        def checked(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
-            for name in keywords.keys() - known:
-                raise LidwhError(
-                    f"{method.__name__} has no keyword {name!r}.{suggestion(name, known)} "
-                    f"It takes {listing(known, most=40)}."
-                )
-            return method(*arguments, **keywords)
-
-        return checked
-
-    return decorate
 
 
 class Warehouse:
@@ -97,7 +70,7 @@ class Warehouse:
 
     # Adding and removing
 
-    @_keywords(ReadOptions)
+    @known_keywords(ReadOptions)
     def ingest(
         self,
         model: Names,
@@ -131,7 +104,7 @@ class Warehouse:
                 drawn_from=as_list(drawn_from),
             )
 
-    @_keywords(PredictionOptions)
+    @known_keywords(PredictionOptions)
     def import_results(
         self,
         source: StrPath,
@@ -147,7 +120,7 @@ class Warehouse:
         with self._adding_runs():
             return import_results(self._store, os.fspath(source), model, dataset, options)
 
-    @_keywords()
+    @known_keywords()
     def ensemble(
         self,
         models: Sequence[str],
@@ -183,7 +156,7 @@ class Warehouse:
             built = build(self._store, name, source, recipe, options, overwrite, memory_mb)
         return self.dataset_summary(built["dataset_id"], "funnel")
 
-    @_keywords()
+    @known_keywords()
     def profile(
         self,
         model: Names | None = None,
@@ -201,14 +174,14 @@ class Warehouse:
                 dataset = scope.one_dataset()["dataset"] if scope.runs else None
         return profile(self._store, as_list(model), as_list(dataset), samples, seconds, threads)
 
-    @_keywords()
+    @known_keywords()
     def remove_run(self, run_id: str) -> None:
         """Delete a run. The run that it superseded, if any, becomes current again."""
         from lidwh.warehouse.removal import remove_run
 
         remove_run(self._store, run_id)
 
-    @_keywords()
+    @known_keywords()
     def remove_dataset(self, dataset: str) -> None:
         """Delete every version of a dataset, with its texts, its samples and its runs."""
         from lidwh.warehouse.removal import remove_dataset
@@ -217,7 +190,7 @@ class Warehouse:
 
     # Questions
 
-    @_keywords(Selection)
+    @known_keywords(Selection)
     def leaderboard(
         self,
         dataset: Names | None = None,
@@ -234,7 +207,7 @@ class Warehouse:
                 log.warning(message)
             return leaderboard(scope, seed if intervals else None)
 
-    @_keywords(Selection)
+    @known_keywords(Selection)
     def languages(
         self, model: StrPath | None = None, dataset: StrPath | None = None, **selection: Any
     ) -> pa.Table:
@@ -244,7 +217,7 @@ class Warehouse:
         with self._scope(model=model, dataset=dataset, **selection) as scope:
             return languages(scope)
 
-    @_keywords(Selection)
+    @known_keywords(Selection)
     def errors(
         self,
         model: StrPath | None = None,
@@ -262,7 +235,7 @@ class Warehouse:
         with self._scope(model=model, dataset=dataset, **selection) as scope:
             return errors(scope, language, predicted, texts, limit)
 
-    @_keywords(Selection)
+    @known_keywords(Selection)
     def breakdown(self, by: str, dataset: Names | None = None, **selection: Any) -> pa.Table:
         """Scores by `bucket`, `length`, `top-k`, `script` or any column of the dataset."""
         from lidwh.results.breakdown import breakdown
@@ -270,7 +243,7 @@ class Warehouse:
         with self._scope(dataset=dataset, **selection) as scope:
             return breakdown(scope, by)
 
-    @_keywords(Selection)
+    @known_keywords(Selection)
     def agreement(
         self,
         show: str = "languages",
@@ -285,7 +258,7 @@ class Warehouse:
         with self._scope(dataset=dataset, **selection) as scope:
             return agreement(scope, show, limit)
 
-    @_keywords(Selection)
+    @known_keywords(Selection)
     def compare(
         self,
         a: StrPath,
@@ -304,7 +277,7 @@ class Warehouse:
         with self._up_to_date([a, b], Selection(dataset=dataset, **selection)) as (scope, runs):
             return compare(scope, runs[0], runs[1], seed, tolerance)
 
-    @_keywords(Selection)
+    @known_keywords(Selection)
     def thresholds(
         self,
         model: StrPath | None = None,
@@ -339,7 +312,7 @@ class Warehouse:
         ) as scope:
             yield scope, list(map(scope.run_named, ids))
 
-    @_keywords(Selection)
+    @known_keywords(Selection)
     def recommend(
         self,
         dataset: StrPath | None = None,
@@ -366,12 +339,12 @@ class Warehouse:
             database.create_all()
         return database.connection
 
-    @_keywords()
+    @known_keywords()
     def sql(self, query: str, parameters: Parameters = None) -> pa.Table:
         with self.stream(query, parameters) as batches:
             return batches.read_all()
 
-    @_keywords()
+    @known_keywords()
     @contextmanager
     def stream(self, query: str, parameters: Parameters = None) -> Iterator[pa.RecordBatchReader]:
         """Like `sql`, in batches, for a result that may not fit in memory."""
@@ -386,7 +359,7 @@ class Warehouse:
 
     # Writing results out
 
-    @_keywords(Selection)
+    @known_keywords(Selection)
     def export(
         self,
         out: StrPath,
@@ -407,7 +380,7 @@ class Warehouse:
         with self._scope(knows_all=True, **selection) as scope:
             export_view(scope, view, Path(out), overwrite)
 
-    @_keywords(Selection)
+    @known_keywords(Selection)
     def export_commonlid(self, out: StrPath, **selection: Any) -> None:
         """Write a new folder of results that commonlid can load."""
         from lidwh.exchange.commonlid_export import export_commonlid
@@ -415,7 +388,7 @@ class Warehouse:
         with self._scope(knows_all=True, **selection) as scope:
             export_commonlid(scope, Path(out))
 
-    @_keywords(Selection)
+    @known_keywords(Selection)
     def report(
         self,
         out: StrPath,
@@ -431,7 +404,7 @@ class Warehouse:
         with self._scope(knows_all=True, **selection) as scope:
             write_report(scope, Path(out), texts=texts, csv=csv, overwrite=overwrite)
 
-    @_keywords(Selection)
+    @known_keywords(Selection)
     def publish(
         self,
         repository: str,
@@ -468,7 +441,7 @@ class Warehouse:
         with self._scope() as scope:
             return datasets(scope)
 
-    @_keywords()
+    @known_keywords()
     def dataset_summary(self, dataset: StrPath, part: str = "languages") -> pa.Table:
         """A dataset's languages, scripts, sources, lengths, duplicates or funnel."""
         from lidwh.results.inventory import dataset_summary
@@ -481,7 +454,7 @@ class Warehouse:
 
         return models()
 
-    @_keywords()
+    @known_keywords()
     def support_matrix(self, model: Names | None = None) -> pa.Table:
         """Which model can emit which language. Without names, the models that are ready."""
         from lidwh.predictors.listing import support_matrix
@@ -494,7 +467,7 @@ class Warehouse:
 
         return check(self._store)
 
-    @_keywords()
+    @known_keywords()
     def predict(
         self,
         model: StrPath,

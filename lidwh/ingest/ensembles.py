@@ -12,7 +12,7 @@ from lidwh.predictors.registry import find_model
 from lidwh.warehouse import staging
 from lidwh.warehouse.catalog import Catalog
 from lidwh.warehouse.connection import Database
-from lidwh.warehouse.runs import commit_run, request
+from lidwh.warehouse.runs import cascade_threshold, commit_run, request
 from lidwh.warehouse.schemas import Record
 from lidwh.warehouse.sql_files import macro_call, read_sql
 from lidwh.warehouse.store import Store
@@ -32,9 +32,9 @@ def store_ensemble(
 
 def store_again(store: Store, ensemble: Record, member_ids: list[str]) -> Outcome:
     """The same ensemble, of other runs."""
-    catalog, threshold = Catalog.open(store), ensemble["origin"].partition("@")[2]
+    catalog = Catalog.open(store)
     runs = [catalog.runs_where(run_id=run_id)[0] for run_id in member_ids]
-    return _store(catalog, runs, float(threshold) if threshold else None, ensemble["model"])
+    return _store(catalog, runs, cascade_threshold(ensemble), ensemble["model"])
 
 
 def _store(catalog: Catalog, runs: list[Record], threshold: float | None, name: str) -> Outcome:

@@ -19,14 +19,20 @@ from lidwh.ingest.datasets.registry import (
 from lidwh.ingest.naming import dataset_name
 from lidwh.ingest.readers.options import ReadOptions
 from lidwh.ingest.readers.samples import read_file
-from lidwh.ingest.versions import commit_version, limit_dataset, lineage_of, nano_dataset
+from lidwh.ingest.versions import (
+    commit_version,
+    draw_again,
+    limit_dataset,
+    lineage_of,
+    nano_dataset,
+)
 from lidwh.languages.labels import parse_label
 from lidwh.languages.sources import PLAIN
 from lidwh.paths import local_path, origin_of, storable
 from lidwh.plugins import is_reference, load_reference
 from lidwh.predictors.spec import split_alias
 from lidwh.warehouse.catalog import current_datasets
-from lidwh.warehouse.datasets import LIMITED, StagedDataset, parent_of, sample_size
+from lidwh.warehouse.datasets import LIMITED, StagedDataset, parent_of
 from lidwh.warehouse.records import choose, is_intact
 from lidwh.warehouse.schemas import Record
 from lidwh.warehouse.store import Store
@@ -170,10 +176,7 @@ def _store_file(store: Store, path: Path, alias: str | None, options: ReadOption
 def refresh_dataset(store: Store, dataset: Record) -> Record:
     """Read a stored dataset's file again if it is still there, since it may have changed."""
     if parent := current_datasets(store).get(parent_of(dataset) or ""):
-        parent = refresh_dataset(store, parent)
-        if drawn := sample_size(dataset):
-            return limit_dataset(store, parent, *drawn)
-        return nano_dataset(store, parent, dataset["dataset"])
+        return draw_again(store, refresh_dataset(store, parent), dataset)
     path, options = local_path(dataset["origin"]), dataset["read_options"]
     if path and options is None and (info := find_dataset(dataset["dataset"])):
         return _store_named(store, info, path)

@@ -41,9 +41,10 @@ def commit_version(
     """`same_rows` says that rows with no texts are those of the current version."""
     with store.lock(f"version-{slug(name)}"):
         earlier = current_datasets(store).get(storable(name))
-        is_change = earlier and earlier["dataset_id"] != staged.id_under(name)
-        carry = earlier and partial(carry_runs, store, earlier, same_rows=same_rows)
-        dataset = staged.commit(name, origin, carry if carry and is_change else None, **facts)
+        carry = None
+        if earlier and earlier["dataset_id"] != staged.id_under(name):
+            carry = partial(carry_runs, store, earlier, same_rows=same_rows)
+        dataset = staged.commit(name, origin, carry, **facts)
     redraw_samples(store, dataset)
     return dataset
 
@@ -53,10 +54,13 @@ def redraw_samples(store: Store, parent: Record) -> None:
     for sample in current_datasets(store).values():
         if parent_of(sample) == parent["dataset"] and sample["revision"] != parent["dataset_id"]:
             with suppress(LidwhError):  # It cannot be drawn from these rows, and stays stale.
-                if drawn := sample_size(sample):
-                    limit_dataset(store, parent, *drawn)
-                else:
-                    nano_dataset(store, parent, sample["dataset"])
+                draw_again(store, parent, sample)
+
+
+def draw_again(store: Store, parent: Record, sample: Record) -> Record:
+    if drawn := sample_size(sample):
+        return limit_dataset(store, parent, *drawn)
+    return nano_dataset(store, parent, sample["dataset"])
 
 
 def limit_dataset(store: Store, parent: Record, size: int, seed: int) -> Record:

@@ -4,7 +4,6 @@ from lidwh.results.scope import Scope
 from lidwh.warehouse.schemas import Record
 
 _QUESTIONS = {
-    "overview": "overview",
     "languages": "gold_scores",
     "support": "support",
     "confusions": "named_confusions",

@@ -5,7 +5,7 @@ import re
 
 from lidwh.warehouse.catalog import Catalog
 from lidwh.warehouse.datasets import parent_of, sample_size
-from lidwh.warehouse.runs import is_imported
+from lidwh.warehouse.runs import cascade_threshold, is_imported
 from lidwh.warehouse.schemas import Record
 
 _READ_DEFAULTS: tuple[object, ...] = (None, [], "utf-8")
@@ -64,11 +64,11 @@ def _ensemble_command(catalog: Catalog, run: Record) -> list[str] | None:
     members = [catalog.runs_where(run_id=member["run_id"]) for member in run["members"]]
     if not all(members):
         return None
-    threshold = run["origin"].partition("@")[2]
+    threshold = cascade_threshold(run)
     return [
         *("lidwh", "ensemble", *(member["model"] for [member] in members)),
         *("--dataset", run["dataset"], "--name", run["model"]),
-        *(["--cascade", threshold] if threshold else []),
+        *([] if threshold is None else ["--cascade", str(threshold)]),
     ]
 
 

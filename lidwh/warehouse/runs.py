@@ -68,6 +68,12 @@ def is_imported(run: Record) -> bool:
     return run["preprocessing"] == "unknown" and not run["members"]
 
 
+def cascade_threshold(ensemble: Record) -> float | None:
+    """None if the members vote."""
+    threshold = ensemble["origin"].partition("@")[2]
+    return float(threshold) if threshold else None
+
+
 def reuse_run(store: Store, wanted: Record) -> str | None:
     """Make a stored run that answers a pinned request the current one, and return its id."""
     for rival in _rivals(store, wanted):
