@@ -6,7 +6,7 @@ Each method imports what it needs, so that a quick command loads little.
 import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,16 +19,16 @@ from lidwh.keywords import known_keywords
 from lidwh.paths import Names, StrPath, as_list
 from lidwh.results.scope import Scope, open_catalog, open_scope
 from lidwh.results.selection import Selection
-from lidwh.warehouse.catalog import Catalog
+from lidwh.warehouse.catalog import Catalog, state
 from lidwh.warehouse.connection import Database, Parameters, explained
-from lidwh.warehouse.store import Store
+from lidwh.warehouse.store import Store, default_path
 
 if TYPE_CHECKING:
     import duckdb
 
     from lidwh.ingest.runner import Progress
     from lidwh.ingest.storing import Outcome
-    from lidwh.results.comparison import Comparison
+    from lidwh.results.comparison import Comparison, Comparisons
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ class Warehouse:
     """
 
     def __init__(self, path: StrPath | None = None) -> None:
-        self._store = Store(Path(path or os.environ.get("LIDWH_WAREHOUSE") or "lidwh-data"))
+        self._store = Store(Path(path or default_path()))
 
     @property
     def path(self) -> Path:
@@ -68,6 +68,12 @@ class Warehouse:
             raise
         complete_catalog(Catalog.open(self._store))
 
+    def _name_doubts(self, dataset_ids: Iterable[str]) -> None:
+        from lidwh.results.doubts import name_doubts
+
+        with self._scope(dataset=sorted({*dataset_ids})) as scope:
+            name_doubts(scope)
+
     # Adding and removing
 
     @known_keywords(ReadOptions)
@@ -93,7 +99,7 @@ class Warehouse:
 
         how = {"top_k": top_k, "rerun": rerun, "workers": workers, "scheduler": scheduler}
         with self._adding_runs():
-            return ingest(
+            outcomes = ingest(
                 Runner(store=self._store, progress=progress, **how),  # type: ignore[arg-type]
                 as_list(model),
                 as_list(dataset),
@@ -103,6 +109,8 @@ class Warehouse:
                 seed=seed,
                 drawn_from=as_list(drawn_from),
             )
+        self._name_doubts(outcome.dataset_id for outcome in outcomes)
+        return outcomes
 
     @known_keywords(PredictionOptions)
     def import_results(
@@ -118,7 +126,29 @@ class Warehouse:
 
         options = PredictionOptions(**read_options)
         with self._adding_runs():
-            return import_results(self._store, os.fspath(source), model, dataset, options)
+            outcomes = import_results(self._store, os.fspath(source), model, dataset, options)
+        self._name_doubts(outcome.dataset_id for outcome in outcomes)
+        return outcomes
+
+    @known_keywords()
+    def labels(
+        self,
+        dataset: StrPath | None = None,
+        *,
+        model: StrPath | None = None,
+        set: Mapping[str, str] | None = None,
+        unset: Names | None = None,
+    ) -> pa.Table:
+        """How each raw label was read. `set` first corrects some, and `unset` takes that back."""
+        from lidwh.results.labels import correct, labels
+
+        if set or unset:
+            with self._adding_runs(), self._scope(dataset=dataset, model=model) as scope:
+                correct(scope, set or {}, as_list(unset))
+        with self._scope(dataset=dataset, model=model) as scope:
+            table = labels(scope)
+        self._name_doubts([scope.datasets[0]["dataset_id"]])
+        return table
 
     @known_keywords()
     def ensemble(
@@ -154,6 +184,7 @@ class Warehouse:
 
         with self._adding_runs():
             built = build(self._store, name, source, recipe, options, overwrite, memory_mb)
+        self._name_doubts([built["dataset_id"]])
         return self.dataset_summary(built["dataset_id"], "funnel")
 
     @known_keywords()
@@ -263,19 +294,26 @@ class Warehouse:
         self,
         a: StrPath,
         b: StrPath,
-        dataset: StrPath | None = None,
+        dataset: Names | None = None,
         *,
         seed: int = 0,
         tolerance: float = 0.0,
+        min_f1: float | None = None,
         **selection: Any,
-    ) -> "Comparison":
-        """Compare B with A. Either is run first if it has not run yet, or may have changed."""
-        from lidwh.results.comparison import compare
+    ) -> "Comparison | Comparisons":
+        """Compare B with A, on one dataset or on several. Either is run first if need be."""
+        from lidwh.results.comparing import compare_all
 
         if selection.get("model"):
             raise LidwhError("compare takes its two models as a and b.")
-        with self._up_to_date([a, b], Selection(dataset=dataset, **selection)) as (scope, runs):
-            return compare(scope, runs[0], runs[1], seed, tolerance)
+        with ExitStack() as stack:
+            pairs = {}
+            for names in [[name] for name in as_list(dataset)] or [[]]:
+                chosen = Selection(dataset=names, **selection)
+                scope, runs = stack.enter_context(self._up_to_date([a, b], chosen))
+                pairs[runs[0]["dataset_id"]] = (scope, runs[0], runs[1])
+            results = compare_all(list(pairs.values()), seed, tolerance, min_f1)
+        return results if len(as_list(dataset)) > 1 else results[0]
 
     @known_keywords(Selection)
     def thresholds(
@@ -306,10 +344,12 @@ class Warehouse:
         from lidwh.up_to_date import up_to_date_runs
 
         with explained(self._store):
+            before = state(self._store)
             ids = up_to_date_runs(self._store, as_list(models), selection)
-        with open_scope(
-            open_catalog(self._store), replace(selection, model=ids, dataset=None)
-        ) as scope:
+        chosen = replace(selection, model=ids, dataset=None)
+        with open_scope(open_catalog(self._store), chosen) as scope:
+            if state(self._store) != before:
+                self._name_doubts([scope.datasets[0]["dataset_id"]])
             yield scope, list(map(scope.run_named, ids))
 
     @known_keywords(Selection)

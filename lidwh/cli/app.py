@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 import lidwh
-from lidwh.cli import building, deciding, inventory, querying, running, scores, sharing
+from lidwh.cli import building, deciding, inventory, labels, querying, running, scores, sharing
 from lidwh.cli.terminal import Notes, note
 from lidwh.errors import LidwhError
 
@@ -31,6 +31,7 @@ for command in (
     scores.errors,
     scores.breakdown,
     scores.agreement,
+    labels.labels,
     deciding.compare,
     deciding.ensemble,
     deciding.profile,

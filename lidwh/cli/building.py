@@ -65,6 +65,7 @@ def build(
     seed: Annotated[int | None, Option(help="The seed of the sample and the audit.")] = None,
     text_column: options.TextColumn = None,
     label_column: options.LabelColumn = None,
+    group_column: options.GroupColumn = None,
     encoding: options.Encoding = "utf-8",
     sheet: options.Sheet = None,
     quotes: options.Quotes = None,
@@ -79,6 +80,7 @@ def build(
     reading = _given(
         text_column=text_column,
         label_column=label_column,
+        group_column=group_column,
         encoding=None if encoding == "utf-8" else encoding,
         sheet=sheet,
         quotes=quotes,

@@ -1,9 +1,9 @@
 """Commands that answer a question."""
 
 import json
-from dataclasses import fields
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -14,6 +14,9 @@ from lidwh.cli.terminal import note
 from lidwh.errors import LidwhError
 from lidwh.results.selection import split_commas
 
+if TYPE_CHECKING:
+    from lidwh.results.comparison import Comparison
+
 REGRESSION_STATUS = 3
 
 
@@ -21,12 +24,18 @@ REGRESSION_STATUS = 3
 def compare(
     a: Annotated[str, Argument(help="The baseline: a model, a file, a run id, or MODEL~1.")],
     b: Annotated[str, Argument(help="The candidate.")],
-    dataset: options.OneDataset = None,
+    dataset: Annotated[
+        list[str] | None,
+        Option("--dataset", "-d", help="A dataset, unless there is only one. Repeatable."),
+    ] = None,
     fail_on_regression: Annotated[
         bool,
         Option("--fail-on-regression", help="Exit with 3 if B is worse, overall or in a language."),
     ] = False,
     tolerance: Annotated[float, Option(min=0, help="A drop in F1 up to this is allowed.")] = 0.0,
+    min_f1: Annotated[
+        float | None, Option(min=0, max=1, help="Exit with 3 if B's F1 is lower in any language.")
+    ] = None,
     limit: Annotated[int, Option(min=0, help="Languages to show each way; 0 for all.")] = 10,
     seed: options.BootstrapSeed = 0,
     output: options.FormatOption = Format.TABLE,
@@ -34,29 +43,37 @@ def compare(
     **scoring: Any,
 ) -> None:
     """Is B better than A, and what did it break?"""
+    found = lidwh.Warehouse(warehouse).compare(
+        a, b, dataset, seed=seed, tolerance=tolerance, min_f1=min_f1, **scoring
+    )
+    results = found if isinstance(found, list) else [found]
+    _show_comparisons(results, limit, output)
+    if any(each.below_floor or (fail_on_regression and each.is_regression) for each in results):
+        raise Exit(REGRESSION_STATUS)
+
+
+def _show_comparisons(results: "list[Comparison]", limit: int, output: Format) -> None:
+    import pyarrow as pa
+
     from lidwh.cli.output import say, show
 
-    result = lidwh.Warehouse(warehouse).compare(
-        a,
-        b,
-        dataset,
-        seed=seed,
-        tolerance=tolerance,
-        **scoring,
-    )
-    table = result.languages
     if output == Format.JSON:
-        whole = {field.name: getattr(result, field.name) for field in fields(result)}
-        print(json.dumps([whole | {"languages": table.to_pylist()}], ensure_ascii=False))
+        whole = [asdict(replace(each, languages=each.languages.to_pylist())) for each in results]
+        print(json.dumps(whole, ensure_ascii=False))
+    elif output == Format.CSV:
+        say("\n".join(f"{each.summary()}\n{each.signature}" for each in results), output)
+        tables = (
+            each.languages.append_column("dataset", pa.repeat(each.dataset, len(each.languages)))
+            for each in results
+        )
+        show(pa.concat_tables(tables), output)
     else:
-        say(result.summary(), output)
-        if limit and output != Format.CSV:
-            table = result.moved_most(limit)
         brief = ["language", "name", "support", "f1_a", "f1_b", "change", "fixed", "broken"]
-        show(table, output, [*brief, "went_to", "came_from", "gained_from", "regressed"])
-        say(result.signature, output)
-    if fail_on_regression and result.is_regression:
-        raise Exit(REGRESSION_STATUS)
+        for each in results:
+            say("\n" * (each is not results[0]) + each.summary(), output)
+            table = each.moved_most(limit) if limit else each.languages
+            show(table, output, [*brief, "went_to", "came_from", "gained_from", "regressed"])
+            say(each.signature, output)
 
 
 @options.scoring()
@@ -77,7 +94,7 @@ def thresholds(
     warehouse: options.WarehouseOption = None,
     **scoring: Any,
 ) -> None:
-    """Find each language's score threshold for a target precision."""
+    """Find each label's score threshold for a target precision."""
     from lidwh.cli.output import show
 
     table = lidwh.Warehouse(warehouse).thresholds(
@@ -89,8 +106,8 @@ def thresholds(
         overwrite=overwrite,
         **scoring,
     )
-    brief = ["language", "name", "status", "threshold", "precision", "recall", "recall_lost"]
-    show(table, output, [*brief, "precision_before", "contaminants"])
+    brief = ["language", "name", "raw_label", "status", "threshold", "precision", "recall"]
+    show(table, output, [*brief, "recall_lost", "precision_before", "contaminants"])
     note("Half of the rows chose each threshold. The figures are from the other half.")
 
 
@@ -111,7 +128,9 @@ def profile(
     ] = None,
     dataset: options.OneDataset = None,
     samples: Annotated[int, Option(min=1, help="How many of the dataset's texts to use.")] = 2000,
-    seconds: Annotated[float, Option(help="The most time for each of two measurements.")] = 10.0,
+    seconds: Annotated[
+        float, Option(help="The most time for warming, and for each of two measurements.")
+    ] = 10.0,
     threads: Annotated[int, Option(min=1, help="The threads that a library may use.")] = 1,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,

@@ -61,6 +61,9 @@ Preprocess = Annotated[
 TopK = Annotated[int, Option(min=1, max=10_000, help="Keep this many guesses for each text.")]
 TextColumn = Annotated[str | None, Option(help="A file's text column, by name or number.")]
 LabelColumn = Annotated[str | None, Option(help="A file's label column, by name or number.")]
+GroupColumn = Annotated[
+    str | None, Option(help="A file's column whose rows are resampled together, or none.")
+]
 Encoding = Annotated[str, Option(help="A file's encoding, unless it has a byte-order mark.")]
 Sheet = Annotated[str | None, Option(help="The sheet of a workbook.")]
 Quotes = Annotated[

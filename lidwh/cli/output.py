@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 _TERMINAL_ROWS = 5000
 _TERMINAL_CELL_CHARACTERS = 300
 _NARROWEST_TEXT = 40
+_UNROUNDED = ("threshold",)  # Rounded, it would keep other rows.
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 _LATEX_ESCAPES = str.maketrans(
     {
@@ -69,8 +70,8 @@ def show_first(table: pa.Table, limit: int, output: Format) -> None:
         log.info(f"These are the first {limit:,} rows. --limit 0 shows them all.")
 
 
-def _for_people(value: Any) -> str:
-    if isinstance(value, float):
+def _for_people(value: Any, column: str) -> str:
+    if isinstance(value, float) and column not in _UNROUNDED:
         # A false positive rate of 0.00003 must not read as zero.
         if abs(value) >= 100:
             return f"{value:.0f}"
@@ -86,12 +87,13 @@ def _numeric(table: pa.RecordBatchReader) -> list[bool]:
 def _terminal(table: pa.RecordBatchReader) -> None:
     from rich.cells import cell_len, chop_cells
 
-    def cell(value: Any) -> str:
-        text = _for_people(value)
+    def cell(value: Any, column: str) -> str:
+        text = _for_people(value, column)
         return text[:_TERMINAL_CELL_CHARACTERS] + "…" * (len(text) > _TERMINAL_CELL_CHARACTERS)
 
     rows = list(itertools.islice(plain_rows(table), _TERMINAL_ROWS + 1))
-    grid = [list(map(cell, row)) for row in [table.schema.names, *rows[:_TERMINAL_ROWS]]]
+    names = table.schema.names
+    grid = [list(map(cell, row, names)) for row in [names, *rows[:_TERMINAL_ROWS]]]
     widths = [max(map(cell_len, column)) for column in zip(*grid, strict=True)]
     if sys.stdout.isatty() and widths and max(widths) > _NARROWEST_TEXT:
         # Only the widest column wraps, so a number or a name is never cut to fit.
@@ -126,7 +128,7 @@ def _print_rows(
     print(line([escape(printable(name)) for name in table.schema.names]))
     print(rule)
     for row in plain_rows(table):
-        print(line([escape(_for_people(value)) for value in row]))
+        print(line(list(map(escape, map(_for_people, row, table.schema.names)))))
 
 
 def escape_markdown(text: str) -> str:

@@ -42,14 +42,34 @@ def _for_people(table: "pa.Table") -> "tuple[pa.Table, list[str]]":
         if row.get("macro_f1_low") is not None:
             row["interval"] = f"{row['macro_f1_low']:.3f}-{row['macro_f1_high']:.3f}"
     always = ["dataset", "rank", "model", "samples", "languages", "macro_f1"]
-    names = [*always, "interval", "macro_f1_supported", "accuracy", "mean_fpr", "abstention_rate"]
+    finer = [
+        f"macro_f1_{kind}"
+        for kind in ("script", "variety")
+        if any(row[f"macro_f1_{kind}"] is not None and row["classes"] != kind for row in rows)
+    ]
+    names = [
+        *always,
+        "interval",
+        *finer,
+        "macro_f1_supported",
+        "accuracy",
+        "mean_fpr",
+        "abstention_rate",
+    ]
     names += ["unlabelled", "non_language", "false_alarm_rate", "samples_per_second"]
-    used = [name for name in names if name in always or any(row.get(name) for row in rows)]
+    used = [name for name in names if name in always + finer or any(row.get(name) for row in rows)]
     legend = []
     if any(row["rank"].endswith("=") for row in rows):
-        legend.append("= Not told apart from the best by a paired bootstrap at 95%.")
+        legend.append("= Not told apart from the best by a paired test at 5%.")
     if any(row["trained_on_dataset"] for row in rows):
         legend.append("† Trained on this dataset or its source, so the score flatters it.")
+    if blind := {
+        r["model"] for r in rows if r["classes"] == "variety" and r["macro_f1_variety"] is None
+    }:
+        legend.append(
+            f"These models name no variety, and so miss every one: {', '.join(sorted(blind))}. "
+            "--classes language scores their languages."
+        )
     return pa.table({name: [row.get(name) for row in rows] for name in used}), legend
 
 

@@ -10,11 +10,15 @@ import numpy as np
 import pyarrow as pa
 from cleanlab.filter import find_label_issues
 from numpy.typing import NDArray
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfTransformer
 from sklearn.linear_model import SGDClassifier
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.naive_bayes import MultinomialNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
+from lidwh.curation.encoders import Encoder
 from lidwh.curation.recipe import Audit
 from lidwh.curation.workspace import verdict_table
 from lidwh.errors import listing
@@ -29,9 +33,14 @@ _CHARACTERS = 1000
 # Cleanlab alone also names many right rows of close languages, such as Bosnian and Croatian.
 # Those are near ties; a wrong label is not.
 _LEAST_ODDS = 20
+# A classifier may only prefer another language if it tells the two apart on this share of the
+# label's own rows. Otherwise Xiang would lose nearly all its rows to Mandarin.
+_TOLD_APART = 0.6
 
 
-def judge_labels(rows: pa.Table, options: Audit, seed: int) -> pa.Table:
+def judge_labels(
+    rows: pa.Table, options: Audit, seed: int, encoder: Encoder | None = None
+) -> pa.Table:
     """A row is suspect if any setting finds it so."""
     sizes = Counter(rows["gold"].to_pylist())
     languages = sorted(language for language, size in sizes.items() if size >= _LEAST_ROWS)
@@ -51,7 +60,7 @@ def judge_labels(rows: pa.Table, options: Audit, seed: int) -> pa.Table:
     parents = {record["gold"]: record["macrolanguage"] for record in records}
 
     verdicts: dict[int, tuple[str, str | None]] = {}
-    for setting, probabilities in _out_of_sample(texts, labels, options, seed):
+    for setting, probabilities in _out_of_sample(texts, labels, options, seed, encoder):
         for place in _suspects(labels, probabilities):
             gold, better = records[place]["gold"], languages[probabilities[place].argmax()]
             # One source's zho is another's cmn, and both are right.
@@ -63,7 +72,7 @@ def judge_labels(rows: pa.Table, options: Audit, seed: int) -> pa.Table:
 
 
 def _out_of_sample(
-    texts: list[str], labels: NDArray[np.int64], options: Audit, seed: int
+    texts: list[str], labels: NDArray[np.int64], options: Audit, seed: int, encoder: Encoder | None
 ) -> Iterator[tuple[str, NDArray[np.float64]]]:
     logistic = SGDClassifier("log_loss", alpha=3e-6, max_iter=3, tol=None, random_state=seed)
     settings = {
@@ -81,6 +90,13 @@ def _out_of_sample(
                 classifier, features, labels, cv=folds, method="predict_proba"
             )
             yield setting, found
+    if encoder:
+        vectors = np.asarray(encoder.encode(texts), np.float32)
+        linear = make_pipeline(StandardScaler(), LinearDiscriminantAnalysis("lsqr", shrinkage=0.1))
+        yield (
+            "the encoder",
+            cross_val_predict(linear, vectors, labels, cv=folds, method="predict_proba"),
+        )
 
 
 def _ngram_features(texts: list[str], sizes: tuple[int, int]) -> Any:
@@ -99,4 +115,12 @@ def _suspects(labels: NDArray[np.int64], probabilities: NDArray[np.float64]) -> 
     # Its worker processes would each need a copy of the probabilities.
     issues = find_label_issues(labels, probabilities, n_jobs=1)
     of_label = probabilities[np.arange(len(labels)), labels]
-    return np.flatnonzero(issues & (_LEAST_ODDS * of_label < probabilities.max(axis=1)))
+    suspects = np.flatnonzero(issues & (_LEAST_ODDS * of_label < probabilities.max(axis=1)))
+    told_apart = np.array(
+        [
+            np.mean(of_label[own, None] > _LEAST_ODDS * probabilities[own], axis=0)
+            for own in (labels == label for label in range(probabilities.shape[1]))
+        ]
+    )
+    shares = told_apart[labels[suspects], probabilities[suspects].argmax(axis=1)]
+    return np.extract(shares > _TOLD_APART, suspects)

@@ -1,4 +1,4 @@
-"""Texts to vectors, for SemHash."""
+"""Texts to vectors, for SemHash and the audit."""
 
 import unicodedata
 from collections.abc import Sequence

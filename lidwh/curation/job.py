@@ -73,7 +73,8 @@ def _build_dataset(
 ) -> Record:
     check_name(name, [*recipe.sources, *recipe.deduplicate.training])
     require_extras(recipe)
-    encoder = load_encoder(recipe.semhash.encoder) if recipe.semhash.enabled else None
+    names = {step.encoder for step in (recipe.semhash, recipe.audit) if step.enabled}
+    encoders = {each: load_encoder(each) for each in names if each}
     with writing(store):
         sources = store_inputs(store, name, recipe.sources)
     if not overwrite:
@@ -84,7 +85,7 @@ def _build_dataset(
         sources=sources,
         training=store_inputs(store, name, recipe.deduplicate.training),
         other_columns=other_columns(store, sources),
-        encoder=encoder,
+        encoders=encoders,
         runs=find_runs(store, recipe.agreement.models, sources),
         memory_mb=memory_mb,
     )
@@ -102,7 +103,9 @@ def _stage(build: Build, scratch: Path) -> StagedDataset:
         with work.connection:
             run_steps(build, work)
             samples = _samples(build, work)
-            staged = StagedDataset(build.store, scratch, samples, PLAIN, _provenance(build))
+            staged = StagedDataset(
+                build.store, scratch, samples, PLAIN, _provenance(build), group_names=["group_id"]
+            )
             if staged.samples == 0:
                 raise _nothing_left(work)
             for name, schema in {"dropped": schemas.DROPPED, "funnel": schemas.FUNNEL}.items():
@@ -123,6 +126,7 @@ def _stage(build: Build, scratch: Path) -> StagedDataset:
 def _samples(build: Build, work: Workspace) -> Iterator[pa.RecordBatch]:
     columns = {name: name for name in ("text", "gold_label", "script", "source", "source_row")}
     columns |= {"flags": "flags"} | ({"edition": "edition"} if build.has_editions else {})
+    columns |= {"group_id": "group_id"} if build.has_groups else {}
     columns |= {name: f"other_{n}" for n, name in enumerate(build.other_columns.values())}
     for batch in work.stream("samples"):
         yield pa.record_batch({name: batch[key].cast(pa.string()) for name, key in columns.items()})

@@ -7,14 +7,16 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from lidwh.languages import iso
-from lidwh.languages.labels import Label, parse_label
+from lidwh.languages.labels import Label, parse_labels
+from lidwh.languages.scripts import parse_script
 from lidwh.warehouse import schemas
+from lidwh.warehouse.corrections import gold_corrections
 from lidwh.warehouse.datasets import read_samples
 from lidwh.warehouse.schemas import Record
 from lidwh.warehouse.store import Store
 
 # The columns that a build adds to its samples.
-ADDED_COLUMNS = ("source", "source_row", "flags", "edition")
+ADDED_COLUMNS = ("source", "source_row", "flags", "edition", "group_id")
 
 # Measuring a batch takes some tens of bytes for each of its characters.
 _BATCH_BYTES = 4_000_000
@@ -48,7 +50,8 @@ def merged(
                     "source_row": batch["sample_id"],
                     "piece": pa.repeat(0, len(batch)),
                     "text": batch["text"].fill_null(""),
-                    **_labels(batch, source["label_source"]),
+                    "group_id": batch[group] if (group := source["group_column"]) else missing,
+                    **_labels(batch, source),
                     **{
                         f"other_{number}": batch[name] if name in batch.schema.names else missing
                         for number, name in enumerate(others)
@@ -57,15 +60,23 @@ def merged(
             )
 
 
-def _labels(batch: pa.RecordBatch, label_source: str) -> dict[str, pa.Array]:
-    def of_label(part: Callable[[Label], str | None]) -> pa.Array:
-        return _mapped(batch["gold_label"], lambda raw: part(parse_label(raw, label_source)))
+def _labels(batch: pa.RecordBatch, source: Record) -> dict[str, pa.Array]:
+    """Steps go by `gold`, the language or set of them. `label` also has the variety."""
 
-    stated = _mapped(batch["script"], lambda script: parse_label(f"und-{script}").script)
+    def of_label(part: Callable[[Label], str | None]) -> pa.Array:
+        def joined(raw: str) -> str | None:
+            labels = parse_labels(raw, source["label_source"], gold_corrections(source))
+            return ",".join(sorted({each for each in map(part, labels) if each})) or None
+
+        return _mapped(batch["gold_label"], joined)
+
+    scripts = of_label(lambda label: label.script)
+    one_script = pc.if_else(pc.match_substring(scripts, ","), None, scripts)
     return {
         "gold": of_label(lambda label: label.language),
+        "label": of_label(lambda label: label.tag if label.variety else label.language),
         "macrolanguage": of_label(_macrolanguage),
-        "stated_script": pc.coalesce(stated, of_label(lambda label: label.script)),
+        "stated_script": pc.coalesce(_mapped(batch["script"], parse_script), one_script),
     }
 
 

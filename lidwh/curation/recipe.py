@@ -34,6 +34,7 @@ class Source(Options, frozen=True):
     dataset: Name
     text_column: str | Count | None = None
     label_column: str | Count | None = None
+    group_column: str | Count | None = None
     encoding: str = "utf-8"
     sheet: str | None = None
     quotes: bool | None = None
@@ -69,11 +70,8 @@ class Semhash(Options, frozen=True):
 
 class Audit(Options, frozen=True):
     enabled: bool = True
-    settings: Annotated[tuple[Setting, ...], Meta(min_length=1)] = (
-        "short-ngrams",
-        "long-ngrams",
-        "logistic",
-    )
+    settings: tuple[Setting, ...] = ("short-ngrams", "long-ngrams", "logistic")
+    encoder: Name | None = None
     folds: Annotated[int, Meta(ge=2, le=20)] = 3
     suspects: Action = "drop"
 
@@ -110,6 +108,8 @@ def read_recipe(path: Path | None, overrides: Mapping[str, Any]) -> Recipe:
     recipe = _checked(options, "The options are")
     if not recipe.sources:
         raise LidwhError("There is no source. Name one with --source, or in the recipe's sources.")
+    if not (recipe.audit.settings or recipe.audit.encoder):
+        raise LidwhError("The audit needs one or more settings, or an encoder.")
     most, least = recipe.sample.max_per_language, recipe.sample.min_per_language
     if most is not None and most < least:
         raise LidwhError(f"max_per_language, {most}, is below min_per_language, {least}.")

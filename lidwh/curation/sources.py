@@ -39,6 +39,7 @@ def store_inputs(store: Store, name: str, inputs: Iterable[str | Source]) -> lis
         options = ReadOptions(
             text_column=str(source.text_column) if source.text_column else None,
             label_column=str(source.label_column) if source.label_column else None,
+            group_column=str(source.group_column) if source.group_column else None,
             encoding=source.encoding,
             sheet=source.sheet,
             quotes=source.quotes,

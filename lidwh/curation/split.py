@@ -10,7 +10,7 @@ import pyarrow as pa
 import regex
 
 from lidwh.curation.columns import with_columns
-from lidwh.languages.labels import NON_LANGUAGE, is_language
+from lidwh.languages.labels import NON_LANGUAGE, parse_labels
 
 # Some orthographies write a glottal stop or an elision as an apostrophe.
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}\p{Cf}'’·]*")
@@ -45,7 +45,8 @@ def cut_edition(batch: pa.RecordBatch, edition: str) -> pa.RecordBatch:
 @cache
 def _rules_for(language: str) -> str:
     """sentencex knows languages by their BCP 47 codes, and gives any other its general rules."""
-    return langcodes.standardize_tag(language, macro=True) if is_language(language) else "und"
+    label = parse_labels(language)[0]
+    return langcodes.standardize_tag(label.tag, macro=True) if label.is_iso else "und"
 
 
 def _word_spans(text: str) -> Iterator[tuple[int, int]]:

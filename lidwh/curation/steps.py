@@ -32,13 +32,22 @@ class Build:
     sources: list[Record]
     training: list[Record]
     other_columns: dict[str, str]
-    encoder: Encoder | None
+    encoders: dict[str, Encoder]  # By name.
     runs: list[str]
     memory_mb: int
 
     @property
     def has_editions(self) -> bool:
         return set(self.recipe.split.editions) != {WHOLE}
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether a source's row can become several, which then are one group."""
+        return self.recipe.split.sentences or self.has_editions
+
+    @property
+    def has_groups(self) -> bool:
+        return self.is_cut or any(source["group_column"] for source in self.sources)
 
 
 def run_steps(build: Build, work: Workspace) -> None:
@@ -112,6 +121,7 @@ def _drop_equal_texts(build: Build, work: Workspace, step: str) -> None:
     if options.enabled:
         work.run("equal_texts")
         work.judge(step, "conflicts", _flagged("label_conflict", options.conflicts))
+        work.run("joint_labels")
         work.judge(step, "duplicates")
         work.connection.execute("drop table equal_texts")
 
@@ -119,8 +129,8 @@ def _drop_equal_texts(build: Build, work: Workspace, step: str) -> None:
 def _semhash(build: Build, work: Workspace) -> None:
     from lidwh.curation.similarity import judge_similarity
 
-    assert build.encoder
-    encoder, options = build.encoder, build.recipe.semhash
+    options = build.recipe.semhash
+    encoder = build.encoders[options.encoder]
     languages = work.groups("rows_by_language")
     work.judge_rows("semhash", (judge_similarity(rows, encoder, options) for rows in languages))
 
@@ -129,8 +139,9 @@ def _audit(build: Build, work: Workspace) -> None:
     from lidwh.curation.audit import ROWS_A_PART, judge_labels
 
     options, seed = build.recipe.audit, build.recipe.seed
+    encoder = build.encoders[options.encoder] if options.encoder else None
     parts = work.groups("audit_parts", rows_a_part=ROWS_A_PART, seed=seed)
-    verdicts = (judge_labels(rows, options, seed) for rows in parts)
+    verdicts = (judge_labels(rows, options, seed, encoder) for rows in parts)
     work.judge_rows("audit", verdicts, _flagged("suspect_label", options.suspects))
 
 

@@ -13,6 +13,8 @@ from lidwh.exchange.writers import write_jsonl
 from lidwh.results.scope import Scope
 from lidwh.version import VERSION
 
+_WHOLE_RUNS = ("matching", "classes", "sets")
+
 
 def folder_name(name: str) -> str:
     return re.sub(r"[^\w.+=,-]", "_", name).lstrip(".")[:200] or "_"
@@ -20,7 +22,7 @@ def folder_name(name: str) -> str:
 
 def export_commonlid(scope: Scope, path: Path) -> None:
     """Write each run below a new folder. No text and no local path is written."""
-    if narrowing := [name for name in scope.selection.changed() if name != "matching"]:
+    if narrowing := [name for name in scope.selection.changed() if name not in _WHOLE_RUNS]:
         raise LidwhError(f"commonlid's layout holds whole runs, so {narrowing[0]} cannot apply.")
     if not scope.runs:
         raise LidwhError("There is no run to write.")

@@ -73,7 +73,9 @@ def _import_run(store: Store, folder: Path, source: str) -> Outcome:
     batches = partial(_batches, path)
 
     with store.scratch_folder() as scratch:
-        staged = StagedDataset(store, scratch, sample_columns(batches()), COMMONLID)
+        staged = StagedDataset(
+            store, scratch, sample_columns(batches()), COMMONLID, group_names=["text_hash"]
+        )
         if staged.samples != summary.get("n_samples", staged.samples):
             raise LidwhError(
                 f"{path} has {staged.samples:,} rows, and its summary says {summary['n_samples']}."

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from lidwh.errors import LidwhError, listing
 from lidwh.exchange.outputs import output_file
-from lidwh.exchange.writers import plain_rows, write_file
+from lidwh.exchange.writers import write_file
 from lidwh.results.leaderboard import leaderboard
 from lidwh.results.scope import Scope
 from lidwh.results.selection import Selection
@@ -50,11 +50,10 @@ def export_query(
 
 def export_thresholds(catalog: Catalog, table: pa.Table, path: Path, overwrite: bool) -> None:
     """One threshold for each of the model's own labels: null where the target was not reached."""
-    rows = plain_rows(table.select(["raw_labels", "status", "threshold"]).to_reader())
     by_label = {
-        label: threshold if status == "reached" else None
-        for labels, status, threshold in rows
-        for label in labels or []
+        row["raw_label"]: row["threshold"] if row["status"] == "reached" else None
+        for row in table.to_pylist()
+        if row["raw_label"] is not None
     }
     with output_file(catalog, path, overwrite) as scratch:
         if path.suffix.lower() in (".json", ".yaml", ".yml"):
@@ -71,7 +70,7 @@ def _view(scope: Scope, view: str) -> pa.RecordBatchReader:
     if view == "samples":
         return _samples(scope)
     table = leaderboard(scope, seed=None) if view == "leaderboard" else scope.call(view)
-    return table.select([name for name in table.column_names if name != "slice"]).to_reader()
+    return table.to_reader()
 
 
 def _predictions(scope: Scope) -> pa.RecordBatchReader:

@@ -9,12 +9,11 @@ import pyarrow.compute as pc
 
 from lidwh.errors import LidwhError, listing
 from lidwh.ingest.naming import dataset_name, file_model_name
-from lidwh.ingest.prepare import report_unknown_labels
 from lidwh.ingest.readers.options import PredictionOptions
 from lidwh.ingest.readers.predictions import read_predictions
 from lidwh.ingest.storing import Outcome, store_run
 from lidwh.ingest.versions import commit_version
-from lidwh.languages.labels import parse_label
+from lidwh.languages.labels import parse_labels
 from lidwh.languages.sources import PLAIN
 from lidwh.paths import origin_of, storable
 from lidwh.predictors.registry import find_model
@@ -54,7 +53,6 @@ def import_table(
 ) -> Outcome:
     weights = content_hash(path)
     target = _dataset_for(store, path, dataset and storable(dataset), options)
-    report_unknown_labels(target)
     model = model or file_model_name(store, path, weights)
     info = find_model(model)
     return store_import(
@@ -84,7 +82,14 @@ def _dataset_for(store: Store, path: Path, name: str | None, options: Prediction
             and not other["is_damaged"]
         ]
         for other in alike:
+            if other["origin"] == origin and _says_more(staged, other, options):
+                continue
             if _same_rows(store, other, read_predictions(path, options), need_text=name is None):
+                if options.group_column:
+                    raise LidwhError(
+                        f"These are the rows of {other['dataset']}, whose groups they share. "
+                        "Give --group-column where that dataset is read."
+                    )
                 return other
         if name in stored and stored[name]["origin"] not in (origin, ""):
             raise LidwhError(
@@ -96,6 +101,17 @@ def _dataset_for(store: Store, path: Path, name: str | None, options: Prediction
             store, stored[name], path, options
         )
         return commit_version(store, staged, name, origin, same_rows=is_relabelled)
+
+
+def _says_more(staged: StagedDataset, stored: Record, options: PredictionOptions) -> bool:
+    """Whether a table gives groups or scripts that the dataset which was made from it lacks."""
+    new = staged.summary
+    has_scripts = any(row["script"] for row in new["gold_counts"])
+    return bool(
+        options.group_column
+        or (new["group_column"] and not stored["group_column"])
+        or (has_scripts and new["gold_counts"] != stored["gold_counts"])
+    )
 
 
 def _same_rows(
@@ -111,7 +127,9 @@ def _same_rows(
             batch["text"].to_pylist(), batch["gold_label"].to_pylist(), strict=True
         ):
             stored_text, stored_label = next(rows)
-            is_same_gold = parse_label(label) == parse_label(stored_label, dataset["label_source"])
+            is_same_gold = parse_labels(label) == parse_labels(
+                stored_label, dataset["label_source"]
+            )
             if not (label == stored_label or is_same_gold) or text not in (None, stored_text):
                 return False
     return True

@@ -14,7 +14,7 @@ from lidwh.warehouse.catalog import Catalog
 from lidwh.warehouse.connection import Database
 from lidwh.warehouse.runs import cascade_threshold, commit_run, request
 from lidwh.warehouse.schemas import Record
-from lidwh.warehouse.sql_files import macro_call, read_sql
+from lidwh.warehouse.sql_files import read_sql
 from lidwh.warehouse.store import Store
 
 
@@ -49,8 +49,7 @@ def _store(catalog: Catalog, runs: list[Record], threshold: float | None, name: 
     with staging.temporary(catalog.store) as staged:
         with Database(catalog, [dataset["dataset"]]) as database:
             database.read_files(runs, [])
-            query = macro_call("run_languages", ["matching", "only_runs"])
-            emitted = database.table(query, matching="exact", only_runs=ids)["language"]
+            emitted = database.table(read_sql("commit/listed_tags"), only_runs=ids)["tag"]
             answers = database.stream(read_sql("commit/ensemble"), members=ids, threshold=threshold)
             stage_all(staged, counted(answers))
         shares = [
@@ -66,7 +65,7 @@ def _store(catalog: Catalog, runs: list[Record], threshold: float | None, name: 
             "preprocessing": "unknown",
             "is_pinned": False,
             "label_source": PLAIN,
-            "model_labels": sorted(emitted.unique().to_pylist()),
+            "model_labels": emitted.to_pylist(),
             "licence": " and ".join(sorted({run["licence"] or "unknown" for run in runs})),
             "has_confidence": threshold is None,  # A cascade's scores are on several scales.
             "trained_on": sorted({each for run in runs for each in run["trained_on"] or []}),

@@ -10,8 +10,7 @@ import pyarrow as pa
 from lidwh.errors import LidwhError
 from lidwh.ingest.readers.bytes import decode_lines, read_lines
 from lidwh.ingest.readers.formats import reading
-from lidwh.languages import iso
-from lidwh.languages.labels import NON_LANGUAGE, parse_label
+from lidwh.languages.labels import NON_LANGUAGE, parse_labels
 from lidwh.predictors.base import Guess, repair
 from lidwh.predictors.model import Model
 from lidwh.predictors.preprocess import preprocess
@@ -63,13 +62,16 @@ def _describe(guess: Guess | None, source: str) -> dict[str, object]:
     if guess is None:
         return {}
     raw_label, score = guess
-    language, script, is_iso = parse_label(raw_label, source)
-    language = None if language == NON_LANGUAGE else language
-    name = iso.name_of(language) if language and is_iso else language
+    labels = parse_labels(raw_label, source)
+    named = [label for label in labels if label.language not in (None, NON_LANGUAGE)]
     return {
-        "language": language,
-        "name": name,
-        "script": script,
+        "language": _joined(label.language for label in named),
+        "name": _joined(label.name for label in named),
+        "script": _joined(label.script for label in labels),
         "raw_label": raw_label,
         "score": score,
     }
+
+
+def _joined(values: Iterable[str | None]) -> str | None:
+    return ",".join(dict.fromkeys(filter(None, values))) or None

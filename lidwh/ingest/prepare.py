@@ -26,16 +26,16 @@ from lidwh.ingest.versions import (
     lineage_of,
     nano_dataset,
 )
-from lidwh.languages.labels import parse_label
 from lidwh.languages.sources import PLAIN
 from lidwh.paths import local_path, origin_of, storable
 from lidwh.plugins import is_reference, load_reference
 from lidwh.predictors.spec import split_alias
 from lidwh.warehouse.catalog import current_datasets
-from lidwh.warehouse.datasets import LIMITED, StagedDataset, parent_of
-from lidwh.warehouse.records import choose, is_intact
+from lidwh.warehouse.datasets import LIMITED, StagedDataset, amend, parent_of
+from lidwh.warehouse.records import is_intact
 from lidwh.warehouse.schemas import Record
 from lidwh.warehouse.store import Store
+from lidwh.warehouse.summary import GROUP_NAMES, summarise
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +47,6 @@ def prepare_dataset(
 ) -> Record:
     """Read `[NAME=]DATASET`: a registered or stored name, a file, or `hf:owner/name`."""
     dataset = _prepare(store, *split_alias(text), options)
-    report_unknown_labels(dataset)
     return _with_sources(store, dataset, drawn_from) if drawn_from else dataset
 
 
@@ -59,10 +58,7 @@ def _with_sources(store: Store, dataset: Record, sources: Sequence[str]) -> Reco
             names.update(info.lineage)
         else:
             names.update(lineage_of(store, [stored[source]]) if source in stored else [source])
-    lineage = {"lineage": sorted({storable(name).lower() for name in names})}
-    with store.lock("datasets"):
-        choose(store.dataset_folder(dataset), "dataset", lineage)
-    return dataset | lineage
+    return amend(store, dataset, lineage=sorted({storable(name).lower() for name in names}))
 
 
 def _prepare(store: Store, alias: str | None, target: str, options: ReadOptions) -> Record:
@@ -94,7 +90,7 @@ def _prepare(store: Store, alias: str | None, target: str, options: ReadOptions)
 
 def _describe(target: str, options: ReadOptions) -> DatasetInfo | None:
     if target.startswith("hf:"):
-        return hub_dataset(target, options.text_column, options.label_column)
+        return hub_dataset(target, options)
     if is_reference(target) and not Path(target).exists():
         if not isinstance(info := load_reference(target), DatasetInfo):
             raise LidwhError(f"{target} is not a dataset entry, such as a HubDataset.")
@@ -112,7 +108,7 @@ def _reuse_or_store(store: Store, info: DatasetInfo, options: ReadOptions, targe
     # Our own entries never change within a revision. Others are read again from the hub's cache.
     is_pinned = known and info.revision and str(known["revision"]).startswith(info.revision)
     if known and is_pinned and find_dataset(info.name) == info:
-        return known
+        return _with_groups(store, known, info)
     try:
         given = json.dumps(options.given()) if target.startswith("hf:") else None
         return _store_named(store, info, None, target=target, read_options=given)
@@ -134,12 +130,21 @@ def _reuse_or_store(store: Store, info: DatasetInfo, options: ReadOptions, targe
         ) from error
 
 
+def _with_groups(store: Store, stored: Record, info: DatasetInfo) -> Record:
+    """An entry can state its groups after its rows were stored."""
+    if stored["group_column"] or info.grouped_by == GROUP_NAMES:
+        return stored
+    return amend(store, stored, **summarise(store.samples_file(stored), info.grouped_by))
+
+
 def _store_named(
     store: Store, info: DatasetInfo, local_copy: Path | None, **facts: str | None
 ) -> Record:
     batches, revision = info.open(local_copy)
     with store.scratch_folder() as scratch:
-        staged = StagedDataset(store, scratch, batches, info.label_source)
+        staged = StagedDataset(
+            store, scratch, batches, info.label_source, group_names=info.grouped_by
+        )
         if info.rows and staged.samples != info.rows:
             log.warning(
                 f"{info.name} should have {info.rows:,} rows, and this copy has "
@@ -183,13 +188,3 @@ def refresh_dataset(store: Store, dataset: Record) -> Record:
     if options is None or path is None or not path.is_file():
         return dataset
     return _store_file(store, path, dataset["dataset"], ReadOptions(**json.loads(options)))
-
-
-def report_unknown_labels(dataset: Record) -> None:
-    source = dataset["label_source"]
-    unknown = [label for label in dataset["gold_labels"] if not parse_label(label, source).is_iso]
-    if unknown:
-        log.warning(
-            f"{dataset['dataset']}: these gold labels name no known language, so each is "
-            f"scored as a class of its own: {listing(unknown)}."
-        )

@@ -16,7 +16,7 @@ _SHORTEST_SECONDS = 1.0
 
 
 def measure(model: Model, texts: Sequence[str], seconds: float) -> dict[str, Any]:
-    """Latency and throughput each stop after `seconds`, or once every text has been used."""
+    """Warming, latency and throughput each stop after `seconds`, or after the last text."""
     cleaned = [
         without_controls(t).replace("\n", " ") for t in preprocess(texts, model.preprocessing)
     ]
@@ -28,15 +28,9 @@ def measure(model: Model, texts: Sequence[str], seconds: float) -> dict[str, Any
     one(cleaned[0])  # Some libraries load on first use.
     load_seconds = time.perf_counter() - started
 
-    milliseconds = []
-    deadline = time.perf_counter() + seconds
-    for text in cleaned:
-        started = time.perf_counter()
-        one(text)
-        finished = time.perf_counter()
-        milliseconds.append(1000 * (finished - started))
-        if finished > deadline:
-            break
+    # A first pass pages in weights, and loads any that a library keeps for some scripts only.
+    cleaned = cleaned[: len(_time_each(one, cleaned, seconds))]
+    milliseconds = _time_each(one, cleaned, seconds)
 
     done, elapsed, started = 0, 0.0, time.perf_counter()
     while elapsed < seconds and (done < len(cleaned) or elapsed < _SHORTEST_SECONDS):
@@ -51,6 +45,19 @@ def measure(model: Model, texts: Sequence[str], seconds: float) -> dict[str, Any
         "batch_seconds": elapsed,
         "peak_memory_mb": _peak_bytes() / 1e6,
     }
+
+
+def _time_each(one: Callable[[str], object], texts: Sequence[str], seconds: float) -> list[float]:
+    milliseconds = []
+    deadline = time.perf_counter() + seconds
+    for text in texts:
+        started = time.perf_counter()
+        one(text)
+        finished = time.perf_counter()
+        milliseconds.append(1000 * (finished - started))
+        if finished > deadline:
+            break
+    return milliseconds
 
 
 def _peak_bytes() -> int:

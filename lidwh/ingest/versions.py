@@ -14,7 +14,7 @@ from lidwh.ingest.subsets import (
     subset_batches,
     version_to_draw_by,
 )
-from lidwh.paths import storable
+from lidwh.paths import as_list, storable
 from lidwh.warehouse.catalog import Catalog, current_datasets
 from lidwh.warehouse.connection import Database
 from lidwh.warehouse.datasets import (
@@ -50,11 +50,16 @@ def commit_version(
 
 
 def redraw_samples(store: Store, parent: Record) -> None:
-    """Bring up to date the samples that were drawn from another version of this dataset."""
+    """Bring up to date the samples that were drawn before this dataset changed."""
     for sample in current_datasets(store).values():
-        if parent_of(sample) == parent["dataset"] and sample["revision"] != parent["dataset_id"]:
+        if parent_of(sample) == parent["dataset"] and not _follows(sample, parent):
             with suppress(LidwhError):  # It cannot be drawn from these rows, and stays stale.
                 draw_again(store, parent, sample)
+
+
+def _follows(sample: Record, parent: Record) -> bool:
+    is_read_alike = all(sample[name] == parent[name] for name in ("corrections", "group_column"))
+    return is_read_alike and bool(sample["revision"] == parent["dataset_id"])
 
 
 def draw_again(store: Store, parent: Record, sample: Record) -> Record:
@@ -85,14 +90,16 @@ def _store_sample(
     with while_stored(store, parent), store.scratch_folder() as scratch:
         drawn_by = version_to_draw_by(Catalog.open(store), parent, name)
         batches = subset_batches(store, parent, draw(drawn_by))
+        groups = as_list(parent["group_column"])
         return commit_version(
             store,
-            StagedDataset(store, scratch, batches, parent["label_source"]),
+            StagedDataset(store, scratch, batches, parent["label_source"], group_names=groups),
             name,
             SAMPLE_OF + parent["dataset"],
             revision=parent["dataset_id"],
             drawn_by=drawn_by["dataset_id"],
             lineage=lineage_of(store, [parent]),
+            corrections=parent["corrections"],
         )
 
 

@@ -12,18 +12,8 @@ _QUALIFIER = re.compile(r" \((macrolanguage|1453-|post 1500)\)")
 # Withdrawn without a recorded successor, yet still in wide use.
 _WITHDRAWN = {"sh": "hbs", "mo": "ron", "mol": "ron"}
 
-# Everyday names that ISO lacks, or gives to a language that people seldom mean.
-_EVERYDAY_NAMES = {
-    "bokmal": "nob",
-    "bokmål": "nob",
-    "cantonese": "yue",
-    "farsi": "fas",
-    "greek": "ell",
-    "mandarin": "cmn",
-    "nynorsk": "nno",
-    "slovene": "slv",
-    "sotho": "sot",
-}
+# One language under two codes, which neither ISO nor CLDR's macrolanguages join.
+_TWINS = {"fil": "tgl", "tgl": "fil"}
 
 
 @cache
@@ -38,26 +28,52 @@ def from_code(code: str) -> str | None:
         return None
 
 
-def from_name(name: str) -> str | None:
-    """Return the code of a lower-case English language name."""
-    return _codes_by_name().get(name)
+def is_current_code(code: str) -> bool:
+    return from_code(code) == code
+
+
+def has_short_code(code: str) -> bool:
+    """Whether a language is common enough to have two letters, or belongs to one that has."""
+    language = from_code(code)
+    kin = [language, *stands_for(language)] if language else []
+    return any(len(shortest_code(each)) == 2 for each in kin)
 
 
 @cache
-def _codes_by_name() -> dict[str, str]:
-    languages = [language for language in iso639.iter_langs() if language.pt3]
-    # Later entries win: a reference name beats another language's alternative name.
-    names = {other: language.pt3 for language in languages for other in language.other_names()}
-    # "Swahili (macrolanguage)" and "Occitan (post 1500)" are called Swahili and Occitan.
-    names |= {language.name.split(" (")[0]: language.pt3 for language in languages if language.pt1}
-    names |= {language.name: language.pt3 for language in languages}
-    return {name.lower(): code for name, code in names.items()} | _EVERYDAY_NAMES
+def shortest_code(code: str) -> str:
+    return str(iso639.Lang(code).pt1 or code)
 
 
+def spellings_of(code: str) -> list[str]:
+    """The codes and English names that can mean a language, in lower case, its own first."""
+    return [spelling for each in equivalents(code) for spelling in _own_spellings(each)]
+
+
+def equivalents(code: str) -> list[str]:
+    """A code, and those that are used for the same language, as zho is for cmn."""
+    return [code, *(each for each in stands_for(code) if code in stands_for(each))]
+
+
+@cache
+def _own_spellings(code: str) -> tuple[str, ...]:
+    language = iso639.Lang(code)
+    spellings = [code, language.pt1, language.pt2b, name_of(code), *language.other_names()]
+    return tuple(spelling.lower() for spelling in dict.fromkeys(spellings) if spelling)
+
+
+@cache
 def name_of(code: str) -> str:
     return _QUALIFIER.sub("", iso639.Lang(code).name)
 
 
+def stands_for(code: str) -> list[str]:
+    """The codes that this one may meet under aligned matching, best first."""
+    return list(
+        filter(None, [macrolanguage_of(code), *dominant_members_of(code), _TWINS.get(code)])
+    )
+
+
+@cache
 def macrolanguage_of(code: str) -> str | None:
     macrolanguage = iso639.Lang(code).macro()
     return macrolanguage.pt3 if macrolanguage else None

@@ -6,6 +6,25 @@ PLAIN = "iso"
 # Results imported from commonlid keep its classes exactly, so that its figures are reproduced.
 COMMONLID = "commonlid"
 
+# Tags that mean the same wherever they occur. Most name an edition of Wikipedia.
+_EVERYWHERE = {
+    "bat-smg": "sgs",
+    "be-x-old": "be-tarask",
+    "cbk-zam": "cbk",
+    "fiu-vro": "vro",
+    "map-bms": "jav-x-banyumasan",
+    "others": "other",
+    "roa-rup": "rup",
+    "roa-tara": "nap-x-tarantino",
+    "simple": "eng",
+    "sr-me": "cnr",
+    "zh-classical": "lzh",
+    "zh-min-nan": "nan",
+}
+
+# Labels that ISO 639 reads one way, and that datasets often use for this other language.
+AMBIGUOUS = {"als": "gsw", "msa": "arb", "nrm": "nrf"}
+
 # source -> raw label in lower case -> what it means there
 CORRECTIONS: dict[str, dict[str, str]] = {
     "cld2": {
@@ -15,14 +34,13 @@ CORRECTIONS: dict[str, dict[str, str]] = {
         # Joke languages, such as Pig Latin.
         **dict.fromkeys(["zzb", "zze", "zzh", "zzp"], "und"),
     },
-    "cld3": {"fil": "tgl", "ku": "kmr-Latn"},
+    "cld3": {"ku": "kmr-Latn"},
     # Its ckb profile was built from a mislabelled Kurmanji text.
     "pyfranc": {"ckb": "kmr-Latn"},
     # These are Wikipedia's edition codes.
     "lid176": {"als": "gsw", "bh": "bho", "ku": "kmr-Latn", "no": "nob"},
     "afrolid": {"nan-lang": "und"},  # Its "no prediction", not Min Nan.
     "saji": {"portugeese": "por", "sweedish": "swe"},
-    "tweetlid": {"other": "und", "en+en": "en"},
     "wili": {"als": "gsw", "nrm": "nrf"},  # Wikipedia's codes for Alemannic and Norman.
     # CLDR's habit: a macrolanguage code for its standard member, and fil for Tagalog. Left
     # alone, one translation would be split over two gold labels.
@@ -39,9 +57,7 @@ CORRECTIONS: dict[str, dict[str, str]] = {
 
 
 def correct(tag: str, source: str) -> str:
-    tag = CORRECTIONS.get(source, {}).get(tag, tag).lower()
-    # An ambiguous tweet (es/gl) or a mixed one (en+es) has no single right answer.
-    return "und" if source == "tweetlid" and ("/" in tag or "+" in tag) else tag
+    return (CORRECTIONS.get(source, {}).get(tag) or _EVERYWHERE.get(tag, tag)).lower()
 
 
 def recognise_source(labels: Collection[str]) -> str:

@@ -1,7 +1,7 @@
 """What every predictor provides."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -36,6 +36,15 @@ class Predictor(Protocol):
 
     def predict(self, texts: Sequence[str], k: int = 1) -> list[list[Guess]]:
         """Return up to `k` guesses for each text, best first. An empty list is an abstention."""
+
+
+def with_same_first(rank: Callable[[int], list[Guess]], k: int) -> list[Guess]:
+    """For a library that breaks ties, or prunes its search, differently when asked for more."""
+    first = rank(1)
+    others = (
+        [guess for guess in rank(k) if guess.label != first[0].label] if first and k > 1 else []
+    )
+    return [*first, *others[: k - 1]]
 
 
 def repair(text: str) -> str:

@@ -68,9 +68,9 @@ def _locate(alias: str | None, target: str, options: dict[str, str]) -> Model:
             return found(info, alias or f"{info.name}+revision={revision}")
         return found(info, alias or info.name)
     if path.is_file():
-        return found(FASTTEXT, alias, path)
+        return found(_own(FASTTEXT), alias, path)
     if (path / "config.json").is_file():
-        return found(TRANSFORMER, alias, path)
+        return found(_own(TRANSFORMER), alias, path)
     if target.lower().startswith("dspy:"):
         return found(LLM, alias or f"dspy:{target[5:]}", target[5:])
     if target.lower().startswith("hf:"):
@@ -78,12 +78,17 @@ def _locate(alias: str | None, target: str, options: dict[str, str]) -> Model:
             name: options.pop(name) for name in ("file", "revision") if name in options
         }
         name = f"hf:{target[3:]}{format_options(where)}"
-        return found(_from_hub(target[3:], **where), alias or name)
+        return found(_own(_from_hub(target[3:], **where)), alias or name)
     if own := custom.find_class(target):
         name, reference = own
-        return found(custom.describe(name, reference), alias or name, reference)
+        return found(_own(custom.describe(name, reference)), alias or name, reference)
     names = ", ".join([*(known.name for known in MODELS), *custom.plugins()])
     raise LidwhError(f"No model or file is called {target!r}. The models are: {names}.")
+
+
+def _own(info: ModelInfo) -> ModelInfo:
+    """A user's model gets the text as it is stored, as it would from its own library."""
+    return replace(info, preprocessing=())
 
 
 def _from_hub(name: str, file: str | None = None, revision: str = "main") -> ModelInfo:

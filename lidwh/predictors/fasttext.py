@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import fasttext
 
-from lidwh.predictors.base import Guess, Predictor, repair
+from lidwh.predictors.base import Guess, Predictor, repair, with_same_first
 from lidwh.predictors.fasttext_file import LABEL_PREFIX, FastTextFile, Matrix, read_layout
 from lidwh.predictors.ngram_softmax import NgramSoftmax, map_matrix
 
@@ -33,7 +34,7 @@ class FastText:
 
     def predict(self, texts: Sequence[str], k: int = 1) -> list[list[Guess]]:
         # One text a call: given a list, the library mixes up labels and scores.
-        return [self._rank(text, k) for text in texts]
+        return [with_same_first(partial(self._rank, text), k) for text in texts]
 
     def _rank(self, text: str, k: int) -> list[Guess]:
         line = repair(text).replace("\n", " ")

@@ -1,11 +1,12 @@
 """NeuML's export of lid.176, through staticvectors."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from staticvectors import StaticVectors
 
-from lidwh.predictors.base import Guess, repair
+from lidwh.predictors.base import Guess, repair, with_same_first
 from lidwh.predictors.fasttext_file import LABEL_PREFIX
 
 
@@ -17,7 +18,10 @@ class NeuML:
         return frozenset(label.removeprefix(LABEL_PREFIX) for label in self._model.labels)
 
     def predict(self, texts: Sequence[str], k: int = 1) -> list[list[Guess]]:
-        return [self._rank(repair(text), k) if text.split() else [] for text in texts]
+        return [
+            with_same_first(partial(self._rank, repair(text)), k) if text.split() else []
+            for text in texts
+        ]
 
     def _rank(self, text: str, k: int) -> list[Guess]:
         # A hierarchical model gives its guesses worst first.

@@ -120,6 +120,7 @@ MODELS = (
         megabytes=131,
         trained_on=("tatoeba", "wili"),
         label_source="lid176",
+        code_revision=2,
     ),
     ModelInfo(
         name="cld3",
@@ -198,6 +199,7 @@ MODELS = (
         megabytes=131,
         trained_on=("tatoeba", "wili"),
         label_source="lid176",
+        code_revision=2,
     ),
     replace(
         TRANSFORMER,

@@ -12,7 +12,9 @@ def best_device() -> torch.device:
 
 
 def top_guesses(logits: torch.Tensor, labels: Sequence[str], k: int) -> list[list[Guess]]:
-    scores, indices = logits.float().softmax(-1).topk(min(k, len(labels)))
+    # topk breaks a tie in one way for one guess, and in another for several.
+    ranked = logits.float().softmax(-1).sort(descending=True, stable=True)
+    scores, indices = ranked.values[:, :k], ranked.indices[:, :k]
     return [
         [Guess(labels[index], score) for index, score in zip(*row, strict=True)]
         for row in zip(indices.tolist(), scores.tolist(), strict=True)

@@ -1,6 +1,9 @@
 """What each column is called for people, and what it means."""
 
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+Rows = Sequence[Mapping[str, Any]]
 
 
 class Column(NamedTuple):
@@ -18,6 +21,10 @@ COLUMNS = {
     "macro_f1": Column("Macro F1", "The mean of F1 over languages; each counts equally.", _SCORE),
     "macro_f1_low": Column("95% from", "The low end of macro F1's bootstrap interval.", _SCORE),
     "macro_f1_high": Column("95% to", "The high end of macro F1's bootstrap interval.", _SCORE),
+    "macro_f1_script": Column("By script", "Macro F1 where the script must be right too.", _SCORE),
+    "macro_f1_variety": Column(
+        "By variety", "Macro F1 where the variety must be right too.", _SCORE
+    ),
     "tied_with_best": Column("Level with best", "A paired test does not tell it from the best."),
     "macro_f1_supported": Column("Supported F1", "Macro F1 over languages it can emit.", _SCORE),
     "accuracy": Column("Accuracy", "Right rows over scored rows. An abstention is wrong.", _SCORE),
@@ -53,8 +60,9 @@ COLUMNS = {
     "went_to": Column("Went to", "What B takes the broken rows for; und is no answer."),
     "gained_from": Column("Gained from", "Other languages' rows that only B takes for it."),
     "regressed": Column("Regressed", "It got worse beyond chance."),
+    "raw_label": Column("Label", "As the model spells it."),
     "status": Column("Status", "Whether rows that did not choose the threshold confirm it."),
-    "threshold": Column("Threshold", "Keep a text if its score is at least this.", _SCORE),
+    "threshold": Column("Threshold", "Keep a text if its score is at least this.", "plain"),
     "recall_lost": Column("Recall lost", "The recall that the threshold costs.", _SCORE),
     "precision_before": Column("Precision before", "Precision with no threshold.", _SCORE),
     "contaminants": Column("Contaminants", "The languages that still get through, with rows."),
@@ -71,11 +79,6 @@ COLUMNS = {
     "reasons": Column("Reasons", "Why rows were left out."),
 }
 
-LEADERBOARD = (
-    *("rank", "model", "macro_f1", "macro_f1_low", "macro_f1_high", "tied_with_best"),
-    *("macro_f1_supported", "accuracy", "mean_fpr", "abstention_rate", "languages", "samples"),
-    "trained_on_dataset",
-)
 COSTS = (
     *("model", "macro_f1", "samples_per_second", "p50_ms", "p99_ms", "peak_memory_mb"),
     *("load_seconds", "on_speed_frontier", "on_memory_frontier"),
@@ -83,3 +86,21 @@ COSTS = (
 DUPLICATES = ("samples", "distinct_texts", "duplicates", "conflicting_texts")
 SOURCES = ("source", "samples", "languages", "mean_chars")
 FUNNEL = ("step", "rows_in", "dropped", "rows_out", "reasons")
+
+
+def leaderboard_columns(board: Rows) -> list[str]:
+    return [
+        *("rank", "model", "macro_f1", "macro_f1_low", "macro_f1_high", "tied_with_best"),
+        *finer_columns(board),
+        *("macro_f1_supported", "accuracy", "mean_fpr", "abstention_rate", "languages", "samples"),
+        "trained_on_dataset",
+    ]
+
+
+def finer_columns(board: Rows) -> list[str]:
+    """The scores by script and by variety that say something beside macro F1."""
+    return [
+        f"macro_f1_{kind}"
+        for kind in ("script", "variety")
+        if any(row[f"macro_f1_{kind}"] is not None and row["classes"] != kind for row in board)
+    ]

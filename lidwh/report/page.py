@@ -20,7 +20,7 @@ from lidwh.predictors.base import without_controls
 from lidwh.report import charts, glossary
 from lidwh.report.findings import findings
 from lidwh.report.style import Palette, Rows, specification
-from lidwh.results.comparison import compare
+from lidwh.results.comparing import compare
 from lidwh.results.figures import figure
 from lidwh.results.inventory import SUMMARY_VIEWS, dataset_summary, models_in_order
 from lidwh.results.languages import confused_texts
@@ -86,7 +86,7 @@ def _render(
         sections=sections,
         overview=charts.overview(scored) if len(sections) > 1 else None,
         provenance=provenance,
-        description=scope.selection.describe(),
+        description=scope.describe(),
         signature=board.schema.metadata[b"signature"].decode(),
         glossary=glossary,
         version=VERSION,

@@ -1,93 +1,66 @@
-"""The uncertainty of macro F1, by resampling confusion cells.
+"""How far macro F1 would move on other groups of rows.
 
-Each cell's count is drawn from a Poisson distribution. That is the Poisson bootstrap of the rows,
-and it costs nothing more for a larger dataset.
+Each draw keeps each group on the toss of a coin: the double-or-nothing bootstrap. Unlike drawing
+with replacement, it does not understate the spread where groups, or a language's rows, are few.
 """
 
-from collections import Counter
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-DRAWS = 1000
-Z_95 = 1.96
-
-_DRAWS_AT_ONCE = 250
-_POOL_SIZE = 4096
+from lidwh.results.tallies import Floats, Tallies, toss_coins
 
 
-class Cells(NamedTuple):
-    """Lists with an entry for each cell. `predicted` and `correct` have one for each model."""
+class Spread(NamedTuple):
+    """A standard deviation, and the effective number of groups that it was estimated from."""
 
-    gold: Sequence[str]
-    predicted: Sequence[Sequence[str | None]]
-    correct: Sequence[Sequence[bool]]
-    samples: Sequence[int]
+    deviation: float
+    groups: float
 
+    @property
+    def margin(self) -> float:
+        """Half the width of a 95% interval."""
+        return _student_95(self.groups - 1) * self.deviation if self.groups > 1 else 1.0
 
-def describe_draws(seed: int) -> str:
-    return f"{DRAWS},seed={seed}"
-
-
-def macro_f1_deviation(
-    cells: Cells, languages: Sequence[Sequence[str]], seed: int, *, other_rows: bool = True
-) -> float:
-    """The standard deviation of one model's macro F1, or of the difference between two models'.
-
-    `languages` holds, for each model, the gold languages that its average is over.
-    """
-    columns: list[list[int]] = []
-    for averaged, predicted, correct in zip(languages, cells.predicted, cells.correct, strict=True):
-        numbers, other = {code: n for n, code in enumerate(sorted(averaged))}, len(averaged)
-        gold = [numbers.get(code, other) for code in cells.gold]
-        said = [
-            numbers.get(code or "", other) if other_rows or own != other else other
-            for code, own in zip(predicted, gold, strict=True)
-        ]
-        found = [own if is_right else other for own, is_right in zip(gold, correct, strict=True)]
-        columns += [gold, said, found]
-    # Whatever lies outside the averaged languages is all one, which leaves far fewer cells.
-    merged = Counter[tuple[int, ...]]()
-    for key, samples in zip(zip(*columns, strict=True), cells.samples, strict=True):
-        merged[key] += samples
-    keys, counts = map(np.array, zip(*sorted(merged.items()), strict=True))
-
-    # Most cells share a few small counts, and picking from a pool is far cheaper than drawing.
-    generator = np.random.default_rng(seed)
-    distinct, pool_of_cell = np.unique(counts, return_inverse=True)
-    pools = generator.poisson(distinct[:, None], (len(distinct), _POOL_SIZE)).astype(np.float32)
-    values = []
-    for _ in range(DRAWS // _DRAWS_AT_ONCE):
-        picks = generator.integers(_POOL_SIZE, size=(len(counts), _DRAWS_AT_ONCE), dtype=np.int32)
-        picks += _POOL_SIZE * pool_of_cell[:, None].astype(np.int32)
-        draws = pools.take(picks)
-        scores = [
-            _macro_f1(draws, keys[:, 3 * model : 3 * model + 3], len(averaged))
-            for model, averaged in enumerate(languages)
-        ]
-        values.append(scores[0] if len(scores) == 1 else scores[1] - scores[0])
-    return float(np.nanstd(np.concatenate(values), ddof=1))
+    def interval(self, score: float) -> tuple[float, float]:
+        """Wilson's, at the sample size that this spread implies. It is never a single point."""
+        if self.groups <= 1:
+            return 0.0, 1.0
+        variance = score * (1 - score)
+        is_measured = variance > 1e-12 and self.deviation > 1e-9
+        size = variance / self.deviation**2 if is_measured else self.groups
+        pull = _student_95(self.groups - 1) ** 2 / size
+        middle = (score + pull / 2) / (1 + pull)
+        half = (pull * (variance + pull / 4)) ** 0.5 / (1 + pull)
+        return max(min(middle - half, score), 0.0), min(max(middle + half, score), 1.0)
 
 
-def _macro_f1(
-    draws: NDArray[np.float32], classes: NDArray[np.int64], size: int
-) -> NDArray[np.float64]:
-    """Both have a row for each cell. The class `size` stands for every other language."""
-    support, predictions, right = (_totals(draws, column, size) for column in classes.T)
-    f1 = 2 * right / np.maximum(support + predictions, 1)
-    # A language that a draw leaves out is no gold language of that draw.
-    with np.errstate(invalid="ignore"):
-        return np.asarray(f1.sum(0) / (support > 0).sum(0), np.float64)
+def spread(runs: list[Tallies], seed: int) -> Spread:
+    """Of one run's macro F1, or of the difference between two runs' on the same groups."""
+    groups = np.unique(np.concatenate([run.group for run in runs]))
+    tosses = toss_coins(len(groups), seed)
+    scores = []
+    for run in runs:
+        total, counted, whole = np.zeros(len(tosses)), np.zeros(len(tosses)), run.totals()
+        for part, counts in run.sums(groups, tosses):
+            # A language whose rows a draw leaves out is no gold language of that draw.
+            is_gold = ((counts.support > 0) | (whole.support[part] == 0)) & ~np.isnan(counts.f1)
+            total += np.where(is_gold, counts.f1, 0).sum(1)
+            counted += is_gold.sum(1)
+        scores.append(total / np.where(counted > 0, counted, np.nan))
+    values = scores[0] if len(runs) == 1 else scores[1] - scores[0]
+    sizes = np.bincount(np.searchsorted(groups, runs[0].group), runs[0].counts.support)
+    return Spread(_deviation(values), float(sizes.sum() ** 2 / max((sizes**2).sum(), 1)))
 
 
-def _totals(
-    draws: NDArray[np.float32], classes: NDArray[np.int64], size: int
-) -> NDArray[np.float64]:
-    """The sum of the draws within each class."""
-    order = np.argsort(classes, kind="stable")[: np.count_nonzero(classes < size)]
-    present, starts = np.unique(classes[order], return_index=True)
-    totals = np.zeros((size, draws.shape[1]))
-    totals[present] = np.add.reduceat(draws[order], starts)
-    return totals
+def _deviation(values: Floats) -> float:
+    known = values[~np.isnan(values)]
+    return float(known.std()) if len(known) else 0.0
+
+
+def _student_95(freedom: float) -> float:
+    """The two-sided 95% point of Student's t. As an angle, its density is a power of the cosine."""
+    freedom = max(freedom, 1)
+    edges = np.linspace(0, min(np.pi / 2, 10 / freedom**0.5), 2001)
+    mass = np.cumsum(np.cos((edges[1:] + edges[:-1]) / 2) ** (freedom - 1))
+    return float(freedom**0.5 * np.tan(np.interp(0.95 * mass[-1], mass, edges[1:])))

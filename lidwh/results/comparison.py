@@ -1,18 +1,21 @@
-"""Is B better than A, and what did it break?"""
+"""What `compare` finds, and how it is put into words."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
 
-from lidwh.errors import LidwhError
-from lidwh.results.bootstrap import Z_95, describe_draws
-from lidwh.results.resampling import deviations
-from lidwh.results.scope import Scope
-from lidwh.results.significance import f1_drop_p_value, normal_p_value
-from lidwh.warehouse.schemas import Record
-from lidwh.warehouse.sql_files import macro_call
+LEVEL = 0.05
 
-_LEVEL = 0.05
+
+@dataclass(frozen=True, kw_only=True)
+class FinerChange:
+    """Macro F1 over the scripts or the varieties that the gold labels tell apart."""
+
+    classes: str
+    macro_f1_a: float
+    macro_f1_b: float
+    p_value: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,14 +33,19 @@ class Comparison:
     p_value: float
     fixed: int
     broken: int
-    regressed: list[str]  # The languages that got worse beyond chance.
+    finer: list[FinerChange]
+    regressed: list[str]  # The languages, scripts and varieties that got worse beyond chance.
+    untested: list[str]  # The languages with too few rows or groups to show that.
+    below_floor: list[str]  # Those in which B's F1 is under min_f1.
     is_regression: bool
     languages: pa.Table
     signature: str
 
     @property
     def verdict(self) -> str:
-        return "better than" if self.low > 0 else "worse than" if self.high < 0 else "level with"
+        if self.p_value >= LEVEL:
+            return "level with"
+        return "better than" if self.difference > 0 else "worse than"
 
     def moved_most(self, limit: int, *, regressed: bool = True) -> pa.Table:
         """The largest drops and rises, and with `regressed` every language that did."""
@@ -51,64 +59,37 @@ class Comparison:
         return self.languages.take(pa.array(drops + rises, pa.int64()))
 
     def summary(self) -> str:
-        chance = "p < 0.001" if self.p_value < 0.001 else f"p = {self.p_value:.2g}"
-        worse = ", ".join(self.regressed[:30]) or "none"
-        worse += f" and {len(self.regressed) - 30} more" if len(self.regressed) > 30 else ""
-        return (
+        lines = [
             f"On {self.dataset}, {self.model_b} is {self.verdict} {self.model_a}: macro F1 "
             f"{self.macro_f1_a:.4f} to {self.macro_f1_b:.4f}, a change of {self.difference:+.4f} "
-            f"(95% interval {self.low:+.4f} to {self.high:+.4f}, {chance}).\n"
+            f"(95% interval {self.low:+.4f} to {self.high:+.4f}, {_chance(self.p_value)}).",
+            *(
+                f"By {each.classes}, macro F1 goes from {each.macro_f1_a:.4f} to "
+                f"{each.macro_f1_b:.4f} ({_chance(each.p_value)})."
+                for each in self.finer
+            ),
             f"It fixes {self.fixed:,} rows and breaks {self.broken:,}. "
-            f"Languages that got worse beyond chance: {worse}."
-        )
+            f"Languages that got worse beyond chance: {_some(self.regressed, 30)}.",
+        ]
+        if self.untested:
+            lines.append(f"Too few rows to be tested: {_some(self.untested, 12)}.")
+        if self.below_floor:
+            lines.append(f"F1 is below the floor in: {_some(self.below_floor, 30)}.")
+        return "\n".join(lines)
 
 
-def compare(
-    scope: Scope, a: Record, b: Record, seed: int = 0, tolerance: float = 0.0
-) -> Comparison:
-    """`a` and `b` are runs of the scope."""
-    if a["dataset_id"] != b["dataset_id"]:
-        raise LidwhError("The two runs are not on the same rows. Name one dataset with --dataset.")
-    if scope.selection.scenario == "supported":
-        raise LidwhError("A comparison needs the same languages on both sides. Use shared.")
-    runs, ids = [a, b], (a["run_id"], b["run_id"])
-    scope = scope.only(runs if a is not b else [a])
-    scores = {row["run_id"]: row["macro_f1"] for row in scope.rows("overview")}
-    if None in map(scores.get, ids):
-        raise LidwhError("No labelled row is left to compare.")
-    query = macro_call("language_changes", ["run_a", "run_b", *scope.arguments])
-    changes = scope.table(query, run_a=ids[0], run_b=ids[1])
-    rows = changes.to_pylist()
-    # Among hundreds of languages some always drop by chance, so the level is shared out.
-    level = _LEVEL / len(rows)
-    flags = [
-        row["change"] < -tolerance
-        and f1_drop_p_value(
-            (row["f1_a"] + row["f1_b"]) / 2, row["fixed"], row["broken"], row["gained"], row["shed"]
-        )
-        < level
-        for row in rows
-    ]
-    difference = scores[ids[1]] - scores[ids[0]]
-    deviation = deviations(scope, [ids], seed)[ids]
-    high = difference + Z_95 * deviation
-    names = [run["model"] for run in runs]
-    if names[0] == names[1]:
-        names = [f"{run['model']} ({run['run_id']})" for run in runs]
-    return Comparison(
-        dataset=a["dataset"],
-        model_a=names[0],
-        model_b=names[1],
-        macro_f1_a=scores[ids[0]],
-        macro_f1_b=scores[ids[1]],
-        difference=difference,
-        low=difference - Z_95 * deviation,
-        high=high,
-        p_value=normal_p_value(difference, deviation),
-        fixed=sum(row["fixed"] for row in rows),
-        broken=sum(row["broken"] for row in rows),
-        regressed=[row["language"] for row, flag in zip(rows, flags, strict=True) if flag],
-        is_regression=any(flags) or (high < 0 and difference < -tolerance),
-        languages=changes.append_column("regressed", pa.array(flags, pa.bool_())),
-        signature=scope.signature(describe_draws(seed)),
-    )
+class Comparisons(list[Comparison]):
+    """One for each dataset, judged together."""
+
+    @property
+    def is_regression(self) -> bool:
+        return any(each.is_regression for each in self)
+
+
+def _chance(p_value: float) -> str:
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
+
+
+def _some(names: Sequence[str], most: int) -> str:
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return (", ".join(names[:most]) or "none") + rest

@@ -1,11 +1,11 @@
-"""The catalog's copy of each run's scores and deviations under the default selection.
+"""The catalog's copy of each run's scores, spread and ties under the default selection.
 
 An entry is keyed by the content of its runs, and the files by the code that scores. So nothing
 here can be out of date: what is missing is computed, by the functions that any selection uses.
 """
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection
 from importlib.metadata import version
 
 import pyarrow as pa
@@ -16,17 +16,19 @@ from lidwh.warehouse.catalog import where
 
 log = logging.getLogger(__name__)
 
+DEFAULT_SEED = 0
+
 _CODE = ("sql/*/*.sql", "languages/*.py", "warehouse/*.py", "results/*.py")
-_LIBRARIES = ("duckdb", "iso639-lang", "langcodes", "numpy")
+_LIBRARIES = ("duckdb", "iso639-lang", "langcodes", "language-data", "numpy")
 _WORTH_A_NOTE = 300
 
 
 def remembered(
-    scope: Scope, name: str, keys: Sequence[str], compute: Callable[[list[str]], pa.Table]
+    scope: Scope, name: str, keys: Collection[str], compute: Callable[[list[str]], pa.Table]
 ) -> pa.Table:
     """Return the rows of these keys. `compute` makes those of some keys, with a column `key`.
 
-    A key is the `content` of one run, or those of several, joined by spaces.
+    A key is the `scored_content` of one run, or those of several, joined by spaces.
     """
     store = scope.catalog.store
     maker = derived.code_hash(*_CODE) + "".join(map(version, _LIBRARIES))
@@ -36,7 +38,7 @@ def remembered(
         if len(missing) > _WORTH_A_NOTE:
             log.info(f"Adding {len(missing):,} {name} to the catalog.")
         made = compute(missing)
-        stored = set(scope.catalog.runs["content"].to_pylist())
+        stored = set(scope.catalog.scored_content.values())
         can_tell = scope.catalog.has_every_run
         wanted = [key for key in known if stored.issuperset(key.split()) or not can_tell]
         saved = pa.concat_tables([where(saved, "key", wanted), made]) if saved else made

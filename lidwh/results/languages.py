@@ -4,7 +4,7 @@ import pyarrow as pa
 
 from lidwh.errors import LidwhError
 from lidwh.languages.labels import parse_label
-from lidwh.results.names import language_request
+from lidwh.results.names import implied_classes, language_request
 from lidwh.results.scope import Scope
 from lidwh.results.texts import with_texts
 from lidwh.warehouse.schemas import Record
@@ -21,9 +21,11 @@ def errors(
 ) -> pa.Table:
     """The confusions, each with an example, or with `texts` the wrong rows."""
     scope.one_run()
+    if scope.arguments["classes"] == "auto":
+        scope = scope.by(implied_classes(list(filter(None, [gold, predicted])), scope.classes()))
     only = {"only_gold": _request(scope, gold), "only_predicted": _request(scope, predicted)}
     if texts:
-        return with_texts(scope, scope.table("wrong_rows", limit=limit, **only))
+        return with_texts(scope, scope.table("wrong_rows", limit=limit, cell=None, **only))
     confusions = scope.table("errors", limit=limit, **only)
     return with_texts(scope, confusions, "example").drop_columns("sample_id")
 
@@ -32,8 +34,8 @@ def confused_texts(
     scope: Scope, run: Record, gold: str, predicted: str, limit: int
 ) -> list[Record]:
     """The texts of one run's confusion between two classes, each with the answer of every run."""
-    only = {"only_gold": [gold], "only_predicted": [predicted], "only_runs": [run["run_id"]]}
-    wrong = with_texts(scope, scope.table("wrong_rows", limit=limit, **only))
+    only = {"only_gold": None, "only_predicted": None, "cell": [gold, predicted], "limit": limit}
+    wrong = with_texts(scope, scope.only([run]).table("wrong_rows", **only))
     found = scope.rows("answers", samples=wrong["sample_id"].to_pylist())
     answers = {row["sample_id"]: row for row in found}
     return [row | answers[row["sample_id"]] for row in wrong.to_pylist()]

@@ -1,34 +1,37 @@
 """Which model is best?"""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 import pyarrow as pa
 
 from lidwh.errors import LidwhError, listing
-from lidwh.results.bootstrap import Z_95, describe_draws
-from lidwh.results.default_scores import remembered
-from lidwh.results.resampling import Group, deviations, in_parts
-from lidwh.results.scope import Scope, open_scope
+from lidwh.results.default_scores import DEFAULT_SEED, remembered
+from lidwh.results.intervals import with_intervals
+from lidwh.results.resampling import describe_draws
+from lidwh.results.scope import FINER_CLASSES, Scope, open_scope
 from lidwh.results.selection import Selection
 from lidwh.warehouse.catalog import Catalog
 from lidwh.warehouse.schemas import Record
 from lidwh.warehouse.sql_files import macro_call
 
-_DEFAULT_SEED = 0
-_INTERVAL = pa.schema(
-    {"macro_f1_low": pa.float64(), "macro_f1_high": pa.float64(), "tied_with_best": pa.bool_()}
-)
+_RUNS_AT_ONCE = 100
 
 
-def leaderboard(scope: Scope, seed: int | None = _DEFAULT_SEED) -> pa.Table:
+def leaderboard(scope: Scope, seed: int | None = DEFAULT_SEED) -> pa.Table:
     """With a seed, add each run's interval and whether it ties with the best."""
     scope.database.load("scored_runs", _scores(scope))
     table = scope.table(macro_call("ranking", ["relation", "only_runs"]), relation="scored_runs")
     if seed is not None:
-        table = _with_intervals(scope, table, seed)
-    signature = scope.signature(None if seed is None else describe_draws(seed))
-    notes = {"description": scope.selection.describe(), "signature": signature}
+        table = with_intervals(scope, table, seed)
+    classes = table["classes"].unique().to_pylist()
+    notes = {
+        "description": scope.selection.describe(classes),
+        "signature": scope.signature(
+            None if seed is None else describe_draws(scope, seed), classes
+        ),
+    }
     return table.replace_schema_metadata(notes)
 
 
@@ -50,57 +53,41 @@ def complete_catalog(catalog: Catalog) -> None:
 
 def _scores(scope: Scope) -> pa.Table:
     def score(runs: Sequence[Record]) -> pa.Table:
-        parts = list(in_parts(scope, runs)) or [scope.only([])]
-        return pa.concat_tables([part.call("run_scores") for part in parts])
+        return pa.concat_tables(map(_run_scores, list(_in_parts(scope, runs)) or [scope.only([])]))
 
     if scope.selection.changed():
         return score(scope.runs)
-    runs = {run["content"]: run for run in scope.runs}
+    contents = scope.catalog.scored_content
+    runs = {contents[run["run_id"]]: run for run in scope.runs}
 
     def compute(keys: list[str]) -> pa.Table:
         table = score([runs[key] for key in keys])
-        contents = {run["run_id"]: key for key, run in runs.items()}
         column = [contents[run_id] for run_id in table["run_id"].to_pylist()]
         return table.append_column("key", pa.array(column, pa.string()))
 
-    return remembered(scope, "scores", list(runs), compute).drop_columns("key")
+    return remembered(scope, "scores", runs, compute).drop_columns("key")
 
 
-def _deviations(scope: Scope, groups: list[Group], seed: int) -> dict[Group, float]:
-    if scope.selection.changed() or seed != _DEFAULT_SEED or not groups:
-        return deviations(scope, groups, seed)
-    contents = {run["run_id"]: run["content"] for run in scope.runs}
-    keyed = {" ".join(map(contents.__getitem__, group)): group for group in groups}
+def _in_parts(scope: Scope, runs: Sequence[Record]) -> Iterator[Scope]:
+    """Whole datasets' runs together, in parts that bound the memory of a query."""
+    part: list[Record] = []
+    by_version = sorted(runs, key=lambda run: run["dataset_id"])
+    for _, together in itertools.groupby(by_version, lambda run: run["dataset_id"]):
+        part += together
+        if len(part) >= _RUNS_AT_ONCE:
+            yield scope.only(part)
+            part = []
+    if part:
+        yield scope.only(part)
 
-    def compute(keys: list[str]) -> pa.Table:
-        found = deviations(scope, [keyed[key] for key in keys], seed)
-        return pa.table({"key": keys, "deviation": [found[keyed[key]] for key in keys]})
 
-    known = remembered(scope, "deviations", list(keyed), compute).to_pydict()
-    return dict(zip(map(keyed.__getitem__, known["key"]), known["deviation"], strict=True))
-
-
-def _with_intervals(scope: Scope, table: pa.Table, seed: int) -> pa.Table:
-    rows = table.select(["run_id", "dataset_id", "macro_f1"]).to_pylist()
-    scored = [row for row in rows if row["macro_f1"] is not None]
-    own = _deviations(scope, [(row["run_id"],) for row in scored], seed)
-    leaders: dict[str, Record] = {}
-    gaps: dict[Group, float] = {}
-    for row in scored:
-        leader, margin = leaders.setdefault(row["dataset_id"], row), Z_95 * own[row["run_id"],]
-        row["macro_f1_low"] = max(row["macro_f1"] - margin, 0)
-        row["macro_f1_high"] = min(row["macro_f1"] + margin, 1)
-        row["tied_with_best"] = row is leader
-        gap = leader["macro_f1"] - row["macro_f1"]
-        # A difference cannot vary more than its two sides together, so most pairs need no test.
-        if row is not leader and gap <= margin + Z_95 * own[leader["run_id"],]:
-            gaps[leader["run_id"], row["run_id"]] = gap
-    paired = _deviations(scope, list(gaps), seed)
-    tied = {pair[1] for pair, gap in gaps.items() if gap <= Z_95 * paired[pair]}
-    for row in scored:
-        row["tied_with_best"] |= row["run_id"] in tied
-    added = pa.Table.from_pylist(rows, _INTERVAL)
-    after = table.column_names.index("macro_f1") + 1
-    for place, name in enumerate(added.column_names, after):
-        table = table.add_column(place, name, added[name])
+def _run_scores(scope: Scope) -> pa.Table:
+    """What the view joins in any case is only asked for where a dataset has it."""
+    table, datasets = scope.call("run_scores"), scope.classes()
+    for kind in FINER_CLASSES:
+        is_told = any(dataset[kind] for dataset in datasets)
+        rows = scope.by(kind).call("finer_scores").to_pylist() if is_told else []
+        scores = {row["run_id"]: row["macro_f1"] for row in rows}
+        column = [scores.get(run_id) for run_id in table["run_id"].to_pylist()]
+        table = table.append_column(f"macro_f1_{kind}", pa.array(column, pa.float64()))
     return table

@@ -106,9 +106,20 @@ def language_request(name: str) -> str:
     from lidwh.languages import iso
     from lidwh.languages.labels import parse_label
 
-    code, _, is_iso = parse_label(storable(name))
-    if not (code and is_iso):
-        return code or "und"
-    return " or ".join(
-        filter(None, [code, iso.macrolanguage_of(code), *iso.dominant_members_of(code)])
-    )
+    label = parse_label(storable(name))
+    if not (label.language and label.is_iso):
+        return label.language or "und"
+    detail = f"_{label.script}" if label.script else f"-{label.variety}" if label.variety else ""
+    return " or ".join(code + detail for code in [label.language, *iso.stands_for(label.language)])
+
+
+def implied_classes(names: list[str], datasets: list[Record]) -> str:
+    """Asking for srp_Latn is asking for scripts. `datasets` say what their gold tells apart."""
+    from lidwh.languages.labels import parse_label
+
+    labels = [parse_label(storable(name)) for name in names]
+    named = [kind for kind in ("script", "variety") if any(getattr(x, kind) for x in labels)]
+    told = [kind for kind in named if any(dataset[kind] for dataset in datasets)]
+    if len(told) > 1:
+        raise LidwhError("These languages name scripts and varieties. Choose one with --classes.")
+    return told[0] if told else "script" if "script" in named else "auto"

@@ -21,4 +21,4 @@ def recommend(
         max_memory_mb=max_memory_mb,
         barred_licences=[*exclude_licences, *["-NC"] * commercial],
     )
-    return table.replace_schema_metadata({"description": scope.selection.describe()})
+    return table.replace_schema_metadata({"description": scope.describe()})

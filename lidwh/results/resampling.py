@@ -1,56 +1,73 @@
-"""Bootstraps the runs of a scope, many at a time."""
+"""Fetches what the bootstrap and the paired test resample, for runs on one dataset."""
 
-import itertools
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from lidwh.results.bootstrap import Cells, macro_f1_deviation
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lidwh.results.permutation import Pair
 from lidwh.results.scope import Scope
+from lidwh.results.tallies import DRAWS, Counts, Tallies
+from lidwh.warehouse.catalog import where
 from lidwh.warehouse.schemas import Record
 
-Group = tuple[str, ...]  # The id of one run, or those of two runs on the same rows.
-
-_RUNS_AT_ONCE = 100
-
-
-def in_parts(scope: Scope, runs: Sequence[Record]) -> Iterator[Scope]:
-    """Whole datasets' runs together, in parts that bound the memory of a query."""
-    part: list[Record] = []
-    by_version = sorted(runs, key=lambda run: run["dataset_id"])
-    for _, together in itertools.groupby(by_version, lambda run: run["dataset_id"]):
-        part += together
-        if len(part) >= _RUNS_AT_ONCE:
-            yield scope.only(part)
-            part = []
-    if part:
-        yield scope.only(part)
+# The rows of a query grow with its runs, its groups and their languages.
+_ROWS_AT_ONCE = 2_000_000
 
 
-def deviations(scope: Scope, groups: Sequence[Group], seed: int) -> dict[Group, float]:
-    """The standard deviation of each run's macro F1, and of the difference within each pair."""
-    involved = set(itertools.chain(*groups))
-    versions = {run["dataset_id"] for run in scope.runs if run["run_id"] in involved}
-    # Which languages are shared depends on every run beside them.
-    is_shared = scope.arguments["scenario"] == "shared"
-    runs = [
-        run
-        for run in scope.runs
-        if run["run_id"] in involved or (is_shared and run["dataset_id"] in versions)
-    ]
-    found = {}
-    for part in in_parts(scope, runs):
-        languages = {row["run_id"]: row["languages"] for row in part.rows("averaged_languages")}
-        for row in _cells(part, [group for group in groups if group[0] in languages]):
-            group = tuple(row.pop("runs"))
-            averaged = [languages[run_id] for run_id in group]
-            found[group] = macro_f1_deviation(
-                Cells(**row), averaged, seed, other_rows=scope.selection.other_rows
-            )
-    return found
+class Paired(NamedTuple):
+    """`fixed` and `broken` count the scored rows that only B, or only A, gets right."""
+
+    languages: list[str]
+    pair: Pair
+    fixed: int
+    broken: int
 
 
-def _cells(scope: Scope, groups: list[Group]) -> Iterator[Record]:
-    if alone := [group[0] for group in groups if len(group) == 1]:
-        yield from scope.rows("own_cells", only_runs=alone)
-    if pairs := [group for group in groups if len(group) == 2]:
-        runs_a, runs_b = map(list, zip(*pairs, strict=True))
-        yield from scope.rows("joint_cells", runs_a=runs_a, runs_b=runs_b)
+def describe_draws(scope: Scope, seed: int) -> str:
+    """What a signature says of the resampling."""
+    columns = {scope.catalog.versions[run["dataset_id"]]["group_column"] for run in scope.runs}
+    units = sorted(column or "text" for column in columns)
+    return f"{DRAWS},seed={seed},by={'+'.join(units)}"
+
+
+def group_tallies(scope: Scope, runs: Sequence[Record]) -> Iterator[tuple[str, Tallies]]:
+    """By run id, for the runs that have a language to score."""
+    for some in _few_at_once(runs):
+        part = scope.only(some)
+        totals, grouped = part.table("gold_tallies"), part.table("group_tallies")
+        for run_id in totals["run_id"].unique().to_pylist():
+            languages = where(totals, "run_id", [run_id])["language"]
+            yield run_id, _tallies(where(grouped, "run_id", [run_id]), languages)
+
+
+def paired_with(scope: Scope, a: Record, others: Sequence[Record]) -> Iterator[tuple[str, Paired]]:
+    """By the id of each other run, whose average must be over the same languages as A's."""
+    for some in _few_at_once(others):
+        ids = [run["run_id"] for run in some]
+        part = scope.only(list({run["run_id"]: run for run in [a, *some]}.values()))
+        totals = where(part.table("gold_tallies"), "run_id", [a["run_id"]])
+        changed = part.table("changed_tallies", runs_a=[a["run_id"]] * len(ids), runs_b=ids)
+        for run_id in ids:
+            rows = where(changed, "run_b", [run_id])
+            pair = Pair(_counts(totals), _tallies(rows, totals["language"]))
+            fixed, broken = (pc.sum(rows[name]).as_py() or 0 for name in ("fixed", "broken"))
+            yield run_id, Paired(totals["language"].to_pylist(), pair, fixed, broken)
+
+
+def _few_at_once(runs: Sequence[Record]) -> Iterator[Sequence[Record]]:
+    size = max(_ROWS_AT_ONCE // runs[0]["samples"], 1) if runs else 1
+    return (runs[start : start + size] for start in range(0, len(runs), size))
+
+
+def _tallies(rows: pa.Table, languages: pa.ChunkedArray) -> Tallies:
+    numbers = pc.index_in(rows["language"], languages.combine_chunks())
+    rows, numbers = rows.filter(numbers.is_valid()), numbers.drop_null()
+    group, language = (each.to_numpy().astype(np.int64) for each in (rows["number"], numbers))
+    return Tallies(group, language, _counts(rows), len(languages))
+
+
+def _counts(rows: pa.Table) -> Counts:
+    return Counts(*(rows[name].to_numpy().astype(np.float64) for name in Counts._fields))

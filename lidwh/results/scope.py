@@ -10,7 +10,13 @@ import pyarrow as pa
 
 from lidwh.errors import LidwhError, listing
 from lidwh.paths import Names, as_list
-from lidwh.results.names import find_dataset, find_runs, language_request, runs_named
+from lidwh.results.names import (
+    find_dataset,
+    find_runs,
+    implied_classes,
+    language_request,
+    runs_named,
+)
 from lidwh.results.selection import Selection
 from lidwh.version import VERSION
 from lidwh.warehouse.catalog import Catalog, current_datasets
@@ -21,7 +27,9 @@ from lidwh.warehouse.store import Store
 
 log = logging.getLogger(__name__)
 
-_FROM_CATALOG = ["run_id", "folder", "content", "is_damaged"]
+FINER_CLASSES = ("script", "variety")
+
+_FROM_CATALOG = ["run_id", "folder", "is_damaged"]
 
 
 @dataclass(frozen=True)
@@ -44,6 +52,10 @@ class Scope:
         self.database.read_files(self.runs, self.datasets)
         given = self.arguments | {"only_runs": [run["run_id"] for run in self.runs]} | parameters
         sql = read_sql(f"questions/{query}") if isinstance(query, str) else query
+        # Once it is known to be one kind, a query need not plan for the others.
+        is_open = given["classes"] == "auto" and "$classes" in sql.text
+        if is_open and len(kinds := self._kinds_of_class()) == 1:
+            given["classes"] = kinds[0]
         return self.database.stream(sql, **given)
 
     def table(self, query: str | Sql, /, **parameters: Any) -> pa.Table:
@@ -57,6 +69,18 @@ class Scope:
         """Give a macro the whole selection, and any arguments of its own."""
         return self.table(macro_call(macro, [*self.arguments, "only_runs", *more]), **more)
 
+    def classes(self) -> list[Record]:
+        """For each dataset, the `classes` that it is scored by, and which finer ones it has."""
+        versions = [dataset["dataset_id"] for dataset in self.datasets]
+        return self.rows("dataset_classes", datasets=versions, asked=self.arguments["classes"])
+
+    def _kinds_of_class(self) -> list[str]:
+        return sorted({dataset["classes"] for dataset in self.classes()})
+
+    def by(self, classes: str) -> Self:
+        """The same runs and languages, under other classes."""
+        return replace(self, arguments=self.arguments | {"classes": classes})
+
     def only(self, runs: Sequence[Record]) -> Self:
         """Some of the runs, scored as they are among all of them."""
         versions = dict.fromkeys(run["dataset_id"] for run in runs)
@@ -64,8 +88,9 @@ class Scope:
         narrower = replace(self, runs=beside, datasets=[self.catalog.versions[v] for v in versions])
         arguments = self.arguments
         if arguments["scenario"] == "shared" and len(runs) < len(beside):
-            rows = narrower.rows("averaged_languages")
-            shared = sorted({language for row in rows for language in row["languages"]})
+            shared = sorted(
+                {f"={language}" for language in narrower.table("gold_tallies")["language"]}
+            )
             arguments = arguments | {"scenario": "all", "only_languages": shared}
         return replace(narrower, runs=list(runs), arguments=arguments)
 
@@ -101,7 +126,10 @@ class Scope:
             raise LidwhError(f"{unknown[0]!r} is not a gold language of {datasets}.")
         return codes
 
-    def signature(self, bootstrap: str | None = None) -> str:
+    def describe(self) -> str:
+        return self.selection.describe(self._kinds_of_class())
+
+    def signature(self, bootstrap: str | None = None, classes: Sequence[str] | None = None) -> str:
         """One line that says what is needed to get the same table."""
         data = sorted({f"{run['dataset']}@{run['dataset_id'][:8]}" for run in self.runs})
         libraries = {part for run in self.runs for part in (run["library"] or "").split(", ")}
@@ -109,11 +137,28 @@ class Scope:
         settings = {
             # Version 0.1.0 could name a dataset by its whole path.
             "data": ",".join(each.split("/")[-1] if each[0] == "/" else each for each in data),
+            "labels": ",".join(self._corrections()),
             **self.selection.settings(),
+            "classes": ",".join(sorted(self._kinds_of_class() if classes is None else classes)),
+            "preprocess": ";".join(
+                sorted({run["preprocessing"] or "unknown" for run in self.runs})
+            ),
             "bootstrap": bootstrap,
             "versions": ",".join(versions).replace(" ", "="),
         }
         return "|".join(f"{name}:{value}" for name, value in settings.items() if value)
+
+    def _corrections(self) -> list[str]:
+        versions = dict.fromkeys(run["dataset_id"] for run in self.runs)
+        rows = (
+            row for each in versions for row in self.catalog.versions[each]["corrections"] or []
+        )
+        return sorted(
+            {
+                f"{r['label']}={r['meaning']}" + (f"({r['model']})" if r["model"] else "")
+                for r in rows
+            }
+        )
 
 
 @contextmanager
@@ -134,6 +179,8 @@ def open_scope(catalog: Catalog, selection: Selection) -> Iterator[Scope]:
         arguments = selection.sql_arguments()
         arguments["only_languages"] = list(map(language_request, names)) or None
         scope = Scope(database, selection, runs, datasets, arguments, frozenset(passed_over))
+        if names and selection.classes == "auto":
+            scope = scope.by(implied_classes(names, scope.classes()))
         codes = sorted({code for found in scope.gold_codes(names) for code in found})
         yield replace(scope, selection=replace(selection, languages=codes))
 

@@ -4,6 +4,7 @@ The command line's options, the API's keywords, the dashboard's controls, the ar
 macros and the signature are all made from the fields of `Selection`.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
@@ -60,6 +61,21 @@ class Selection:
         "codes, and macrolanguage folds both sides.",
         choices=("aligned", "exact", "macrolanguage"),
     )
+    classes: str = _option(
+        "auto",
+        str,
+        "Classes",
+        "What an answer must get right: the language, its script too, or its variety too. auto is "
+        "language, unless the gold has only one.",
+        choices=("auto", "language", "script", "variety"),
+    )
+    sets: str = _option(
+        "loose",
+        str,
+        "Sets",
+        "Where a row has several gold labels, loose takes any of them and strict needs them all.",
+        choices=("loose", "strict"),
+    )
     scenario: str = _option(
         "all",
         str,
@@ -77,7 +93,10 @@ class Selection:
         None, int, "Longest text", "Only texts of up to this many characters.", least=1
     )
     other_rows: bool = _option(
-        True, bool, "Other rows", "Whether rows of the other languages count as false positives."
+        True,
+        bool,
+        "Other rows",
+        "Whether non-language and other languages count as false positives.",
     )
 
     def __post_init__(self) -> None:
@@ -103,7 +122,8 @@ class Selection:
             for name, value in shown.items()
         }
 
-    def describe(self) -> str:
+    def describe(self, classes: Collection[str]) -> str:
+        """`classes` are those that the datasets are scored by."""
         chosen = {
             "all": "the gold languages",
             "supported": "the gold languages that each model supports",
@@ -113,7 +133,11 @@ class Selection:
         words += f" among {', '.join(as_list(self.languages))}" if self.languages else ""
         words += f" with at least {self.min_support:,} samples" if self.min_support > 1 else ""
         words += f", on texts of up to {self.max_length:,} characters" if self.max_length else ""
-        words += f", with {self.matching} matching."
+        words += f", with {self.matching} matching" + " and strict sets" * (self.sets == "strict")
+        words += "."
+        for kind in sorted(set(classes) - {"language"}):
+            where = " where the gold has one language" * (len(set(classes)) > 1)
+            words += f" Each {kind} of a language is a class of its own{where}."
         if self.scenario != "all" or self.languages or self.min_support > 1:
             others = "still count as false positives" if self.other_rows else "are left out"
             words += f" Rows of other languages {others}."

@@ -18,8 +18,9 @@ from lidwh.warehouse.records import SCHEMAS, chosen_time, read_record
 from lidwh.warehouse.scan import Stamps, is_gone, scan
 from lidwh.warehouse.schemas import Record
 from lidwh.warehouse.store import Store, digest, slug
+from lidwh.warehouse.summary import summarise
 
-# What the catalog adds to a record. `content` is a hash of all that a run's scores depend on.
+# What the catalog adds to a record. `content` is a hash of a run's own part in its scores.
 _ADDED = pa.schema(
     {"is_damaged": pa.bool_(), "folder": pa.string(), "stamp": pa.string(), "content": pa.string()}
 )
@@ -58,6 +59,19 @@ class Catalog:
     @cached_property
     def versions(self) -> dict[str, Record]:
         return {dataset["dataset_id"]: dataset for dataset in self.datasets}
+
+    @cached_property
+    def scored_content(self) -> dict[str, str]:
+        """For each run id, a hash of all that its scores depend on."""
+        settings = {
+            dataset["dataset_id"]: digest(dataset["corrections"], dataset["group_column"])
+            for dataset in self.datasets
+        }
+        runs = self.runs.select(["run_id", "dataset_id", "content"]).to_pydict().values()
+        return {
+            run_id: f"{content}{settings.get(version)}"
+            for run_id, version, content in zip(*runs, strict=True)
+        }
 
     def runs_where(self, **columns: str) -> list[Record]:
         """The records of the runs that have these values, last chosen first."""
@@ -108,7 +122,9 @@ def _current(versions: list[Record]) -> dict[str, Record]:
 def _update(store: Store, kind: str, within: list[str] | None = None) -> tuple[pa.Table, list[str]]:
     """Return the records of one kind, and the folders whose record cannot be read."""
     stamps, empty = scan(store, kind, within), as_table([], kind)
-    maker = derived.code_hash("warehouse/*.py", "credentials.py") + str(empty.schema)
+    maker = derived.code_hash("warehouse/*.py", "languages/*.py", "credentials.py") + str(
+        empty.schema
+    )
     saved = (derived.load(store, f"{kind}s", maker) or empty).cast(empty.schema)
     folders = saved["folder"].to_pylist()
     prefixes = ("",) if within is None else tuple(f"{place}/" for place in within)
@@ -142,7 +158,14 @@ def _read(store: Store, kind: str, folder: str, stamp: str) -> Record | None:
         "stamp": stamp,
         "content": digest([record.get(name) for name in _SCORED_BY]),
     }
-    return (record if kind == "dataset" else record_without_secrets(record)) | added
+    if kind != "dataset":
+        return record_without_secrets(record) | added
+    if record["gold_counts"] is None and not added["is_damaged"]:  # The record is too old to say.
+        try:
+            record |= summarise(store.root / folder / "samples.parquet")
+        except (OSError, pa.ArrowException):
+            added["is_damaged"] = True
+    return record | added
 
 
 def _stand_in(store: Store, kind: str, folder: str) -> Record:

@@ -25,7 +25,7 @@ _MEGABYTES_A_THREAD = 250  # Every thread has buffers that cannot be spilled.
 _BATCH_ROWS = 16_384
 _LABEL_LISTS = ["model_labels", "emitted_labels"]
 # Small, and named by nearly every other relation, which would plan them again each time.
-_KEPT_AS_TABLES = ("datasets", "runs")
+KEPT_AS_TABLES = ("datasets", "runs", "gold_parts", "dataset_classes")
 
 
 def memory_limit() -> int:
@@ -147,7 +147,7 @@ class Database:
                 continue
             if name in self._tables:
                 self.load(name, self._tables[name]())
-            elif name in _KEPT_AS_TABLES:
+            elif name in KEPT_AS_TABLES:
                 self.connection.execute(relations()[name].text.replace(" view ", " table ", 1))
             else:
                 self.connection.execute(relations()[name].text)

@@ -3,24 +3,26 @@
 import hashlib
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from lidwh.errors import LidwhError
 from lidwh.paths import storable
 from lidwh.warehouse import schemas
 from lidwh.warehouse.batches import BATCH_BYTES, BATCH_ROWS, parquet_batches
+from lidwh.warehouse.catalog import Catalog
 from lidwh.warehouse.files import commit_folder
-from lidwh.warehouse.records import choose, is_intact, with_defaults, write_record
+from lidwh.warehouse.label_map import gold_labels, stored_labels
+from lidwh.warehouse.records import choose, is_intact, read_records, with_defaults, write_record
 from lidwh.warehouse.schemas import Record
 from lidwh.warehouse.shell_file import publish_labels
-from lidwh.warehouse.store import Store, digest
+from lidwh.warehouse.store import Store, digest, slug
+from lidwh.warehouse.summary import CHOSEN_GROUP, GROUP_NAMES, summarise
 
 SAMPLE_OF = "sample of "
 LIMITED = re.compile(r"(.+)\+limit=([1-9]\d*)(?:\+seed=(-?\d+))?")
@@ -32,6 +34,7 @@ RESERVED_COLUMNS = {
     "dataset",
     "dataset_id",
     "_file",
+    "_own",
     "_sample",
     "_whole",
 }
@@ -47,6 +50,8 @@ class StagedDataset:
         batches: Iterable[pa.RecordBatch],
         label_source: str,
         recipe: str | None = None,
+        *,
+        group_names: Sequence[str] = GROUP_NAMES,
     ) -> None:
         """Each batch holds text, gold_label, script and any other columns, all as text."""
         self._store = store
@@ -55,7 +60,9 @@ class StagedDataset:
         self.folder = scratch / "dataset"
         self.folder.mkdir()
         samples_file = self.folder / "samples.parquet"
-        self._content, self.samples, self._labels = _write_samples(samples_file, batches)
+        self._content, self.samples, chosen_group = _write_samples(samples_file, batches)
+        names = group_names if chosen_group is None else [chosen_group]
+        self.summary = summarise(samples_file, names) if self.samples else {}
 
     def id_under(self, name: str) -> str:
         return digest(storable(name), self._content, self._label_source, self._recipe)
@@ -74,19 +81,23 @@ class StagedDataset:
         """
         if self.samples == 0:
             raise LidwhError(f"{origin} has no rows.")
-        record = with_defaults({"lineage": []} | facts, schemas.DATASET) | {
+        versions = read_records(self._store.root / "datasets" / slug(storable(name)), "dataset")
+        earlier = next((each for each in versions if each["dataset"] == storable(name)), {})
+        inherited: Record = {"lineage": [], "corrections": earlier.get("corrections")}
+        labels = {row["gold_label"] for row in self.summary["gold_counts"]} - {None}
+        record = with_defaults(inherited | self.summary | facts, schemas.DATASET) | {
             "dataset_id": self.id_under(name),
             "dataset": storable(name),
             "origin": origin,
             "recipe": self._recipe,
             "label_source": self._label_source,
             "samples": self.samples,
-            "gold_labels": sorted(self._labels),
+            "gold_labels": sorted(labels),
         }
         del record["files"], record["chosen_at"]
         store, folder = self._store, self._store.dataset_folder(record)
         record |= {"folder": folder.relative_to(store.root).as_posix(), "is_damaged": False}
-        publish_labels(store, [(self._label_source, label) for label in self._labels])
+        _publish_labels(store, record)
         with store.lock("datasets"):
             if folder.exists() and not is_intact(folder, "dataset"):
                 store.remove(folder)
@@ -101,6 +112,21 @@ class StagedDataset:
         with store.lock("datasets"), while_stored(store, record):
             choose(folder, "dataset", record)
         return record
+
+
+def amend(store: Store, dataset: Record, **facts: object) -> Record:
+    """Change what the record of a dataset's current version says about the same samples."""
+    amended = dataset | facts
+    _publish_labels(store, amended)
+    with store.lock("datasets"), while_stored(store, dataset):
+        summary = {name: amended[name] for name in ("gold_counts", "group_column")}
+        choose(store.dataset_folder(dataset), "dataset", summary | facts)
+    return amended
+
+
+def _publish_labels(store: Store, dataset: Record) -> None:
+    runs = Catalog.open(store, [dataset["dataset"]]).runs if dataset["corrections"] else None
+    publish_labels(store, stored_labels(runs, [dataset]) if runs else gold_labels(dataset))
 
 
 @contextmanager
@@ -146,13 +172,13 @@ def read_samples(
     yield from parquet_batches(store.samples_file(dataset), columns, rows=rows, size=size)
 
 
-def _write_samples(path: Path, batches: Iterable[pa.RecordBatch]) -> tuple[str, int, set[str]]:
-    content, count, writer = _ContentHash(), 0, None
-    labels: set[str] = set()
+def _write_samples(path: Path, batches: Iterable[pa.RecordBatch]) -> tuple[str, int, str | None]:
+    """Return their hash, their number, and the group column if the reader was told of one."""
+    content, count, writer, group = _ContentHash(), 0, None, None
     try:
         for batch in batches:
             content.add(batch)
-            labels.update(pc.unique(batch["gold_label"]).drop_null().to_pylist())
+            group = (batch.schema.metadata or {}).get(CHOSEN_GROUP)
             samples = _number_and_measure(batch, count)
             writer = writer or pq.ParquetWriter(
                 path,
@@ -167,7 +193,7 @@ def _write_samples(path: Path, batches: Iterable[pa.RecordBatch]) -> tuple[str, 
     finally:
         if writer:
             writer.close()
-    return content.hexdigest(), count, labels
+    return content.hexdigest(), count, None if group is None else group.decode()
 
 
 def _number_and_measure(batch: pa.RecordBatch, first_id: int) -> pa.RecordBatch:

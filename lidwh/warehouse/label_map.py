@@ -1,49 +1,93 @@
 """The table that tells SQL what each raw label means."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from lidwh.languages import iso
-from lidwh.languages.labels import parse_label
+from lidwh.languages.labels import Corrections, Label, parse_labels
+from lidwh.languages.scripts import parse_script, usual_script
 from lidwh.warehouse import schemas
+from lidwh.warehouse.corrections import (
+    gold_corrections,
+    labels_of_run,
+    run_corrections,
+    spellings_in,
+)
 from lidwh.warehouse.schemas import Record
 
+_SCRIPT_COLUMN = "script column"
 
-def stored_labels(runs: pa.Table, datasets: Iterable[Record]) -> set[tuple[str, str]]:
-    """Every (source, raw label) of these records."""
-    found = {(each["label_source"], label) for each in datasets for label in each["gold_labels"]}
+
+class RawLabel(NamedTuple):
+    """SQL finds it under `key`: its source, or on a corrected dataset the dataset's or run's id."""
+
+    key: str
+    raw: str
+    source: str
+    corrections: Corrections = ()
+
+
+def gold_labels(dataset: Record) -> set[RawLabel]:
+    source, corrections = dataset["label_source"], gold_corrections(dataset)
+    key = dataset["dataset_id"] if dataset["corrections"] else source
+    scripts = {row["script"] for row in dataset["gold_counts"] or []} - {None}
+    return {RawLabel(key, raw, source, corrections) for raw in dataset["gold_labels"]} | {
+        RawLabel(_SCRIPT_COLUMN, script, _SCRIPT_COLUMN) for script in scripts
+    }
+
+
+def run_labels(run: Record, dataset: Record) -> set[RawLabel]:
+    source, corrections = run["label_source"], run_corrections(dataset, run)
+    key = run["run_id"] if dataset["corrections"] else source
+    return {RawLabel(key, raw, source, corrections) for raw in labels_of_run(run)}
+
+
+def stored_labels(runs: pa.Table, datasets: Iterable[Record]) -> set[RawLabel]:
+    """Every raw label of these records."""
+    found: set[RawLabel] = set()
+    for dataset in datasets:
+        found |= gold_labels(dataset)
+        if dataset["corrections"]:
+            own = runs.filter(pc.equal(runs["dataset_id"], dataset["dataset_id"])).to_pylist()
+            found.update(label for run in own for label in run_labels(run, dataset))
+    # Thousands of runs share a few sources, so they are not taken one by one.
     for source in pc.unique(runs["label_source"]).drop_null().to_pylist():
         is_own = pc.equal(runs["label_source"], source)
         for lists in (runs["model_labels"], runs["emitted_labels"]):
             labels = pc.unique(pc.list_flatten(lists.filter(is_own)))
-            found.update((source, label) for label in labels.to_pylist())
+            found.update(RawLabel(source, label, source) for label in labels.to_pylist())
     return found
 
 
-def label_table(labels: Iterable[tuple[str, str]]) -> pa.Table:
-    return pa.Table.from_pylist(map_labels(labels), schemas.LABELS).drop_columns("mapped_at")
+def label_table(labels: Iterable[RawLabel]) -> pa.Table:
+    rows = [row for label in labels for row in map_label(label)]
+    return pa.Table.from_pylist(rows, schemas.LABELS).drop_columns("mapped_at")
 
 
-def map_labels(labels: Iterable[tuple[str, str]]) -> list[Record]:
-    """Return a row of `label_map` for each (source, raw label)."""
-    rows = []
-    for source, raw_label in labels:
-        language, script, is_iso = parse_label(raw_label, source)
-        code = language if is_iso else None
-        macrolanguage = iso.macrolanguage_of(code) if code else None
-        rows.append(
-            {
-                "source": source,
-                "raw_label": raw_label,
-                "language": language,
-                "script": script,
-                "is_iso": is_iso,
-                "name": iso.name_of(code) if code else language,
-                "macrolanguage": macrolanguage,
-                "macrolanguage_name": iso.name_of(macrolanguage) if macrolanguage else None,
-                "dominant_members": iso.dominant_members_of(code) if code else [],
-            }
-        )
-    return rows
+def map_label(raw: RawLabel) -> list[Record]:
+    """Return a row of `label_map` for each label in the set."""
+    if raw.source == _SCRIPT_COLUMN:
+        labels: Iterable[Label] = [Label(None, parse_script(raw.raw))]
+    else:
+        labels = parse_labels(raw.raw, raw.source, raw.corrections)
+    is_corrected = bool(raw.corrections and spellings_in([raw.raw]) & dict(raw.corrections).keys())
+    row = {"source": raw.key, "raw_label": raw.raw, "is_corrected": is_corrected}
+    return [row | _facts(label) for label in labels]
+
+
+def _facts(label: Label) -> Record:
+    code = label.language if label.is_iso else None
+    macrolanguage = code and iso.macrolanguage_of(code)
+    return {
+        **label._asdict(),
+        "tag": label.tag,
+        "name": label.name,
+        "usual_script": code and usual_script(code, label.variety),
+        "macrolanguage": macrolanguage,
+        "macrolanguage_name": macrolanguage and iso.name_of(macrolanguage),
+        "stands_for": iso.stands_for(code) if code else [],
+        "spellings": iso.spellings_of(code) if code else [],
+    }

@@ -16,6 +16,7 @@ from lidwh.warehouse.batches import parquet_batches
 from lidwh.warehouse.connection import memory_limit, open_duckdb
 from lidwh.warehouse.datasets import while_stored
 from lidwh.warehouse.files import commit_folder
+from lidwh.warehouse.label_map import run_labels
 from lidwh.warehouse.records import (
     choose,
     is_intact,
@@ -96,14 +97,14 @@ def commit_run(
         run_id = _id_for(store, staged, record, samples)
         if is_intact(parent / run_id, "run"):
             stored = read_record(parent / run_id, "run") or {}
-            _publish_labels(store, record, stored["emitted_labels"])
+            _publish_labels(store, record, run_id, stored["emitted_labels"])
             choose(parent / run_id, "run", record)
             return run_id, False
         with store.scratch_folder() as scratch:
             (folder := scratch / "run").mkdir()
             emitted, tokens = _write_predictions(folder, run_id, staged.answers(samples))
             _write_counts(store, folder, store.dataset_folder(record) / "samples.parquet")
-            _publish_labels(store, record, emitted)
+            _publish_labels(store, record, run_id, emitted)
             completed = record | tokens
             completed |= {
                 "run_id": run_id,
@@ -122,9 +123,11 @@ def commit_run(
     return run_id, True
 
 
-def _publish_labels(store: Store, record: Record, emitted: Iterable[str]) -> None:
-    labels = {*emitted, *record["model_labels"]}
-    publish_labels(store, [(record["label_source"], label) for label in labels])
+def _publish_labels(store: Store, record: Record, run_id: str, emitted: Iterable[str]) -> None:
+    dataset = read_record(store.dataset_folder(record), "dataset") or {"corrections": None}
+    publish_labels(
+        store, run_labels(record | {"run_id": run_id, "emitted_labels": emitted}, dataset)
+    )
 
 
 def _rivals(store: Store, record: Record) -> list[Record]:

@@ -32,6 +32,13 @@ DATASET = pa.schema(
         "label_source": _TEXT,
         "samples": pa.int64(),
         "gold_labels": _TEXTS,
+        # The rows of each gold label, by what the script column says if that names a script.
+        "gold_counts": pa.list_(
+            pa.struct({"gold_label": _TEXT, "script": _TEXT, "samples": pa.int64()})
+        ),
+        "group_column": _TEXT,  # Rows that agree in it are resampled together.
+        # What the user says that a raw label means, for one model or with none for the dataset.
+        "corrections": pa.list_(pa.struct({"label": _TEXT, "meaning": _TEXT, "model": _TEXT})),
         "files": _FILES,
         "chosen_at": _UTC_TIME,
     }
@@ -154,11 +161,16 @@ LABELS = pa.schema(
         "raw_label": _TEXT,
         "language": _TEXT,
         "script": _TEXT,
+        "variety": _TEXT,
         "is_iso": pa.bool_(),
+        "is_corrected": pa.bool_(),
+        "tag": _TEXT,
         "name": _TEXT,
+        "usual_script": _TEXT,
         "macrolanguage": _TEXT,
         "macrolanguage_name": _TEXT,
-        "dominant_members": _TEXTS,
+        "stands_for": _TEXTS,
+        "spellings": _TEXTS,
         "mapped_at": _UTC_TIME,
     }
 )

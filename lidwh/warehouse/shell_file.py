@@ -1,20 +1,24 @@
 """Keeps lidwh.duckdb, and the labels that it reads, ready for the stock DuckDB shell."""
 
+import itertools
 import logging
 import re
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import timedelta
+from operator import itemgetter
 from pathlib import Path
 
 import duckdb
 
 from lidwh.warehouse import schemas
 from lidwh.warehouse.catalog import Catalog
+from lidwh.warehouse.connection import KEPT_AS_TABLES
 from lidwh.warehouse.files import atomic
-from lidwh.warehouse.label_map import map_labels, stored_labels
+from lidwh.warehouse.label_map import RawLabel, map_label, stored_labels
 from lidwh.warehouse.records import TIME_IN_NAMES, now, read_if_whole, write_rows
+from lidwh.warehouse.schemas import Record
 from lidwh.warehouse.sql_files import read_sql, schema_script
 from lidwh.warehouse.store import Store
 
@@ -44,20 +48,19 @@ def shell_command(store: Store) -> list[str]:
     return [*shell, "-cmd", schema_script()]
 
 
-def publish_labels(store: Store, coming: Iterable[tuple[str, str]]) -> None:
-    """Append the mappings of these (source, raw label) that the shell lacks or has wrong."""
+def publish_labels(store: Store, coming: Iterable[RawLabel]) -> None:
+    """Append the mappings of these labels that the shell lacks or has wrong."""
     with store.lock("labels"):
-        known: dict[tuple[str, str], object] = {}
+        known: dict[tuple[str, str], list[Record]] = {}
         for file in sorted(store.root.glob("labels/*.parquet")):
             if (table := read_if_whole(file)) is None:
                 file.unlink()  # Only a copy, which the next ingest completes.
                 continue
             rows = table.drop_columns("mapped_at").to_pylist()
-            known |= {(row["source"], row["raw_label"]): row for row in rows}
-        labels = set(coming)
-        changed = [
-            row for row in map_labels(labels) if row != known.get((row["source"], row["raw_label"]))
-        ]
+            sets = itertools.groupby(rows, itemgetter("source", "raw_label"))
+            known |= {key: list(together) for key, together in sets}
+        mapped = {(label.key, label.raw): map_label(label) for label in coming}
+        changed = [row for key, rows in mapped.items() if rows != known.get(key) for row in rows]
         if changed:
             mapped_at = now()
             while (path := store.root / f"labels/{mapped_at:{TIME_IN_NAMES}}.parquet").exists():
@@ -111,6 +114,6 @@ def _install(store: Store, path: Path, script: str, ours: frozenset[str] = froze
 
 def _stand_in(name: str) -> str:
     """A view is bound as it is created, and an empty table in place of files binds far quicker."""
-    is_much_used = name.startswith("stored_") or name in ("label_map", "datasets", "runs")
+    is_much_used = name.startswith("stored_") or name in ("label_map", *KEPT_AS_TABLES)
     is_view = not name.endswith("()")
     return f"create temp table {name} as from {name} limit 0;" * (is_much_used and is_view)

@@ -22,6 +22,7 @@ from lidwh.warehouse.schemas import Record
 
 FORMAT_VERSION = 1
 _FORMAT_FILE = "format.json"
+_DEFAULT_FOLDER = "lidwh-data"
 _LOCKS = ".lidwh-locks"
 
 # Everything in a warehouse that is lidwh's, and that no output may replace.
@@ -37,6 +38,10 @@ _AWKWARD = re.compile("[\\\\*?[\ud800-\udfff]")
 def digest(*parts: object) -> str:
     """A short, stable id for some JSON values."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def default_path() -> Path:
+    return Path(os.environ.get("LIDWH_WAREHOUSE") or _DEFAULT_FOLDER)
 
 
 @cache
@@ -60,6 +65,11 @@ class Store:
         self.path = path.expanduser().absolute()
         self.root = _plain_link(self.path) if _AWKWARD.search(str(self.path)) else self.path
         self.shell_file = self.root / "lidwh.duckdb"
+
+    def options(self) -> list[str]:
+        """What a command that is shown to the user needs, to find this warehouse."""
+        is_default = self.path == Path(_DEFAULT_FOLDER).absolute()
+        return [] if is_default else ["--warehouse", str(self.path)]
 
     def dataset_folder(self, record: Record) -> Path:
         return self.root.joinpath("datasets", slug(record["dataset"]), record["dataset_id"])

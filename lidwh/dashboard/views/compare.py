@@ -6,7 +6,7 @@ import streamlit as st
 
 from lidwh.dashboard import data, widgets
 from lidwh.report import charts
-from lidwh.results.comparison import compare
+from lidwh.results.comparing import compare
 
 _COLUMNS = (
     "name",
@@ -38,7 +38,9 @@ def show() -> None:
     change, interval, fixed, broken = st.columns(4)
     change.metric("Change in macro F1", f"{result.difference:+.3f}", help="B's less A's.")
     interval.metric(
-        "95% interval", f"{result.low:+.3f} to {result.high:+.3f}", help="From a paired bootstrap."
+        "95% interval",
+        f"{result.low:+.3f} to {result.high:+.3f}",
+        help="From a paired bootstrap of the groups.",
     )
     fixed.metric("Rows fixed", f"{result.fixed:,}", help="Only B gets them right.")
     broken.metric("Rows broken", f"{result.broken:,}", help="Only A gets them right.")

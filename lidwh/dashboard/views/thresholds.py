@@ -1,6 +1,8 @@
 """Where do I set the threshold?"""
 
 from collections import Counter
+from collections.abc import Mapping
+from typing import Any
 
 import streamlit as st
 
@@ -10,9 +12,23 @@ from lidwh.results.figures import precision_recall
 from lidwh.results.thresholds import thresholds
 
 _COLUMNS = (
-    *("name", "status", "threshold", "precision", "recall", "recall_lost", "precision_before"),
+    *(
+        "name",
+        "raw_label",
+        "status",
+        "threshold",
+        "precision",
+        "recall",
+        "recall_lost",
+        "precision_before",
+    ),
     "contaminants",
 )
+
+
+def _first_class(row: Mapping[str, Any]) -> str:
+    """A label that names no script can count as several classes."""
+    return str(row["language"].split(",")[0])
 
 
 def show() -> None:
@@ -34,7 +50,9 @@ def show() -> None:
         st.info("This dataset has no labelled rows.")
         return
     # First those with a threshold, whose curves have something to show.
-    names = {r["language"]: r["name"] for r in sorted(rows, key=lambda r: r["threshold"] is None)}
+    names = {
+        _first_class(row): row["name"] for row in sorted(rows, key=lambda r: r["threshold"] is None)
+    }
     with third:
         language = widgets.select(
             "Language of the curve", "curve", list(names), format_func=names.get
@@ -42,14 +60,14 @@ def show() -> None:
 
     statuses = Counter(row["status"] for row in rows)
     widgets.plain(
-        f"Languages: {', '.join(f'{count} {status}' for status, count in statuses.most_common())}. "
+        f"Labels: {', '.join(f'{count} {status}' for status, count in statuses.most_common())}. "
         "Half of the rows chose each threshold, and the table's figures are from the other half."
     )
     widgets.table(
         rows,
         _COLUMNS,
         most_rows=8,
-        on_click=lambda row: widgets.choose("curve", row["language"]),
+        on_click=lambda row: widgets.choose("curve", _first_class(row)),
         key="thresholds",
     )
     colour = palette.colour_of(run["model"])

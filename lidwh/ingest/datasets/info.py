@@ -14,6 +14,7 @@ from lidwh.ingest.readers.options import ReadOptions
 from lidwh.ingest.readers.samples import read_file, to_samples
 from lidwh.ingest.readers.table import Table
 from lidwh.languages.sources import PLAIN
+from lidwh.warehouse.summary import GROUP_NAMES
 
 Batches = Iterator[pa.RecordBatch]
 
@@ -31,6 +32,7 @@ class DatasetInfo:
     fallback: str | None = None  # The dataset to rebuild instead, if access is refused.
     refine: Callable[[Batches], Batches] = iter
     drawn_from: tuple[str, ...] = ()  # The named datasets that hold the same texts.
+    grouped_by: tuple[str, ...] = GROUP_NAMES  # Its group column is the first that it has.
 
     @property
     def lineage(self) -> list[str]:
@@ -51,6 +53,7 @@ class HubDataset(DatasetInfo):
     config: str | None = None
     text_column: str | None = None
     label_column: str | None = None
+    group_column: str | None = None
 
     def open(self, local_copy: Path | None) -> tuple[Batches, str | None]:
         if local_copy:
@@ -64,7 +67,11 @@ class HubDataset(DatasetInfo):
                 names = select_files(listed, card, self.files, self.split, self.config)
             folder, commit = repository.download(names)
             paths = [folder / name for name in names]
-        options = ReadOptions(text_column=self.text_column, label_column=self.label_column)
+        options = ReadOptions(
+            text_column=self.text_column,
+            label_column=self.label_column,
+            group_column=self.group_column,
+        )
         return self.refine(join_files(read_file(path, options) for path in paths)), commit
 
 
@@ -108,4 +115,4 @@ def join_files(files: Iterable[Batches]) -> Batches:
             names = names or batch.schema.names
             nothing = pa.nulls(len(batch), pa.string())
             columns = [batch[name] if name in batch.schema.names else nothing for name in names]
-            yield pa.record_batch(columns, names)
+            yield pa.record_batch(columns, names, metadata=batch.schema.metadata)

@@ -8,6 +8,7 @@ from lidwh.ingest.datasets import layouts
 from lidwh.ingest.datasets.info import BuiltInDataset, DatasetInfo, HubDataset, ManualDataset
 from lidwh.ingest.datasets.sampling import sample_300
 from lidwh.ingest.datasets.udhr_excerpts import read_excerpts
+from lidwh.ingest.readers.options import ReadOptions
 
 DEFAULT_DATASET = "udhr_excerpts"
 
@@ -18,7 +19,7 @@ DATASETS = (
         description="Lines of the Universal Declaration of Human Rights",
         source="gflanguages",
         licence="Apache-2.0",
-        revision="0.7.12",
+        revision="0.7.12-grouped",
         label_source="gflanguages",
         read=read_excerpts,
     ),
@@ -69,6 +70,7 @@ DATASETS = (
         files="dev/*.jsonl",
         text_column="text",
         label_column="iso_639_3",
+        grouped_by=("url", "id"),  # The article, or at least the sentence.
     ),
     HubDataset(
         name="smolsent_300",
@@ -80,6 +82,7 @@ DATASETS = (
         split="train",
         text_column="trg",
         label_column="tl_iso693_3",  # sic
+        grouped_by=("src",),
         fallback="smolsent_300_rebuilt",
     ),
     HubDataset(
@@ -92,6 +95,7 @@ DATASETS = (
         files="smolsent/*.jsonl",
         text_column="trg",
         label_column="tl",
+        grouped_by=("src",),
         refine=partial(sample_300, fewest=300),
     ),
     HubDataset(
@@ -139,7 +143,6 @@ DATASETS = (
         description="TweetLID 2014: tweets in the languages of Iberia",
         source="github.com/imendibo/SEPLN-TweetLID14",
         layout="its Dataset folder, or one of the files with texts in it",
-        label_source="tweetlid",
         read=layouts.read_tweetlid,
     ),
     ManualDataset(
@@ -188,11 +191,11 @@ def find_dataset(name: str) -> DatasetInfo | None:
     return next((info for info in known_datasets() if info.name.lower() == name.lower()), None)
 
 
-def hub_dataset(text: str, text_column: str | None, label_column: str | None) -> HubDataset:
+def hub_dataset(text: str, options: ReadOptions) -> HubDataset:
     """Read `hf:owner/name[+KEY=VALUE]…`."""
     repository, *pairs = text[3:].split("+")
     given = dict(pair.partition("=")[::2] for pair in pairs)
-    keys = ("split", "config", "files", "revision", "text_column", "label_column")
+    keys = ("split", "config", "files", "revision", "text_column", "label_column", "group_column")
     if unknown := given.keys() - keys:
         raise LidwhError(f"hf: datasets take {', '.join(keys)}, not {', '.join(unknown)}.")
     return HubDataset(
@@ -208,6 +211,7 @@ def hub_dataset(text: str, text_column: str | None, label_column: str | None) ->
         files=given.get("files"),
         split=given.get("split"),
         config=given.get("config"),
-        text_column=given.get("text_column", text_column),
-        label_column=given.get("label_column", label_column),
+        text_column=given.get("text_column", options.text_column),
+        label_column=given.get("label_column", options.label_column),
+        group_column=given.get("group_column", options.group_column),
     )

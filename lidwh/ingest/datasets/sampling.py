@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from lidwh.errors import LidwhError
-from lidwh.languages.labels import is_language, parse_label
+from lidwh.languages.labels import parse_label
 
 _SEED = 42
 _NANO_MINIMUM = 5
@@ -39,11 +39,16 @@ def nano_rows(labels: Iterable[str | None], size: int = 1000) -> list[int]:
     return chosen
 
 
+def _language(raw: str | None) -> str | None:
+    label = parse_label(raw)
+    return label.language if label.is_iso else None
+
+
 def sample_300(batches: Iterator[pa.RecordBatch], *, fewest: int) -> Iterator[pa.RecordBatch]:
     """300 rows of each language that has at least `fewest`."""
     table = pa.Table.from_batches(batches)
     labels = table["gold_label"].to_pylist()
-    groups = _group(parse_label(label).language if is_language(label) else None for label in labels)
+    groups = _group(_language(label) for label in labels)
     kept = sorted(str(code) for code, rows in groups.items() if code and len(rows) >= fewest)
     if not kept:
         raise LidwhError(f"No language in the source has {fewest:,} rows.")

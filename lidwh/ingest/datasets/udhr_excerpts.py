@@ -9,15 +9,16 @@ from lidwh.ingest.readers.table import Table, batch_rows
 
 _FIELDS = ("styles", "tester", *(f"specimen_{size}" for size in (48, 36, 32, 21, 16)))
 _FEWEST_LINES = 3
+_BEGINNING = 12  # Many lines are one passage, cut at several lengths. They are one group.
 _PLACEHOLDER = re.compile(r"[\[(].*missing[\])]", re.IGNORECASE)
 _NO_CODE_OF_THEIR_OWN = {"art", "mis", "fr-gallo"}
 
 
 def read_excerpts() -> Table:
-    return Table(["text", "label"], batch_rows(_rows()))
+    return Table(["text", "label", "group"], batch_rows(_rows()))
 
 
-def _rows() -> Iterator[tuple[str, str]]:
+def _rows() -> Iterator[tuple[str, str, str]]:
     from gflanguages import LoadLanguages
 
     entries = LoadLanguages()
@@ -34,7 +35,7 @@ def _rows() -> Iterator[tuple[str, str]]:
         for line in lines if len(lines) >= _FEWEST_LINES else []:
             if (entry.language, line) not in seen:
                 seen.add((entry.language, line))
-                yield line, f"{entry.language}_{entry.script}"
+                yield line, f"{entry.language}_{entry.script}", line[:_BEGINNING].casefold()
 
 
 def _is_transliterated(entry: Any) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from lidwh.errors import LidwhError, listing
 from lidwh.ingest.readers.options import ReadOptions
-from lidwh.languages.labels import is_language, parse_label
+from lidwh.languages.labels import is_language, parse_labels
 
 # Compared without letter case, spaces or punctuation. Label names go from the most exact down.
 TEXT_NAMES = (
@@ -27,6 +27,7 @@ LABEL_NAMES = (
         "languagecode",
     ),
     *("langcode", "iso6391", "iso", "language", "lang", "label", "labels", "langid", "lng"),
+    *("languages", "langs"),
     *("locale", "tag", "class", "target"),
 )
 SCRIPT_NAMES = ("script", "iso15924")
@@ -94,9 +95,23 @@ def chosen_column(header: list[str] | None, width: int, name: str | None) -> int
     raise LidwhError(f"it has no column {name!r}. Its columns are {known}.")
 
 
+def chosen_group(
+    header: list[str] | None, width: int, options: ReadOptions, taken: Sequence[int | None]
+) -> int | None:
+    """The position of the group column that the user named. `taken` are those with other roles."""
+    name = options.group_column
+    if name is None or (name.lower() == "none" and not positions(header or [], [name])):
+        return None
+    if (position := chosen_column(header, width, name)) in taken:
+        raise LidwhError(f"the column {name!r} holds texts, labels or scripts, and not groups.")
+    return position
+
+
 def _text_by_name(header: list[str], label: int | None) -> int:
     found = positions(header, ["text"]) or positions(header, TEXT_NAMES)
     found = [position for position in found if position != label]
+    # Beside a column such as "sentence", "document" says where the text comes from.
+    found = [position for position in found if _key(header[position]) != "document"] or found
     if len(found) != 1:
         problem = "several columns may hold the text" if found else "no text column was found"
         raise LidwhError(f"{problem} among {listing(header)}. Name one with --text-column.")
@@ -119,7 +134,7 @@ def _label_by_name(header: list[str], values: Sequence[Sequence[str]], text: int
 
 
 def language_share(values: Sequence[str]) -> float:
-    filled = [value for value in values if parse_label(value[:100]).language]
+    filled = [value for value in values if parse_labels(value[:100])[0].language]
     return sum(is_language(value[:100]) for value in filled) / max(len(filled), 1)
 
 
@@ -130,14 +145,20 @@ def _agree(first: Sequence[str], second: Sequence[str]) -> bool:
     pairs = {
         (a, b) for a, b in zip(first, second, strict=True) if is_language(a) and is_language(b)
     }
-    same = sum(parse_label(a).language == parse_label(b).language for a, b in pairs)
+    same = sum(_languages(a) == _languages(b) for a, b in pairs)
     one_to_one = len({a for a, _ in pairs}) == len(pairs)
     return one_to_one and same > 0.8 * len(pairs)
 
 
+def _languages(raw: str) -> set[str | None]:
+    return {label.language for label in parse_labels(raw)}
+
+
 def _by_content(values: Sequence[Sequence[str]], text: int | None, label: int | None) -> Columns:
     others = [position for position in range(len(values)) if position not in (text, label)]
-    labels = [position for position in others if language_share(values[position]) >= 0.9]
+    shares = {position: language_share(values[position]) for position in others}
+    labels = [position for position in others if shares[position] >= 0.9]
+    labels = labels or [position for position in others if shares[position] > 0.5]
     if label is None and len(labels) == 1:
         label = labels[0]
     texts = [

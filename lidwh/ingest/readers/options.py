@@ -11,6 +11,7 @@ class ReadOptions:
 
     text_column: str | None = None
     label_column: str | None = None
+    group_column: str | None = None  # "none" keeps the rows apart.
     encoding: str = "utf-8"
     sheet: str | None = None
     quotes: bool | None = None

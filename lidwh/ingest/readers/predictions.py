@@ -10,10 +10,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lidwh.errors import LidwhError, listing
-from lidwh.ingest.readers.columns import LABEL_NAMES, TEXT_NAMES, chosen_column, positions
+from lidwh.ingest.readers.columns import (
+    LABEL_NAMES,
+    SCRIPT_NAMES,
+    TEXT_NAMES,
+    chosen_column,
+    chosen_group,
+    positions,
+)
 from lidwh.ingest.readers.formats import read_table, reading
 from lidwh.ingest.readers.options import PredictionOptions
-from lidwh.ingest.readers.samples import tidy_labels, within_limits, without_totals
+from lidwh.ingest.readers.samples import tidy_labels, tidy_scripts, within_limits, without_totals
+from lidwh.warehouse.summary import GROUP_NAMES
 
 _PREDICTION_NAMES = (
     *("prediction", "predicted", "pred", "ypred", "predictedlabel", "predictedlanguage"),
@@ -51,10 +59,17 @@ def read_predictions(
                 "Name them with --label-column and --prediction-column."
             )
         text, score = find(options.text_column, TEXT_NAMES), find(score_column, _SCORE_NAMES)
-        if text is not None and not any(first.column(text).to_pylist()):
-            text = None  # As in an export of rows that had none.
+        if text is not None and not _holds_texts(header[text], first.column(text), options):
+            text = None
         rows = itertools.count(1)
         others = {name: place for name in kept if (place := find(None, [name])) is not None}
+        script = find(None, SCRIPT_NAMES)
+        taken = [gold, predicted, text]
+        if options.group_column is None:
+            group = next((x for x in positions(header, GROUP_NAMES) if x not in taken), None)
+        else:
+            group = chosen_group(header, len(header), options, taken)
+        others |= {} if group is None else {"group": group}
         models = {place: set[str]() for place in positions(header, ["model"])}
 
         def select(batch: pa.RecordBatch) -> pa.RecordBatch:
@@ -68,8 +83,8 @@ def read_predictions(
                 {
                     "text": nothing if text is None else batch.column(text),
                     "gold_label": tidy_labels(batch.column(gold)),
-                    "script": nothing,
-                    **{name: batch.column(place) for name, place in others.items()},
+                    "script": nothing if script is None else tidy_scripts(batch.column(script)),
+                    **{name: tidy_labels(batch.column(place)) for name, place in others.items()},
                     "raw_label": tidy_labels(batch.column(predicted)),
                     "score": pa.array(map(_number, scores, rows), pa.float32()),
                 }
@@ -77,6 +92,14 @@ def read_predictions(
 
         selected = map(without_totals, map(select, itertools.chain([first], batches)))
         yield from within_limits(selected, ["gold_label", "raw_label"])
+
+
+def _holds_texts(title: str, first_rows: pa.Array, options: PredictionOptions) -> bool:
+    """An export of rows that had none is empty there, and `document` may only name a source."""
+    cells = first_rows.to_pylist()
+    if title.strip().lower() != "document" or options.text_column:
+        return any(cells)
+    return not options.group_column and any(" " in cell or not cell.isascii() for cell in cells)
 
 
 def _number(cell: str, row: int) -> float | None:

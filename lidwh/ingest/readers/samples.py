@@ -9,11 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lidwh.errors import LidwhError, listing
-from lidwh.ingest.readers.columns import Columns, find_columns, language_share
+from lidwh.ingest.readers.columns import Columns, chosen_group, find_columns, language_share
 from lidwh.ingest.readers.formats import read_table, reading
 from lidwh.ingest.readers.options import ReadOptions
 from lidwh.ingest.readers.table import MAX_TEXT_CHARACTERS, Table
 from lidwh.warehouse.datasets import RESERVED_COLUMNS
+from lidwh.warehouse.summary import CHOSEN_GROUP
 
 log = logging.getLogger(__name__)
 
@@ -43,10 +44,19 @@ def to_samples(table: Table, options: ReadOptions) -> Iterator[pa.RecordBatch]:
             "No header: column %d is the text, %d the label.", columns.text + 1, columns.label + 1
         )
     others = _other_columns(table.columns or [""] * len(values), values, columns)
-    batches = itertools.chain([first], table.batches)
-    return within_limits(
-        (without_totals(_select(batch, columns, others)) for batch in batches), ["gold_label"]
+    group = chosen_group(table.columns, len(values), options, columns)
+    group_name = next((name for name, position in others.items() if position == group), "")
+    selected = (
+        _select(batch, columns, others) for batch in itertools.chain([first], table.batches)
     )
+    marked = (with_group(without_totals(batch), group_name, options) for batch in selected)
+    return within_limits(marked, ["gold_label"])
+
+
+def with_group(samples: pa.RecordBatch, name: str, options: ReadOptions) -> pa.RecordBatch:
+    """Tell the warehouse of the user's choice. Without one it goes by the usual names."""
+    is_chosen = options.group_column is not None
+    return samples.replace_schema_metadata({CHOSEN_GROUP: name} if is_chosen else None)
 
 
 def _other_columns(header: list[str], values: list[list[str]], columns: Columns) -> dict[str, int]:
@@ -67,7 +77,7 @@ def _select(batch: pa.RecordBatch, columns: Columns, others: dict[str, int]) -> 
         {
             "text": batch.column(columns.text),
             "gold_label": tidy_labels(batch.column(columns.label)),
-            "script": pc.ascii_capitalize(tidy_labels(script)),
+            "script": tidy_scripts(script),
             **{name: _empty_to_null(batch.column(place)) for name, place in others.items()},
         }
     )
@@ -86,6 +96,10 @@ def without_totals(samples: pa.RecordBatch) -> pa.RecordBatch:
 
 def tidy_labels(column: pa.Array) -> pa.Array:
     return _empty_to_null(pc.utf8_trim_whitespace(column))
+
+
+def tidy_scripts(column: pa.Array) -> pa.Array:
+    return pc.ascii_capitalize(tidy_labels(column))
 
 
 def _empty_to_null(column: pa.Array) -> pa.Array:

@@ -1,49 +1,61 @@
 -- An ensemble's answer for each sample, from the stored predictions of the runs in $members.
--- With no $threshold they vote: abstentions do not count, and a tie goes to the first member.
--- With one they form a cascade: the first member to reach it answers. The last needs no score, and
--- if it abstains, the latest unsure answer stands. `asked` counts the members that a sample needs.
--- uses: stored_predictions, selected_runs(), label_matches()
-with meanings as (
-    select run_id, raw_label, aligned.predicted, exact.predicted as language
+-- With no $threshold they vote: abstentions do not count, and a tie goes to the first member. Those
+-- who chose the winner then vote on its script and variety, if they name one.
+-- With one they form a cascade: the first member to reach it answers, and the last needs no score.
+-- `asked` counts the members that a sample needs.
+-- uses: stored_predictions, selected_runs(), label_matches(), run_labels(), as_set()
+with tags as (
+    select
+        run_id,
+        raw_label,
+        as_set(list(tag)) as tag,
+        nullif(concat(min(script), min(variety)), '') as detail
+    from run_labels($members)
+    group by run_id, raw_label
+),
+
+meanings as (
+    select run_id, raw_label, predicted, tag, detail
     from selected_runs($members)
-    join label_matches('aligned') as aligned using (dataset_id, label_source)
-    join label_matches('exact') as exact using (dataset_id, label_source, raw_label)
+    join label_matches() using (dataset_id, label_key)
+    join tags using (run_id, raw_label)
+    where text_script is null and predicted is not null
 ),
 
 answers as (
     select
         sample_id,
         list_position($members, run_id) as place,
-        predicted,
-        language,
+        tag,
         score,
-        count(predicted) over (partition by sample_id, predicted) as votes,
-        predicted is not null
-        and (score >= $threshold::float or place = len($members)) is true as is_sure
+        count(predicted) over alike as votes,
+        min(place) over alike as first_place,
+        count(detail) over (partition by sample_id, predicted, detail) as detail_votes,
+        (predicted is not null and score >= $threshold::float) is true or place = len($members)
+            as is_final
     from stored_predictions
     left join meanings using (run_id, raw_label)
     where run_id in (select unnest($members))
+    window alike as (partition by sample_id, predicted)
 ),
 
 preferred as (
     select
         *,
         case
-            when $threshold is null then place - votes * len($members)
-            when is_sure then place
-            when predicted is not null then 2 * len($members) + 1 - place
-            else 3 * len($members) + place
+            when $threshold is null then [-votes, first_place, -detail_votes, place]
+            else [(not is_final)::bigint, place]
         end as preference
     from answers
 )
 
 select
-    arg_min_null(language, preference) as raw_label,
+    arg_min_null(tag, preference) as raw_label,
     case
         when $threshold is null then nullif(max(votes), 0) / len($members)
-        else arg_min_null(score, preference)
+        when raw_label is not null then arg_min_null(score, preference)
     end::float as score,
-    coalesce(min(place) filter (is_sure and $threshold is not null), len($members)) as asked
+    coalesce(min(place) filter (is_final and $threshold is not null), len($members)) as asked
 from preferred
 group by sample_id
 order by sample_id;

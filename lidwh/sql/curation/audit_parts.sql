@@ -1,9 +1,10 @@
 -- Deals the rows into parts of about $rows_a_part, which are audited one by one.
 -- Every part also learns from the first 100 rows of each language, so that it knows the small
--- languages too. It judges only its own rows.
+-- languages too. It judges only its own rows, and none that is not of one language.
 with shuffled as (
     select row_id, row_number() over (partition by gold order by draw, row_id) as place
-    from (select row_id, gold, draw($seed, text) as draw from kept where gold <> 'zxx')
+    from (select row_id, gold, draw($seed, text) as draw from kept)
+    where gold not in ('zxx', 'other') and not contains(gold, ',')
 ),
 
 dealt as (

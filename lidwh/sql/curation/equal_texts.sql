@@ -7,9 +7,11 @@ with keyed as materialized (
         source,
         source_row,
         gold,
+        coalesce(joint_labels.label, kept.label) as label,
         macrolanguage,
         xor(text_key(text), md5_number(edition)) as key
     from kept
+    left join joint_labels using (row_id)
 ),
 
 repeated as materialized (

@@ -2,6 +2,7 @@
 create table verdicts (row_id bigint, reason varchar, detail varchar);
 create table drops (row_id bigint, reason varchar, detail varchar, step varchar);
 create table flags (row_id bigint, flag varchar);
+create table joint_labels (row_id bigint, label varchar);
 create table funnel (position integer, step varchar, gold varchar, reason varchar, samples bigint);
 
 -- Whether text that is written in one script may carry the label of another.

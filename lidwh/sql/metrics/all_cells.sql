@@ -1,18 +1,8 @@
 -- One row per (run_id, slice, gold, predicted), right answers included.
 -- Unlabelled rows are left out. predicted is null for abstentions.
--- uses: counts(), is_correct()
-create or replace macro all_cells(
-    matching := 'aligned', only_runs := null, max_length := null, slice_by := null
-) as table
-select
-    run_id,
-    model,
-    dataset,
-    slice,
-    gold,
-    predicted,
-    is_correct(gold, predicted) as correct,
-    sum(samples)::bigint as samples
-from counts(matching, only_runs, max_length, slice_by)
+-- uses: counts()
+create or replace macro all_cells(matching, only_runs, max_length, classes, slice_by) as table
+select run_id, slice, gold, predicted, sum(samples)::bigint as samples
+from counts(matching, only_runs, max_length, classes, slice_by)
 where gold is not null
-group by run_id, model, dataset, slice, gold, predicted;
+group by run_id, slice, gold, predicted;

@@ -1,49 +1,51 @@
 -- Macro and micro averages. One row per run and slice that has a language to score.
 -- Macro averages are means over gold languages, with a missing precision counted as 0.
+-- They skip a label of a set that the model never needed and never named, which has no F1.
 --   _observed   adds the languages that were only predicted.
 --   _supported  keeps the gold languages that the model can emit.
 -- Micro averages count every prediction. _gold_only is CommonLID's variant, which ignores
 -- predictions of languages outside the gold labels.
 -- Means are taken over decimals: a sum of floats depends on the order in which threads finish.
--- The arguments are those of language_scores.
--- uses: language_scores()
+-- The arguments are those of language_tallies.
+-- uses: language_tallies()
 create or replace macro averages(
     matching := 'aligned', only_runs := null, max_length := null,
     scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
-    slice_by := null
+    classes := 'auto', sets := 'loose', slice_by := null
 ) as table
 with scores as (
-    select *, support > 0 as is_gold
-    from language_scores(
-        matching, only_runs, max_length, scenario, only_languages, min_support, other_rows, slice_by
+    from language_tallies(
+        matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
+        classes, sets, slice_by
     )
 )
 
 select
     run_id,
     slice,
-    sum(support)::bigint as samples,
-    count(*) filter (is_gold) as languages,
-    nullif(count(*) filter (is_gold and is_supported), 0) as languages_supported,
-    count(*) as languages_observed,
+    coalesce(sum(own_rows), 0)::bigint as samples,
+    count(f1) filter (is_gold) as languages,
+    nullif(count(f1) filter (is_gold and is_supported), 0) as languages_supported,
+    count(f1) as languages_observed,
     sum(correct)::bigint as right_rows,
     sum(predictions)::bigint as predicted_rows,
     (sum(predictions) filter (is_gold))::bigint as predicted_rows_gold_only,
-    sum(correct) / nullif(sum(support), 0) as accuracy,
-    avg(coalesce(precision, 0)::decimal(18, 17)) filter (is_gold) as macro_precision,
+    sum(scores.right_rows) / sum(own_rows) as accuracy,
+    avg(coalesce(precision, 0)::decimal(18, 17)) filter (is_gold and f1 is not null)
+        as macro_precision,
     avg(recall::decimal(18, 17)) as macro_recall,
     avg(f1::decimal(18, 17)) filter (is_gold) as macro_f1,
-    avg(coalesce(precision, 0)::decimal(18, 17)) as macro_precision_observed,
-    avg(coalesce(recall, 0)::decimal(18, 17)) as macro_recall_observed,
+    avg(coalesce(precision, 0)::decimal(18, 17)) filter (f1 is not null) as macro_precision_observed,
+    avg(coalesce(recall, 0)::decimal(18, 17)) filter (f1 is not null) as macro_recall_observed,
     avg(f1::decimal(18, 17)) as macro_f1_observed,
     avg(f1::decimal(18, 17)) filter (is_gold and is_supported) as macro_f1_supported,
     sum(correct) / nullif(sum(predictions), 0) as micro_precision,
     sum(correct) / nullif(sum(support), 0) as micro_recall,
-    2 * sum(correct) / sum(support + predictions) as micro_f1,
+    2 * sum(correct) / nullif(sum(support + predictions), 0) as micro_f1,
     sum(correct) / nullif(sum(predictions) filter (is_gold), 0) as micro_precision_gold_only,
     2 * sum(correct) / sum(support + predictions) filter (is_gold) as micro_f1_gold_only,
     avg(fpr::decimal(18, 17)) filter (is_gold) as mean_fpr,
-    sum(abstentions) / nullif(sum(support), 0) as abstention_rate
+    sum(abstained_rows) / sum(own_rows) as abstention_rate
 from scores
 group by run_id, slice;
 

@@ -21,7 +21,9 @@ steps as (
         step,
         sum(lost)::bigint as dropped,
         sum(seen - lost)::bigint as rows_out,
-        count(*) filter (seen > lost and gold <> 'zxx') as languages,
+        coalesce(len(list_distinct(flatten(
+            list(string_split(gold, ',')) filter (seen > lost and gold <> 'zxx')
+        ))), 0) as languages,
         list(gold || ' ' || lost || '/' || seen order by lost / seen desc, lost desc, gold)
         filter (lost > 0 and gold is not null) as losers
     from by_language

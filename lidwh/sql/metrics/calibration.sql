@@ -3,7 +3,8 @@
 -- uses: selected_predictions()
 create or replace macro calibration(
     matching := 'aligned', only_runs := null, max_length := null,
-    scenario := 'all', only_languages := null, min_support := 0, other_rows := true
+    scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
+    classes := 'auto', sets := 'loose'
 ) as table
 select
     run_id,
@@ -14,7 +15,8 @@ select
     avg(score) as mean_score,
     avg(correct::integer) as accuracy
 from selected_predictions(
-    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows
+    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
+    classes, sets
 )
 where predicted_selected and gold is not null and predicted is not null and score is not null
 group by run_id, model, dataset, score_from

@@ -3,7 +3,8 @@
 -- uses: selected_counts(), is_correct()
 create or replace macro confusions(
     matching := 'aligned', only_runs := null, max_length := null,
-    scenario := 'all', only_languages := null, min_support := 0, other_rows := true
+    scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
+    classes := 'auto', sets := 'loose'
 ) as table
 select
     run_id,
@@ -11,10 +12,11 @@ select
     dataset,
     gold,
     predicted,
-    is_correct(gold, predicted) as correct,
+    is_correct(gold, predicted, sets) as correct,
     sum(samples)::bigint as samples
 from selected_counts(
-    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows
+    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
+    classes, sets
 )
 where gold is not null and (gold_selected or predicted_selected)
 group by run_id, model, dataset, gold, predicted;

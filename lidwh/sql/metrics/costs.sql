@@ -22,7 +22,10 @@ select
     parts.run_id,
     1 / sum(member.share / samples_per_second) as samples_per_second,
     sum(p50_ms) filter (member.share >= 0.5) as p50_ms,
-    sum(p99_ms) filter (member.share >= 0.01) as p99_ms,
+    case
+        when bool_and(p99_ms is not null) filter (member.share >= 0.01)
+            then sum(p99_ms) filter (member.share >= 0.01)
+    end as p99_ms,
     sum(peak_memory_mb) as peak_memory_mb,
     sum(load_seconds) as load_seconds,
     string_agg(distinct dataset, ', ') as profiled_on,

@@ -1,12 +1,16 @@
 -- One row per (dataset, language, script). language is null for unlabelled rows.
+-- A row with a set of labels counts for each.
 -- too_few: the language has under 30 rows in all its scripts together,
 -- so that one error moves its recall by more than three points.
 -- uses: samples, language_names
 create or replace view dataset_languages as
 with counted as (
-    select dataset, gold as language, script, count(*) as samples, avg(n_chars) as mean_chars
-    from samples
-    group by dataset, gold, script
+    select dataset, language, script, count(*) as samples, avg(n_chars) as mean_chars
+    from (
+        select dataset, unnest(coalesce(string_split(gold, ','), [null])) as language, script, n_chars
+        from samples
+    )
+    group by dataset, language, script
 )
 
 select

@@ -1,7 +1,11 @@
 -- One row per (dataset, script). script is null where the dataset gives none.
--- uses: dataset_languages
+-- uses: samples
 create or replace view dataset_scripts as
-select dataset, script, sum(samples)::bigint as samples, count(language) as languages
-from dataset_languages
+select
+    dataset,
+    script,
+    count(*) as samples,
+    coalesce(len(list_distinct(flatten(list(distinct string_split(gold, ','))))), 0) as languages
+from samples
 group by dataset, script
 order by dataset, samples desc, script;

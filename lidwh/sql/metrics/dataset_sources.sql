@@ -12,7 +12,8 @@ select
     dataset,
     coalesce(sourced.source, dataset) as source,
     count(*) as samples,
-    count(distinct nullif(gold, 'zxx')) as languages,
+    coalesce(len(list_distinct(flatten(list(distinct string_split(nullif(gold, 'zxx'), ','))))), 0)
+        as languages,
     avg(n_chars) as mean_chars
 from sourced
 group by dataset, coalesce(sourced.source, dataset)

@@ -1,6 +1,6 @@
 -- Latency within each length bucket, and within each language, in the newest profile of each model
 -- on each dataset. One row per profile and bucket, or profile and language; the other is null.
--- uses: stored_profiles, length_bucket()
+-- uses: stored_profiles, length_bucket(), percentile()
 create or replace view latency as
 with newest as (
     from stored_profiles
@@ -16,8 +16,8 @@ select
     regexp_extract(bucket, '^\d+')::integer as min_chars,
     language,
     count(*) as texts,
-    quantile_cont(ms, 0.5) as p50_ms,
-    quantile_cont(ms, 0.99) as p99_ms,
+    percentile(ms, 0.5) as p50_ms,
+    percentile(ms, 0.99) as p99_ms,
     profile_id
 from timings
 group by profile_id, model, dataset, grouping sets ((bucket), (language))

@@ -2,7 +2,8 @@
 -- uses: selected_predictions()
 create or replace macro length_curve(
     matching := 'aligned', only_runs := null, max_length := null,
-    scenario := 'all', only_languages := null, min_support := 0, other_rows := true
+    scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
+    classes := 'auto', sets := 'loose'
 ) as table
 select
     run_id,
@@ -14,7 +15,8 @@ select
     (sum(count(*)) over up_to_here)::bigint as cumulative_samples,
     sum(sum(correct::integer)) over up_to_here / cumulative_samples as cumulative_accuracy
 from selected_predictions(
-    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows
+    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
+    classes, sets
 )
 where gold_selected and gold <> 'zxx' and n_chars is not null
 group by run_id, model, dataset, n_chars

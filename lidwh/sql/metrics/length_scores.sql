@@ -2,7 +2,8 @@
 -- uses: selected_counts(), is_correct()
 create or replace macro length_scores(
     matching := 'aligned', only_runs := null, max_length := null,
-    scenario := 'all', only_languages := null, min_support := 0, other_rows := true
+    scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
+    classes := 'auto', sets := 'loose'
 ) as table
 select
     run_id,
@@ -11,9 +12,11 @@ select
     bucket,
     regexp_extract(bucket, '^\d+')::integer as min_chars,
     sum(cells.samples)::bigint as samples,
-    sum(cells.samples * is_correct(gold, predicted)::integer) / sum(cells.samples) as accuracy
+    sum(cells.samples * is_correct(gold, predicted, sets)::integer) / sum(cells.samples)
+        as accuracy
 from selected_counts(
-    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows
+    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
+    classes, sets
 ) as cells
 where gold_selected and gold <> 'zxx' and bucket is not null
 group by run_id, model, dataset, bucket

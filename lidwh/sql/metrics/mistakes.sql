@@ -1,33 +1,38 @@
 -- The wrong rows that bear on a selected language. One row per (run_id, sample_id).
--- only_gold and only_predicted narrow them, each like only_languages. und is an abstention.
--- uses: selected_predictions(), requested_languages(), language_names
+-- only_gold and only_predicted narrow those of one dataset, each like only_languages. und is an abstention.
+-- uses: selected_predictions(), requested_languages(), selected_runs()
 create or replace macro mistakes(
     only_gold, only_predicted,
-    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows
+    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
+    classes, sets
 ) as table
-select
-    run_id,
-    sample_id,
-    gold,
-    gold_names.name as gold_name,
-    predicted,
-    predicted_names.name as predicted_name,
-    raw_label,
-    score
-from selected_predictions(
-    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows
+with asked as (
+    select 'gold' as side, dataset_id, language
+    from requested_languages(matching, only_gold, classes)
+    union all
+    select 'predicted', dataset_id, language
+    from requested_languages(matching, only_predicted, classes)
+),
+
+wanted as (
+    select
+        list(language) filter (side = 'gold') as golds,
+        list(language) filter (side = 'predicted') as answers
+    from asked
+    semi join selected_runs(only_runs) using (dataset_id)
 )
-left join language_names as gold_names on gold_names.language = gold
-left join language_names as predicted_names on predicted_names.language = predicted
+
+select run_id, sample_id, gold, predicted, raw_label, score
+from selected_predictions(
+    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows, classes, sets
+)
+cross join wanted
 where not correct
     and (gold_selected or predicted_selected)
+    and (only_gold is null or list_has_any(golds, string_split(gold, ',')))
     and (
-        only_gold is null or (dataset_id, gold) in (
-            select (dataset_id, language) from requested_languages(matching, only_gold)
-        )
-    )
-    and (
-        only_predicted is null or (dataset_id, coalesce(predicted, 'und')) in (
-            select (dataset_id, language) from requested_languages(matching, only_predicted)
-        )
+        only_predicted is null
+        -- An answer outside the gold keeps its script or variety, which need not be asked for.
+        or list_has_any(answers, string_split(coalesce(predicted, 'und'), ','))
+        or list_contains(answers, regexp_extract(predicted, '^([a-z]{3})[_-][A-Z0-9]', 1))
     );

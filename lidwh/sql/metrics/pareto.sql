@@ -3,12 +3,14 @@
 -- uses: averages(), costs(), runs
 create or replace macro pareto(
     matching := 'aligned', only_runs := null, max_length := null,
-    scenario := 'all', only_languages := null, min_support := 0, other_rows := true
+    scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
+    classes := 'auto', sets := 'loose'
 ) as table
 with points as materialized (
     select dataset, model, macro_f1, costs.*
     from averages(
-        matching, only_runs, max_length, scenario, only_languages, min_support, other_rows
+        matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
+        classes, sets
     )
     join costs(only_runs, max_length) as costs using (run_id)
     join runs using (run_id)

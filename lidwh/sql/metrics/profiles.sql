@@ -1,10 +1,10 @@
 -- One row per measurement of a model. Latency is over single texts, up to max_length characters.
--- uses: stored_profiles
+-- uses: stored_profiles, percentile()
 create or replace macro profiles(max_length := null) as table
 with timings as (select profile_id, unnest(timings, max_depth := 2) from stored_profiles),
 
 latency as (
-    select profile_id, quantile_cont(ms, 0.5) as p50_ms, quantile_cont(ms, 0.99) as p99_ms
+    select profile_id, percentile(ms, 0.5) as p50_ms, percentile(ms, 0.99) as p99_ms
     from timings
     where max_length is null or n_chars <= max_length
     group by profile_id

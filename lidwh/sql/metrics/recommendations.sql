@@ -5,12 +5,13 @@
 create or replace macro recommendations(
     only_runs, matching := 'aligned', max_length := null,
     scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
-    max_latency_ms := null, max_memory_mb := null, barred_licences := []
+    max_latency_ms := null, max_memory_mb := null, barred_licences := [],
+    classes := 'auto', sets := 'loose'
 ) as table
 with missing as (
     select run_id, string_agg(language, ', ' order by language) as missing
-    from language_scores(matching, only_runs, only_languages := only_languages)
-    where only_languages is not null and support > 0 and not is_supported
+    from language_scores(matching, only_runs, only_languages := only_languages, classes := classes)
+    where only_languages is not null and is_gold and not is_supported
     group by run_id
 ),
 
@@ -30,9 +31,10 @@ judged as (
             case when p99_ms > max_latency_ms then printf('p99 is %.3g ms', p99_ms) end,
             case when peak_memory_mb > max_memory_mb then printf('needs %.0f MB', peak_memory_mb) end,
             case
-                when (max_latency_ms is not null and p99_ms is null)
-                    or (max_memory_mb is not null and peak_memory_mb is null)
+                when coalesce(max_latency_ms, max_memory_mb) is not null and peak_memory_mb is null
                     then 'not measured: run lidwh profile'
+                when max_latency_ms is not null and p99_ms is null
+                    then 'under 100 texts were timed: run lidwh profile with more'
             end,
             case
                 when len(barred_licences) > 0 and list_bool_or(list_transform(
@@ -43,7 +45,8 @@ judged as (
         ) as reasons
     from selected_runs(only_runs) as runs
     left join averages(
-        matching, only_runs, max_length, scenario, only_languages, min_support, other_rows
+        matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
+        classes, sets
     ) as scores using (run_id)
     left join costs(only_runs, max_length) as costs using (run_id)
     left join missing using (run_id)

@@ -1,9 +1,11 @@
--- Every figure of the leaderboard that depends on one run alone. One row per run.
+-- Every figure of the leaderboard that depends on one run alone, but for finer_scores.
+-- One row per run.
 -- samples counts the scored rows.
--- uses: averages(), unscored_rows()
+-- uses: averages(), unscored_rows(), runs, dataset_classes, classes_of()
 create or replace macro run_scores(
     matching := 'aligned', only_runs := null, max_length := null,
-    scenario := 'all', only_languages := null, min_support := 0, other_rows := true
+    scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
+    classes := 'auto', sets := 'loose'
 ) as table
 select
     run_id,
@@ -25,10 +27,14 @@ select
     scores.abstention_rate,
     unscored.unlabelled,
     unscored.non_language,
-    unscored.false_alarm_rate
+    unscored.false_alarm_rate,
+    classes_of(classes, default_classes) as classes
 from unscored_rows(only_runs, max_length) as unscored
+join runs using (run_id)
+left join dataset_classes using (dataset_id)
 left join averages(
-    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows
+    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
+    classes, sets
 ) as scores using (run_id)
 left join averages(
     'exact', only_runs, max_length, scenario,
@@ -38,5 +44,5 @@ left join averages(
             then list_transform(only_languages::varchar[], lambda entry: entry || ' or members')
         else only_languages
     end,
-    min_support, other_rows
+    min_support, other_rows, classes, sets
 ) as exact using (run_id);

@@ -4,12 +4,14 @@
 -- uses: selected_predictions(), runs, is_correct()
 create or replace macro sample_votes(
     matching := 'aligned', only_runs := null, max_length := null,
-    scenario := 'all', only_languages := null, min_support := 0, other_rows := true
+    scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
+    classes := 'auto', sets := 'loose'
 ) as table
 with votes as (
     select dataset_id, sample_id, gold, n_chars, predicted, count(*) as votes
     from selected_predictions(
-        matching, only_runs, max_length, scenario, only_languages, min_support, other_rows
+        matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
+        classes, sets
     )
     where gold_selected and gold is not null
         and run_id in (select run_id from runs where members is null)
@@ -22,7 +24,8 @@ tallies as (
         sample_id,
         gold,
         (sum(votes) over sample)::integer as models,
-        (sum(votes * is_correct(gold, predicted)::integer) over sample)::integer as models_right,
+        (sum(votes * is_correct(gold, predicted, sets)::integer) over sample)::integer
+            as models_right,
         predicted as consensus,
         case when predicted is null then 0 else votes end as consensus_votes,
         n_chars
@@ -37,6 +40,6 @@ tallies as (
 select
     *,
     -- Such a row is often mislabelled, or in a language that none of the models knows.
-    consensus_votes >= 2 and consensus_votes > models / 2 and not is_correct(gold, consensus)
+    consensus_votes >= 2 and consensus_votes > models / 2 and not is_correct(gold, consensus, sets)
         as against_gold
 from tallies;

@@ -1,12 +1,15 @@
 -- The rows of a relation with run_id, gold and predicted, as the selection sees them.
 -- gold_selected: the row is scored. predicted_selected: it is taken for a language that is.
--- Rows of the other languages are left out if other_rows is false.
+-- Rows of the other languages, and non-language, are left out if other_rows is false.
 -- uses: selected_languages(), is_narrowed()
 create or replace macro selected_rows(
-    relation, matching, only_runs, max_length, scenario, only_languages, min_support, other_rows
+    relation, matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
+    classes
 ) as table
 with chosen as materialized (
-    from selected_languages(matching, only_runs, max_length, scenario, only_languages, min_support)
+    from selected_languages(
+        matching, only_runs, max_length, scenario, only_languages, min_support, classes
+    )
 )
 
 select
@@ -18,4 +21,4 @@ select
 from query_table(relation) as each
 left join chosen as golds on golds.run_id = each.run_id and golds.language = each.gold
 left join chosen as answers on answers.run_id = each.run_id and answers.language = each.predicted
-where other_rows or gold_selected;
+where other_rows or (gold_selected and each.gold is distinct from 'zxx');

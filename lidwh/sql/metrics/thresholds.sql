@@ -1,118 +1,169 @@
--- The score threshold at which each language reaches a target precision. One row per gold language.
--- Half of the rows choose it, and the other half judge it: precision and recall come from those.
--- The split is by text, so copies of a text stay together.
+-- The score threshold at which each of a model's labels reaches a target precision.
+-- One row per label that counts as a gold language, and per gold language that has no label.
+-- run is a run's id or a model's name, with dataset where that has several.
+-- Half of the groups choose the threshold, and the other half judge it: the figures come from those.
 -- The threshold is the lowest at which the lower bound of precision (Wilson, one-sided 95%) meets
 -- the target. Choosing by precision itself would miss the target on new rows half of the time.
--- uses: selected_predictions(), language_weights(), stored_texts, language_names
+-- Weighted sums are rounded, since their last digits depend on the order in which threads finish.
+-- uses: named_run(), selected_predictions(), language_weights(), sample_halves, run_labels()
+-- uses: label_matches(), language_tallies(), require_gold(), between_scores(), as_set(), class_name()
 create or replace macro thresholds(
     run, target := 0.95, matching := 'aligned', shares := null, max_length := null,
-    scenario := 'all', only_languages := null, min_support := 0, other_rows := true
+    scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
+    classes := 'auto', sets := 'loose', dataset := null
 ) as table
-with halves as (
-    select dataset_id, sample_id, md5(coalesce(text, sample_id::varchar)) < '8' as chooses
-    from stored_texts
-),
+with the_run as materialized (select [named_run(run, dataset)] as ids),
 
 rows as materialized (
-    select gold, gold_selected, predicted, score, correct, weight, chooses
+    select gold, raw_label, score, correct, weight, chooses
     from selected_predictions(
-        matching, [run], max_length, scenario, only_languages, min_support, other_rows
+        matching, (select ids from the_run), max_length,
+        scenario, only_languages, min_support, other_rows, classes, sets
     )
-    join halves using (dataset_id, sample_id)
+    join sample_halves using (dataset_id, sample_id)
     join language_weights(
-        shares, matching, [run], max_length, scenario, only_languages, min_support, other_rows
+        shares, matching, (select ids from the_run), max_length,
+        scenario, only_languages, min_support, other_rows, classes, sets
     ) using (run_id, gold)
 ),
 
-steps as (
-    select
-        predicted as language,
-        score,
-        sum(sum(weight * correct::integer)) over from_the_top
-        / sum(sum(weight)) over from_the_top as p,
-        -- The effective number of rows, which unequal weights reduce.
-        (sum(sum(weight)) over from_the_top) ^ 2 / sum(sum(weight ^ 2)) over from_the_top as n
-    from rows
-    where chooses and predicted is not null and score is not null and weight > 0
-    group by predicted, score
-    window from_the_top as (partition by predicted order by score desc)
+languages as (
+    select language
+    from language_tallies(
+        matching, (select ids from the_run), max_length,
+        scenario, only_languages, min_support, other_rows, classes, sets, null
+    )
+    where is_gold
 ),
 
-chosen as (
-    select language, min(score) as threshold
-    from (select *, 1.645 ^ 2 as z2 from steps)
-    where (p + z2 / (2 * n) - sqrt(z2 * (greatest(p * (1 - p), 0) + z2 / (4 * n)) / n))
-        / (1 + z2 / n) >= target
-    group by language
+meanings as (
+    select distinct raw_label, unnest(string_split(predicted, ',')) as language
+    from run_labels((select ids from the_run))
+    join label_matches(matching, classes) using (dataset_id, label_key, raw_label)
+),
+
+labels as (
+    select raw_label, as_set(list(language)) as language
+    from languages
+    left join meanings using (language)
+    group by raw_label, case when raw_label is null then language end
 ),
 
 own_rows as (
     select
-        gold as language,
-        count(*) as support,
-        -- With fewer rows than this, not even a perfect model could show the target.
-        count(*) filter (chooses) < 1.645 ^ 2 * target / (1 - target) as is_small,
-        avg(correct::integer) filter (not chooses) as recall_before,
-        avg(coalesce(correct and score >= threshold, false)::integer) filter (not chooses) as recall
-    from rows
-    left join chosen on language = gold
-    where gold_selected and gold <> 'zxx'
-    group by gold
+        language,
+        sum(samples)::bigint as support,
+        sum(samples) filter (chooses) as choosing_rows,
+        sum(samples) filter (not chooses) as judging_rows
+    from (select distinct language from labels)
+    join (select gold, chooses, count(*) as samples from rows group by gold, chooses)
+        on list_has_any(string_split(language, ','), string_split(gold, ','))
+    group by language
 ),
 
-kept as materialized (
-    select predicted as language, gold, weight, correct, score >= threshold as passes
+steps as (
+    select
+        raw_label,
+        score,
+        sum(sum(weight * correct::integer)) over from_the_top
+        / sum(sum(weight)) over from_the_top as p,
+        -- The effective number of rows, which unequal weights reduce.
+        (sum(sum(weight)) over from_the_top) ^ 2 / sum(sum(weight ^ 2)) over from_the_top as n,
+        sum(count(*)) over from_the_top as kept
     from rows
-    left join chosen on language = predicted
-    where not chooses and predicted is not null
+    where chooses and score is not null and weight > 0
+    group by raw_label, score
+    window from_the_top as (partition by raw_label order by score desc)
+),
+
+chosen as materialized (
+    select
+        raw_label,
+        min(score) filter (round(lower_bound, 9) >= target) as lowest_score,
+        round(arg_min(p, score), 9) as overall_precision,
+        max(kept) as answers
+    from (
+        select
+            *,
+            1.645 ^ 2 as z2,
+            (p + z2 / (2 * n) - sqrt(z2 * (greatest(p * (1 - p), 0) + z2 / (4 * n)) / n))
+            / (1 + z2 / n) as lower_bound
+        from steps
+    )
+    group by raw_label
+),
+
+marked as not materialized (
+    select rows.*, score >= lowest_score as passes from rows left join chosen using (raw_label)
 ),
 
 judged as (
     select
-        language,
-        count(*) filter (passes) as judged_rows,
-        sum(weight * correct::integer) / nullif(sum(weight), 0) as precision_before,
-        sum(weight * correct::integer) filter (passes)
-        / nullif(sum(weight) filter (passes), 0) as precision
-    from kept
-    group by language
+        raw_label,
+        max(score) filter (not passes) as next_score,
+        bool_or(correct) as is_ever_right,
+        count(*) filter (passes and not chooses) as judged_rows,
+        count(*) filter (correct and not chooses) as right_before,
+        count(*) filter (correct and passes and not chooses) as right_after,
+        round(
+            sum(weight * correct::integer) filter (not chooses)
+            / nullif(sum(weight) filter (not chooses), 0), 9
+        ) as precision_before,
+        round(
+            sum(weight * correct::integer) filter (passes and not chooses)
+            / nullif(sum(weight) filter (passes and not chooses), 0), 9
+        ) as precision
+    from marked
+    group by raw_label
 ),
 
 contaminants as (
     select
-        language,
+        raw_label,
         array_to_string(list(gold || ' ' || samples order by round(weight, 12) desc, gold)[:3], ', ')
             as contaminants
     from (
-        select language, gold, count(*) as samples, sum(weight) as weight
-        from kept
-        where not correct and passes is not false and weight > 0
-        group by language, gold
+        select raw_label, gold, count(*) as samples, sum(weight) as weight
+        from marked
+        where not chooses and not correct and passes is not false and weight > 0
+        group by raw_label, gold
     )
-    group by language
-)
+    group by raw_label
+),
+
+-- With fewer rows than this, not even a perfect model could show the target.
+enough as (select 1.645 ^ 2 * target / (1 - target) as enough_rows)
 
 select
     language,
-    name,
+    class_name(labels.language) as name,
+    raw_label,
     support,
     case
-        when threshold is null and not is_small then 'unreachable'
-        when precision is null then 'too few rows'
+        when precision >= target then 'reached'
         when precision < target then 'missed'
-        else 'reached'
+        when lowest_score is not null then 'too few rows'
+        when answers >= enough_rows and overall_precision < target then 'unreachable'
+        when choosing_rows >= enough_rows and is_ever_right is not true then 'unreachable'
+        else 'too few rows'
     end as status,
-    threshold,
+    case when lowest_score is not null then between_scores(next_score, lowest_score) end as threshold,
     precision,
-    case when threshold is not null then recall end as recall,
+    case when threshold is not null then right_after / judging_rows end as recall,
     precision_before,
-    recall_before,
-    case when threshold is not null then recall_before - own_rows.recall end as recall_lost,
+    coalesce(right_before, 0) / judging_rows as recall_before,
+    recall_before - recall as recall_lost,
     coalesce(judged_rows, 0) as judged_rows,
     contaminants
-from own_rows
-left join chosen using (language)
-left join judged using (language)
-left join contaminants using (language)
-left join language_names using (language)
-order by language;
+from labels
+join own_rows using (language)
+cross join enough
+left join chosen using (raw_label)
+left join judged using (raw_label)
+left join contaminants using (raw_label)
+union all by name
+-- It has no row. It only fails for a name that means nothing, where the rest would be empty.
+select null::varchar as language
+where not require_gold(only_languages, matching, (select ids from the_run), classes)
+    or (select ids[1] is null from the_run)
+order by language, raw_label;

@@ -1,22 +1,34 @@
 -- How often the gold language is among the first k guesses.
 -- One row per run and k, up to the k that the run stored.
--- uses: selected_predictions(), selected_runs(), label_matches(), is_correct()
+-- uses: selected_predictions(), selected_runs(), stored_texts, classified(), is_correct()
 create or replace macro top_k_scores(
     matching := 'aligned', only_runs := null, max_length := null,
-    scenario := 'all', only_languages := null, min_support := 0, other_rows := true
+    scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
+    classes := 'auto', sets := 'loose'
 ) as table
 with scored as materialized (
-    select run_id, sample_id, gold, correct, top_k
+    select run_id, sample_id, correct, top_k
     from selected_predictions(
-        matching, only_runs, max_length, scenario, only_languages, min_support, other_rows
+        matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
+        classes, sets
     )
     where gold_selected and gold <> 'zxx'
 ),
 
-guesses as (
-    select run_id, sample_id, gold, unnest(top_k).label as raw_label,
-        generate_subscripts(top_k, 1) as place
+guesses as not materialized (
+    select
+        run_id,
+        sample_id,
+        dataset_id,
+        label_key,
+        gold_label,
+        script,
+        left(text, 200) as beginning,
+        unnest(scored.top_k).label as raw_label,
+        generate_subscripts(scored.top_k, 1) as place
     from scored
+    join selected_runs(only_runs) using (run_id)
+    join stored_texts using (dataset_id, sample_id)
     where not correct
 ),
 
@@ -24,10 +36,8 @@ first_right as (
     select run_id, 1 as place from scored where correct
     union all
     select run_id, min(place)
-    from guesses
-    join selected_runs(only_runs) using (run_id)
-    join label_matches(matching) using (dataset_id, label_source, raw_label)
-    where is_correct(gold, predicted)
+    from classified('guesses', matching, classes)
+    where is_correct(gold, predicted, sets)
     group by run_id, sample_id
 ),
 

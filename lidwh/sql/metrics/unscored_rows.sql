@@ -10,5 +10,5 @@ select
     coalesce(sum(samples) filter (gold = 'zxx'), 0)::bigint as non_language,
     sum(samples * (not is_correct(gold, predicted))::integer) filter (gold = 'zxx')
     / non_language as false_alarm_rate
-from counts('exact', only_runs, max_length)
+from counts('exact', only_runs, max_length, 'language')
 group by run_id, model, dataset;

@@ -1,4 +1,5 @@
 -- The macro and micro parts of a run's summary.json.
+-- commonlid has no notion of non-language, so those rows are left out.
 -- uses: averages()
 select
     samples,
@@ -25,4 +26,4 @@ select
         'n_correct_observed': right_rows,
         'n_predictions_observed': predicted_rows
     } as micro
-from averages('exact', $only_runs);
+from averages('exact', $only_runs, other_rows := false, classes := $classes, sets := $sets);

@@ -9,5 +9,6 @@ select
     coalesce(recall, 0) as recall,
     f1,
     fpr_commonlid as fpr
-from language_scores('exact', $only_runs)
+from language_scores('exact', $only_runs, other_rows := false, classes := $classes, sets := $sets)
+where f1 is not null
 order by language;

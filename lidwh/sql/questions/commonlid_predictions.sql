@@ -6,7 +6,7 @@ select
     nullif(gold, 'zxx') as gold,
     predicted as pred,
     coalesce(correct and gold <> 'zxx', false) as correct
-from predictions('exact', $only_runs)
+from predictions('exact', $only_runs, null, $classes, $sets)
 join (
     select dataset_id, sample_id, left(sha256(text), 16) as text_hash from stored_texts
 ) using (dataset_id, sample_id)

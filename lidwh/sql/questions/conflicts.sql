@@ -1,13 +1,13 @@
 -- The texts that have several gold labels, of which one is selected. The commonest first.
 -- uses: conflicting_texts(), selected_languages(), is_narrowed()
 select languages, samples, sample_id
-from conflicting_texts($matching, $max_length)
+from conflicting_texts($matching, $max_length, $classes)
 where not is_narrowed($scenario, $only_languages, $min_support) or list_has_any(
     languages,
     (
         select list(distinct language)
         from selected_languages(
-            $matching, $only_runs, $max_length, $scenario, $only_languages, $min_support
+            $matching, $only_runs, $max_length, $scenario, $only_languages, $min_support, $classes
         )
     )
 )

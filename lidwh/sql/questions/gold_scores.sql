@@ -1,8 +1,8 @@
 -- Each run's scores in the gold languages.
 -- uses: language_scores()
-select * exclude (slice)
 from language_scores(
-    $matching, $only_runs, $max_length, $scenario, $only_languages, $min_support, $other_rows
+    $matching, $only_runs, $max_length, $scenario, $only_languages, $min_support, $other_rows,
+    $classes, $sets
 )
-where support > 0
+where is_gold and f1 is not null
 order by language, model;

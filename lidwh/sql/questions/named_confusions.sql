@@ -1,16 +1,15 @@
 -- The wrong cells, largest first, with the names of their languages.
--- uses: confusions(), language_names
+-- uses: confusions(), class_name()
 select
     model,
     gold,
-    gold_names.name as gold_name,
+    class_name(cells.gold) as gold_name,
     predicted,
-    coalesce(predicted_names.name, 'no answer') as predicted_name,
+    coalesce(class_name(cells.predicted), 'no answer') as predicted_name,
     samples
 from confusions(
-    $matching, $only_runs, $max_length, $scenario, $only_languages, $min_support, $other_rows
-)
-left join language_names as gold_names on gold_names.language = gold
-left join language_names as predicted_names on predicted_names.language = predicted
+    $matching, $only_runs, $max_length, $scenario, $only_languages, $min_support, $other_rows,
+    $classes, $sets
+) as cells
 where not correct
 order by samples desc, gold, predicted;

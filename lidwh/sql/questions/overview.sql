@@ -2,7 +2,8 @@
 -- uses: averages(), runs
 select dataset, model, macro_f1, run_id
 from averages(
-    $matching, $only_runs, $max_length, $scenario, $only_languages, $min_support, $other_rows
+    $matching, $only_runs, $max_length, $scenario, $only_languages, $min_support, $other_rows,
+    $classes, $sets
 )
 join runs using (run_id)
 order by dataset, macro_f1 desc, model;

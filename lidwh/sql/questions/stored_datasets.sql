@@ -1,14 +1,14 @@
 -- One row per dataset, with its number of languages.
--- uses: datasets, gold_labels()
+-- uses: datasets, gold_parts
 select
     dataset,
     samples,
     origin,
     revision,
     (
-        select count(distinct gold)
-        from gold_labels() as labels
-        where labels.dataset_id = datasets.dataset_id and gold <> 'zxx'
+        select count(distinct language)
+        from gold_parts
+        where gold_parts.dataset_id = datasets.dataset_id and language <> 'zxx'
     ) as languages
 from datasets
 order by dataset;

@@ -1,5 +1,10 @@
 -- The stored counts, in the shape of row_counts. They are tiny, and know only a length's bucket.
 -- uses: stored_counts
 create or replace view bucket_counts as
-select *, null::integer as n_chars, {'_whole': ''} as sample
+select
+    *,
+    null::integer as n_chars,
+    null::varchar as script,
+    null::varchar as beginning,
+    {'_whole': ''} as sample
 from stored_counts;

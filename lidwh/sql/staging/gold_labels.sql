@@ -1,21 +1,7 @@
--- The class of each gold label. One row per (dataset_id, gold_label).
--- gold is null for a label that gives no language, such as und.
--- uses: stored_datasets, label_map
+-- The language, or set of languages, of each gold label. One row per (dataset_id, gold_label).
+-- gold is null for a label that gives no language, such as und. script is the label's own.
+-- uses: gold_classes(), as_set()
 create or replace macro gold_labels(matching := 'aligned') as table
-with labels as (
-    select dataset_id, label_source as source, unnest(gold_labels) as raw_label
-    from stored_datasets
-)
-
-select
-    dataset_id,
-    raw_label as gold_label,
-    case
-        when matching = 'macrolanguage' then coalesce(macrolanguage, language)
-        when matching in ('aligned', 'exact') then language
-        else error('The matching must be aligned, exact or macrolanguage.')
-    end as gold,
-    script,
-    macrolanguage
-from labels
-join label_map using (source, raw_label);
+select dataset_id, gold_label, as_set(list(language)) as gold, min(label_script) as script
+from gold_classes(matching, 'language')
+group by dataset_id, gold_label;

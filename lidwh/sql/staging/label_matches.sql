@@ -1,50 +1,65 @@
--- The class that a model's label counts as on a dataset.
--- One row per (dataset_id, label_source, raw_label). predicted is null for an abstention.
---
--- exact          The code as it is.
--- macrolanguage  Its macrolanguage, if it has one. Gold labels are folded too.
--- aligned        The first of these that is a gold label of the dataset: the code, its
---                macrolanguage, its dominant member. The sample's own gold label plays no part,
---                so precision stays honest, and siblings such as hrv and srp never merge.
--- uses: gold_labels(), stored_runs, label_map
-create or replace macro label_matches(matching := 'aligned') as table
-with gold_languages as (
-    select distinct dataset_id, gold as candidate from gold_labels(matching)
+-- The class, or set of classes, that a model's label counts as. Null for an abstention.
+-- One row per (dataset_id, label_key, raw_label, text_script). text_script is null, for a text whose
+-- script is unknown. A label that takes_script also has a row for each script of the dataset.
+-- uses: matched_languages(), gold_classes(), dataset_classes, classes_of(), class_detail()
+-- uses: matched_detail(), as_set()
+create or replace macro label_matches(matching := 'aligned', classes := 'auto') as table
+with golds as materialized (
+    select distinct dataset_id, language, detail from gold_classes(matching, classes)
 ),
 
-labels as (
-    select *
-    from (select distinct dataset_id, label_source as source from stored_runs)
-    join label_map using (source)
+scripts as (
+    select dataset_id, list(distinct detail[2:]) || ['Hani', 'Hang'] as scripts
+    from golds
+    where detail <> ''
+    group by dataset_id
 ),
 
-candidates as (
+parts as (
     select
-        dataset_id,
-        source,
-        raw_label,
-        unnest([language, macrolanguage] || dominant_members) as candidate,
-        generate_subscripts([language, macrolanguage] || dominant_members, 1) as preference
-    from labels
+        matched.*,
+        classes_of(classes, default_classes) as scored_by,
+        details,
+        coalesce(bool_or(scored_by = 'script' and script is null and details <> ['']) over (
+            partition by dataset_id, label_key, raw_label
+        ), false) as takes_script
+    from matched_languages(matching) as matched
+    left join dataset_classes using (dataset_id)
+    left join (
+        select dataset_id, language, list(detail) as details from golds group by dataset_id, language
+    ) using (dataset_id, language)
 ),
 
-aligned as (
-    select dataset_id, source, raw_label, arg_min(candidate, preference) as aligned_language
-    from candidates
-    join gold_languages using (dataset_id, candidate)
-    group by dataset_id, source, raw_label
+spread as (
+    select *, unnest([null] || case when takes_script then list_distinct(scripts) else [] end)
+        as text_script
+    from parts
+    left join scripts using (dataset_id)
+),
+
+detailed as (
+    select
+        *,
+        case
+            when language = 'other' then null
+            when details is null then class_detail(scored_by, script, variety)
+            else class_detail(
+                scored_by,
+                coalesce(script, text_script, case when len(details) > 1 then usual_script end),
+                variety
+            )
+        end as own_detail
+    from spread
 )
 
 select
     dataset_id,
-    source as label_source,
+    label_key,
     raw_label,
-    case
-        when language = 'zxx' and is_iso then null
-        when matching = 'macrolanguage' then coalesce(macrolanguage, language)
-        when matching = 'aligned' then coalesce(aligned_language, language)
-        else language
-    end as predicted,
-    script as predicted_script
-from labels
-left join aligned using (dataset_id, source, raw_label);
+    text_script,
+    takes_script,
+    as_set(list(language || matched_detail(own_detail, details, matching))) as predicted,
+    as_set(list(language)) as languages,
+    min(script) as predicted_script
+from detailed
+group by dataset_id, label_key, raw_label, text_script, takes_script;

@@ -2,7 +2,7 @@
 -- 'superseded': the model ran again with other weights.
 -- 'stale': the dataset has changed since, or the one that it is a sample of, or for an ensemble,
 -- one of its members.
--- uses: stored_runs, datasets
+-- uses: stored_runs, stored_datasets, datasets, label_key()
 create or replace view runs as
 with current_versions as (
     select own.dataset_id
@@ -24,8 +24,10 @@ own_status as (
             ) > 1 then 'superseded'
             else 'current'
         end as status,
-        * exclude (run_id, model, dataset, identity, files, is_damaged)
+        * exclude (run_id, model, dataset, identity, files, is_damaged, corrections),
+        label_key(corrections, run_id, label_source) as label_key
     from stored_runs
+    left join (select dataset_id, corrections from stored_datasets) using (dataset_id)
 ),
 
 outdated_ensembles as (

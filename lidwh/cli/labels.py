@@ -1,0 +1,55 @@
+"""The command that shows and corrects how labels are read."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+import lidwh
+from lidwh.cli import options
+from lidwh.cli.options import Format
+from lidwh.cli.terminal import note
+from lidwh.errors import LidwhError
+
+
+def labels(
+    dataset: Annotated[
+        str | None, Argument(help="A stored dataset, unless there is only one.")
+    ] = None,
+    corrections: Annotated[
+        list[str] | None,
+        Option(
+            "--set",
+            metavar="LABEL=LANGUAGE",
+            help="Read a label as this language on this dataset; und leaves its rows unscored. "
+            "Repeatable.",
+        ),
+    ] = None,
+    unset: Annotated[
+        list[str] | None, Option(metavar="LABEL", help="Take a correction back. Repeatable.")
+    ] = None,
+    model: Annotated[
+        str | None, Option("--model", "-m", help="Show, or correct, only this model's labels.")
+    ] = None,
+    output: options.FormatOption = Format.TABLE,
+    warehouse: options.WarehouseOption = None,
+) -> None:
+    """Show how each raw label was read, or correct one."""
+    import pyarrow as pa
+
+    from lidwh.cli.output import show
+
+    pairs = [each.rpartition("=") for each in corrections or []]
+    if not all(label.strip() and meaning.strip() for label, _, meaning in pairs):
+        raise LidwhError("Write --set as LABEL=LANGUAGE, such as my=msa.")
+    meanings = {label: meaning for label, _, meaning in pairs}
+    table = lidwh.Warehouse(warehouse).labels(dataset, model=model, set=meanings, unset=unset)
+    if model or output in (Format.CSV, Format.JSON):
+        shown = table
+    else:
+        rows = table.select(["side", "status"]).to_pylist()
+        shown = table.filter(
+            pa.array([row["side"] == "gold" or bool(row["status"]) for row in rows])
+        )
+    show(shown, output, ["side", "model", "raw_label", "read_as", "name", "samples", "status"])
+    if len(shown) < len(table):
+        note("A model's labels are shown if they need a look. --model NAME shows them all.")

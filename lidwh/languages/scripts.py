@@ -1,0 +1,64 @@
+"""ISO 15924 codes, and the scripts that each language is written in."""
+
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from xml.etree import ElementTree
+
+from langcodes.data_dicts import ALL_SCRIPTS, LIKELY_SUBTAGS, SCRIPT_REPLACEMENTS
+from language_data.util import data_filename
+
+from lidwh.languages import iso
+from lidwh.languages.names import script_of_name
+
+# With the scripts of Unicode 15 to 17, which langcodes does not list.
+_SCRIPTS = ALL_SCRIPTS | {
+    *("Berf", "Gara", "Gukh", "Kawi", "Krai", "Nagm", "Onao"),
+    *("Sidt", "Sunu", "Tayo", "Todr", "Tols", "Tutg"),
+}
+# The codes that a text may be labelled with, by the script that its letters show.
+_ALSO_CALLED = {"Hani": ("Hans", "Hant", "Jpan", "Kore"), "Hang": ("Kore",)}
+
+
+def script_code(subtag: str) -> str | None:
+    script = SCRIPT_REPLACEMENTS.get(subtag, subtag).title()
+    return script if script in _SCRIPTS else None
+
+
+def parse_script(cell: str) -> str | None:
+    """Read a script column, which holds codes or names."""
+    return script_code(cell.lower()) or script_of_name(cell)
+
+
+def usual_script(code: str, region: str | None = None) -> str | None:
+    """CLDR's most likely script of a language."""
+    tags = (tag for each in _short_codes(code) for tag in (f"{each}-{region}", each))
+    return next((LIKELY_SUBTAGS[tag].split("-")[1] for tag in tags if tag in LIKELY_SUBTAGS), None)
+
+
+def is_written_in(code: str, script: str) -> bool | None:
+    """By what CLDR and Google Fonts have on record. None if they have nothing on the language."""
+    known = {each for short in _short_codes(code) for each in _on_record().get(short, ())}
+    known |= set(filter(None, [usual_script(code)]))
+    return bool(known & {script, *_ALSO_CALLED.get(script, ())}) if known else None
+
+
+def _short_codes(code: str) -> list[str]:
+    """CLDR files cmn under zh."""
+    return list(map(iso.shortest_code, iso.equivalents(code)))
+
+
+@cache
+def _on_record() -> dict[str, set[str]]:
+    found = {"mey": {"Arab"}}  # CLDR has Hassaniya only as it is written in Senegal.
+    for entry in ElementTree.parse(data_filename("supplementalData.xml")).iterfind(
+        "languageData/*"
+    ):
+        found.setdefault(entry.attrib["type"], set()).update(entry.get("scripts", "").split())
+    # Its files are named as in sr_Latn, and loading them would take a second.
+    package = find_spec("gflanguages")
+    assert package and package.origin
+    for file in Path(package.origin).with_name("data").glob("languages/*_*.textproto"):
+        language, script, *_ = file.stem.split("_")
+        found.setdefault(language, set()).add(script)
+    return found

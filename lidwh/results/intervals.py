@@ -1,0 +1,103 @@
+"""Each run's 95% interval, and whether it ties with the best on its dataset."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator
+
+import pyarrow as pa
+
+from lidwh.results.bootstrap import Spread, spread
+from lidwh.results.comparison import LEVEL
+from lidwh.results.default_scores import DEFAULT_SEED, remembered
+from lidwh.results.permutation import swap
+from lidwh.results.resampling import group_tallies, paired_with
+from lidwh.results.scope import Scope
+from lidwh.warehouse.schemas import Record
+
+Runs = tuple[str, ...]  # The id of one run, or those of a dataset's best run and another.
+
+_INTERVAL = pa.schema(
+    {"macro_f1_low": pa.float64(), "macro_f1_high": pa.float64(), "tied_with_best": pa.bool_()}
+)
+_MANY_GROUPS = 20
+
+
+def with_intervals(scope: Scope, table: pa.Table, seed: int) -> pa.Table:
+    """`table` is the ranking, best first."""
+    rows = table.select(["run_id", "dataset_id", "macro_f1"]).to_pylist()
+    scored = [row for row in rows if row["macro_f1"] is not None]
+    spreads = _found(scope, "spreads", [(row["run_id"],) for row in scored], seed, _spreads)
+    leaders: dict[str, Record] = {}
+    close: dict[Runs, Record] = {}
+    for row in scored:
+        own = Spread(**spreads[row["run_id"],])
+        row["macro_f1_low"], row["macro_f1_high"] = own.interval(row["macro_f1"])
+        leader = leaders.setdefault(row["dataset_id"], row)
+        row["tied_with_best"] = row is leader
+        # A difference cannot vary more than its two sides together, so most pairs need no test.
+        reach = leader["macro_f1"] - leader["macro_f1_low"] + row["macro_f1_high"] - row["macro_f1"]
+        is_far = leader["macro_f1"] - row["macro_f1"] > 2 * reach and own.groups >= _MANY_GROUPS
+        if row is not leader and not is_far:
+            close[leader["run_id"], row["run_id"]] = row
+    for pair, found in _found(scope, "ties", list(close), seed, _ties).items():
+        close[pair]["tied_with_best"] = found["is_tied"]
+    added = pa.Table.from_pylist(rows, _INTERVAL)
+    after = table.column_names.index("macro_f1") + 1
+    for place, name in enumerate(added.column_names, after):
+        table = table.add_column(place, name, added[name])
+    return table
+
+
+def _found(
+    scope: Scope,
+    name: str,
+    wanted: list[Runs],
+    seed: int,
+    find: Callable[[Scope, list[list[Record]], int], Iterable[tuple[Runs, Record]]],
+) -> dict[Runs, Record]:
+    """`find` is asked about one dataset at a time, unless the catalog remembers its answer."""
+    runs = {run["run_id"]: run for run in scope.runs}
+
+    def compute(missing: list[Runs]) -> Iterator[tuple[Runs, Record]]:
+        records = sorted(([runs[each] for each in ids] for ids in missing), key=_dataset_id)
+        for _, together in itertools.groupby(records, _dataset_id):
+            yield from find(scope, list(together), seed)
+
+    if scope.selection.changed() or seed != DEFAULT_SEED or not wanted:
+        return dict(compute(wanted))
+    contents = scope.catalog.scored_content
+    keyed = {" ".join(contents[each] for each in ids): ids for ids in wanted}
+    keys = {ids: key for key, ids in keyed.items()}
+
+    def as_table(missing: list[str]) -> pa.Table:
+        found = compute([keyed[key] for key in missing])
+        return pa.Table.from_pylist([row | {"key": keys[ids]} for ids, row in found])
+
+    return {
+        keyed[row.pop("key")]: row for row in remembered(scope, name, keyed, as_table).to_pylist()
+    }
+
+
+def _dataset_id(runs: list[Record]) -> str:
+    return str(runs[0]["dataset_id"])
+
+
+def _spreads(scope: Scope, wanted: list[list[Record]], seed: int) -> Iterator[tuple[Runs, Record]]:
+    for run_id, tallies in group_tallies(scope, [run for [run] in wanted]):
+        yield (run_id,), spread([tallies], seed)._asdict()
+
+
+def _ties(scope: Scope, pairs: list[list[Record]], seed: int) -> Iterator[tuple[Runs, Record]]:
+    best, others = pairs[0][0], [other for _, other in pairs]
+    if scope.selection.scenario != "supported":
+        for run_id, paired in paired_with(scope, best, others):
+            [swaps] = swap([paired.pair], seed)
+            yield (best["run_id"], run_id), {"is_tied": swaps.p_value >= LEVEL}
+        return
+    # Averages over different languages cannot swap their answers, so the bootstrap decides.
+    scores = {
+        row["run_id"]: row["macro_f1"] for row in scope.only([best, *others]).rows("overview")
+    }
+    [(_, leading)] = group_tallies(scope, [best])
+    for run_id, tallies in group_tallies(scope, others):
+        gap = scores[best["run_id"]] - scores[run_id]
+        yield (best["run_id"], run_id), {"is_tied": gap <= spread([leading, tallies], seed).margin}

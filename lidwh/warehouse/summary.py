@@ -1,0 +1,57 @@
+"""What a dataset's record says about its samples, so that no ranking has to read them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from lidwh.warehouse.schemas import Record
+
+GROUP_NAMES = ("document", "document_id", "doc_id", "docid", "article", "article_id", "group")
+# In the metadata of a batch, the group column that the user named. Empty for none.
+CHOSEN_GROUP = b"group_column"
+
+_BATCH_ROWS = 65_536
+
+
+def summarise(samples_file: Path, group_names: Sequence[str] = GROUP_NAMES) -> Record:
+    """The group column is the first of these names that has two different values."""
+    with pq.ParquetFile(samples_file, pre_buffer=False) as file:
+        columns = {_key(name): name for name in file.schema_arrow.names}
+        present = (columns[_key(name)] for name in group_names if _key(name) in columns)
+        group_column = next((name for name in present if _varies(file, name)), None)
+        return {"gold_counts": _gold_counts(file), "group_column": group_column}
+
+
+def _key(name: str) -> str:
+    return name.replace(" ", "_").replace("-", "_")
+
+
+def _varies(file: pq.ParquetFile, column: str) -> bool:
+    seen = set()
+    for batch in file.iter_batches(512, columns=[column], use_threads=False):
+        seen.update(pc.unique(batch[column]).to_pylist())
+        if len(seen) > 1:
+            return True
+    return False
+
+
+def _gold_counts(file: pq.ParquetFile) -> list[Record]:
+    from lidwh.languages.scripts import parse_script
+
+    counts, keys = Counter[tuple[str | None, str | None]](), ["gold_label", "script"]
+    for batch in file.iter_batches(_BATCH_ROWS, columns=keys, use_threads=False):
+        labels, scripts = (batch[key].dictionary_encode("encode") for key in keys)
+        width = len(scripts.dictionary)
+        pairs = pc.add(pc.multiply(labels.indices.cast(pa.int64()), width), scripts.indices)
+        known = [
+            each if each and parse_script(each) else None for each in scripts.dictionary.tolist()
+        ]
+        for pair in pc.value_counts(pairs).to_pylist():
+            label, script = divmod(pair["values"], width)
+            counts[labels.dictionary[label].as_py(), known[script]] += pair["counts"]
+    rows = sorted(counts.items(), key=repr)
+    return [{"gold_label": label, "script": script, "samples": n} for (label, script), n in rows]
