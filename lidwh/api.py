@@ -65,6 +65,7 @@ class Warehouse:
         except IngestError as error:
             if error.finished:
                 complete_catalog(Catalog.open(self._store))
+                self._name_doubts(outcome.dataset_id for outcome in error.finished)
             raise
         complete_catalog(Catalog.open(self._store))
 

@@ -89,6 +89,10 @@ def column(warehouse, query):
     return warehouse.sql(query).column(0).to_pylist()
 
 
+def by(table, key, value):
+    return dict(zip(table[key].to_pylist(), table[value].to_pylist(), strict=True))
+
+
 def store_answers(
     warehouse, gold, answers, *, dataset="d", texts=None, scores=None, can_emit=None, **more
 ):

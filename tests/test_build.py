@@ -224,3 +224,34 @@ def test_real_paragraphs_survive_and_their_conflicts_are_found(warehouse):
     assert max(shares.values()) <= 0.05
     conflicts = "select detail, count(distinct text) from dropped_rows group by detail"
     assert {("ckb, kmr", 58), ("kng, ktu", 33)} <= set(rows(warehouse, conflicts))
+
+
+def test_a_build_keeps_sets_varieties_corrections_and_groups(warehouse):
+    labelled = [
+        (ENGLISH, "en-GB", "a"),
+        (ENGLISH, "en-US", "b"),
+        (GERMAN, "de-CH", "b"),
+        ("Vi må kjøpe ost og melk.", '["nn", "nb"]', "c"),
+        (FRENCH, "be", "c"),
+        (CHINESE, "other", "d"),
+    ]
+    warehouse.ingest("cld2", write_csv("a.csv", labelled, ["text", "lang", "doc_id"]))
+    warehouse.labels("a", set={"be": "fr-BE"})
+    funnel = warehouse.build("b", "a")
+    assert built(warehouse, "gold_label, group_id") == [
+        ("eng-GB,eng-US", "a"),
+        ("deu-CH", "b"),
+        ("nno,nob", "c"),
+        ("fra-BE", "c"),
+        ("other", "d"),
+    ]
+    assert funnel["languages"].to_pylist()[-1] == 6
+    assert column(warehouse, "select group_column from datasets order by dataset") == [
+        "doc_id",
+        "group_id",
+    ]
+
+
+def test_the_pieces_of_one_text_are_one_group(warehouse):
+    warehouse.build("b", write_csv("a.csv", SENTENCES[:3]), split={"editions": ["words"]})
+    assert len(set(built(warehouse, "group_id"))) == 3 < len(built(warehouse, "text"))

@@ -111,3 +111,37 @@ def test_a_row_is_trusted_only_if_every_setting_keeps_it():
     first, second = suspects("short-ngrams"), suspects("logistic")
     assert first != second
     assert suspects("short-ngrams", "logistic") == first | second
+
+
+def test_the_audit_spares_a_small_language_beside_a_close_large_one(warehouse):
+    query = """select text, language from read_parquet(?)
+        where language in ('cmn', 'hsn', 'gan', 'deu', 'fin', 'rus') order by md5(text)"""
+    rows = duckdb.execute(query, [str(real_data("udhr_paragraphs.parquet"))]).fetchall()
+    planted = [text for text, language in rows if language == "deu"][:3]
+    write_csv("a.csv", [(text, "hsn" if text in planted else label) for text, label in rows])
+    warehouse.build("b", "a.csv", audit={}, deduplicate={"enabled": False})
+    lost = column(warehouse, "select text from dropped_rows where gold = 'hsn'")
+    assert set(planted) <= set(lost) and len(lost) <= len(planted) + 3
+
+
+def test_the_audit_can_use_an_encoder(warehouse, tmp_path):
+    from model2vec import StaticModel
+    from tokenizers import Tokenizer, models, pre_tokenizers
+
+    # Only the encoder knows which made-up word belongs to which language.
+    draw = random.Random(0)
+    words = ["".join(draw.choices("abcdefghij", k=9)) for _ in range(3000)]
+    vocabulary = {word: n for n, word in enumerate(["[UNK]", *words])}
+    tokenizer = Tokenizer(models.WordLevel(vocabulary, "[UNK]"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    vectors = (
+        np.random.default_rng(0).normal(0, 0.2, (3001, 3)) + np.eye(3)[np.arange(-1, 3000) % 3]
+    )
+    StaticModel(vectors.astype("f4"), tokenizer).save_pretrained(tmp_path / "encoder")
+    rows = [(word, ["en", "de", "fr"][(n + (n < 6)) % 3]) for n, word in enumerate(words[:300])]
+    audit = {"settings": [], "encoder": f"model2vec:{tmp_path / 'encoder'}"}
+    warehouse.build("b", write_csv("a.csv", rows), audit=audit)
+    found = column(
+        warehouse, "select source_row from dropped_rows where detail like '%the encoder'"
+    )
+    assert set(range(6)) <= set(found) and len(found) <= 8

@@ -38,7 +38,7 @@ def answers(warehouse):
 def test_deleting_or_corrupting_the_catalog_changes_no_answer(filled):
     expected, folder, generator = answers(filled), filled.path / "catalog", random.Random(0)
     good = {file: file.read_bytes() for file in folder.iterdir()}
-    assert {file.stem for file in good} == {"runs", "datasets", "scores", "deviations"}
+    assert {file.stem for file in good} == {"runs", "datasets", "scores", "spreads", "ties"}
 
     def flip(file):
         content = bytearray(good[file])
@@ -78,10 +78,9 @@ def test_the_catalogs_scores_are_those_of_the_sql_and_are_made_once(filled, monk
     )
     assert filled.leaderboard(max_length=999).to_pylist() == computed.to_pylist()
     filled.ingest("cld2", write_csv("new.csv", SENTENCES))
-    monkeypatch.setattr(
-        "lidwh.results.leaderboard.deviations", lambda _, groups, __: groups and 1 / 0
-    )
-    monkeypatch.setattr("lidwh.results.leaderboard.in_parts", None)
+    monkeypatch.setattr("lidwh.results.intervals.group_tallies", None)
+    monkeypatch.setattr("lidwh.results.intervals.paired_with", None)
+    monkeypatch.setattr("lidwh.results.leaderboard._in_parts", None)
     monkeypatch.setattr("lidwh.warehouse.catalog.read_record", None)
     assert len(filled.leaderboard()) == len(computed) + 1
     monkeypatch.setattr("lidwh.results.default_scores.version", lambda _: "another version")
@@ -93,7 +92,7 @@ def test_a_question_on_one_dataset_leaves_the_others_in_the_catalog(filled, monk
     filled.leaderboard()
     store_answers(filled, GOLD, {"new": GOLD}, dataset="a")
     assert filled.leaderboard("a")["model"][0].as_py() == "new"
-    monkeypatch.setattr("lidwh.results.leaderboard.in_parts", None)
+    monkeypatch.setattr("lidwh.results.leaderboard._in_parts", None)
     monkeypatch.setattr("lidwh.warehouse.catalog.read_record", None)
     assert len(filled.leaderboard()) == 7
 

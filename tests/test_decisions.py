@@ -1,20 +1,21 @@
-import json
 import random
-from pathlib import Path
 
 import numpy as np
 import pytest
-import yaml
-from sklearn.metrics import f1_score, precision_recall_curve
+from sklearn.metrics import f1_score
 
-from lidwh import LidwhError
 from lidwh.warehouse.profiles import store_profile
 from lidwh.warehouse.store import Store
-from tests.helpers import SENTENCES, cli, cli_rows, column, store_answers, write_csv, write_fasttext
-
-
-def by(table, key, value):
-    return dict(zip(table[key].to_pylist(), table[value].to_pylist(), strict=True))
+from tests.helpers import (
+    by,
+    cli,
+    cli_rows,
+    column,
+    store_answers,
+    write_csv,
+    write_fasttext,
+    write_module,
+)
 
 
 def test_scenarios(warehouse):
@@ -88,7 +89,7 @@ def test_agreement(warehouse):
 
 
 def measure(warehouse, model, speed, memory):
-    timings = [{"n_chars": n, "language": "eng", "ms": n * 1000 / speed} for n in (1, 1, 100)]
+    timings = [{"n_chars": n, "language": "eng", "ms": n * 1000 / speed} for n in (1, 1, 100) * 60]
     profile = {
         "batch_texts": speed,
         "batch_seconds": 1.0,
@@ -176,10 +177,45 @@ def test_a_profile_is_measured_in_its_own_process_and_tied_to_its_weights(wareho
     warehouse.ingest(["cld2", write_fasttext("m.bin", ["en", "de"])], sentences)
     for row in warehouse.profile(seconds=0.05).to_pylist():
         assert 0 < row["peak_memory_mb"] < len(ballast) / 2e6
-        assert 0 < row["p50_ms"] <= row["p99_ms"] and row["load_seconds"] > 0 and row["hardware"]
+        assert row["p50_ms"] > 0 and row["load_seconds"] > 0 and row["hardware"]
+        assert row["p99_ms"] is None  # Eight timings cannot show it.
+    assert (
+        "under 100 texts were timed" in warehouse.recommend(max_latency_ms=9)["why_out"][0].as_py()
+    )
     assert column(warehouse, "select sum(texts)::int from latency where language = 'eng'") == [4]
     warehouse.ingest(write_fasttext("m.bin", ["en", "de"], seed=1), sentences)
     assert column(warehouse, "select model from pareto") == ["cld2"]
+
+
+def test_a_profile_times_no_text_before_the_model_has_warmed_to_it(sentences):
+    write_module(
+        "lazy",
+        """import time
+class Model:
+    loaded = set()
+    def predict(self, texts):
+        for first in {text[0] for text in texts} - self.loaded:
+            self.loaded.add(first)
+            time.clock += 1000
+        time.clock += 0.01
+        return ["en"] * len(texts)
+time.clock, time.perf_counter = 0, lambda: time.clock
+""",
+    )
+    [row] = cli_rows("profile", "-m", "lazy:Model", "-d", sentences, "--seconds", 10**6)
+    assert row["p50_ms"] == pytest.approx(10, rel=0.01)
+
+
+def test_a_cascade_gives_no_answer_that_was_below_its_threshold(warehouse):
+    answers = {"first": ["en", "de", "fr"], "last": ["nl", None, "es"]}
+    store_answers(warehouse, ["en", "de", "es"], answers, scores={"first": [0.9, 0.2, 0.2]})
+    warehouse.ensemble(["first", "last"], cascade=0.5, name="c")
+    rows = warehouse.sql("from predictions where model = 'c' order by sample_id").to_pylist()
+    assert [(row["predicted"], row["score"] is None) for row in rows] == [
+        ("eng", False),
+        (None, True),
+        ("spa", False),
+    ]
 
 
 def test_compare_names_a_regression_while_the_average_rises(warehouse):
@@ -233,53 +269,3 @@ def test_the_leaderboard_marks_ties_and_signs_its_tables(warehouse):
     assert warehouse.leaderboard() == board
     latex = cli("leaderboard", "--format", "latex").stdout.splitlines()
     assert latex[-1].startswith("% data:d@") and "|matching:aligned|" in latex[-1]
-
-
-@pytest.fixture
-def scored(warehouse):
-    """Norwegian is clean above 0.5. German never is. Icelandic has four rows."""
-    generator = random.Random(0)
-    rows = [("nb", "no", generator.uniform(0.3, 1)) for _ in range(600)]
-    rows += [("da", "no", generator.uniform(0.1, 0.5)) for _ in range(300)]
-    rows += [(gold, "de", generator.random()) for gold in ["de", "nl"] * 300]
-    rows += [("is", "is", 0.9)] * 4
-    gold, said, scores = map(list, zip(*rows, strict=True))
-    store_answers(warehouse, gold, {"m": said}, scores={"m": scores})
-    return rows
-
-
-def test_thresholds(warehouse, scored):
-    rows = {row["language"]: row for row in warehouse.thresholds(out="t.yaml").to_pylist()}
-    statuses = [rows[language]["status"] for language in ("nob", "deu", "isl")]
-    assert statuses == ["reached", "unreachable", "too few rows"]
-    norwegian = rows["nob"]
-    assert 0.45 < norwegian["threshold"] < 0.51 and norwegian["precision"] >= 0.95
-    assert norwegian["recall"] == pytest.approx(1 - norwegian["recall_lost"])
-    assert rows["deu"]["contaminants"].startswith("nld ")
-    # The figures come from the half of the rows that did not choose.
-    judged = f"""select count(*) from predictions where predicted = 'nob'
-        and score >= {norwegian["threshold"]}::float and md5(text) >= '8'"""
-    assert column(warehouse, judged) == [norwegian["judged_rows"]]
-    exported = yaml.safe_load(Path("t.yaml").read_text())
-    assert exported == json.loads(Path("t.yaml").read_text())
-    assert exported == {"no": pytest.approx(norwegian["threshold"]), "de": None, "is": None}
-
-
-def test_curves_and_weighted_precision(warehouse, scored):
-    marks, scores = zip(
-        *[(gold == "nb", score) for gold, said, score in scored if said == "no"], strict=True
-    )
-    precision, recall, _ = precision_recall_curve(marks, scores)
-    curve = warehouse.sql("from precision_recall where language = 'nob' order by threshold")
-    assert curve["precision"].to_pylist() == pytest.approx(precision[:-1])
-    assert curve["recall"].to_pylist() == pytest.approx(recall[:-1])
-    assert column(warehouse, "select accuracy from calibration where score_from = 0.1")[0] < 0.3
-    query = "select weighted_precision from weighted_precision(map {'nob': 0.01, 'dan': 0.09}) where language = 'nob'"
-    assert column(warehouse, query) == [pytest.approx(0.1)]
-    rare = by(warehouse.thresholds(shares={"no": 0.01, "da": 0.09}), "language", "precision_before")
-    assert rare["nob"] == pytest.approx(0.1, abs=0.02)
-
-
-def test_a_score_without_confidence_is_refused(warehouse):
-    with pytest.raises(LidwhError, match="carries no confidence"):
-        warehouse.thresholds("pyfranc", write_csv("d.csv", SENTENCES))

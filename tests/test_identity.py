@@ -150,7 +150,7 @@ def test_every_option_is_classed_as_part_of_a_runs_identity_or_not():
     changes_no_answer = {"workers", "scheduler", "progress", "rerun", "drawn_from", "parallelism"}
     changes_no_answer |= {"target", "spec", "is_local", "file_state", "library_predictor", "extra"}
     changes_no_answer |= {"oldest_python", "licence", "megabytes", "score", "has_confidence"}
-    changes_no_answer |= {"trained_on", "unnamed_options", "label_source"}
+    changes_no_answer |= {"trained_on", "unnamed_options", "label_source", "group_column"}
 
     methods = (Warehouse.ingest, Warehouse.import_results, Warehouse.ensemble)
     found = {name for method in methods for name in inspect.signature(method).parameters}

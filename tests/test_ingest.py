@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from lidwh import LidwhError, Warehouse
-from lidwh.languages.labels import parse_label
+from lidwh.languages.labels import parse_labels
 from lidwh.languages.sources import CORRECTIONS
 from tests.helpers import SENTENCES, column, real_data, write_csv, write_fasttext
 
@@ -28,11 +28,11 @@ def test_ingest_stores_raw_labels_and_maps_them_when_read(warehouse, sentences):
 def test_a_corrected_mapping_needs_no_inference(warehouse, sentences, monkeypatch):
     warehouse.ingest("cld2", sentences)
     monkeypatch.setitem(CORRECTIONS["cld2"], "de", "gsw")
-    parse_label.cache_clear()
+    parse_labels.cache_clear()
     try:
         assert column(warehouse, "select accuracy from leaderboard") == [5 / 8]
     finally:
-        parse_label.cache_clear()
+        parse_labels.cache_clear()
 
 
 def test_repeating_an_ingest_does_no_inference_and_changes_no_file(warehouse, sentences):

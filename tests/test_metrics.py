@@ -36,7 +36,7 @@ def scored(gold, answers):
         (g, a if a in GOLD + ONLY_PREDICTED else ABSTAINED)
         for g, a in zip(gold, answers, strict=True)
     ]
-    return map(np.array, zip(*[pair for pair in pairs if pair[0] in GOLD], strict=True))
+    return map(np.array, zip(*[pair for pair in pairs if pair[0] in [*GOLD, "zxx"]], strict=True))
 
 
 def average(true, predicted, labels, kind):
@@ -50,7 +50,8 @@ def test_every_metric_equals_scikit_learn(warehouse, seed):
     gold, answers, texts, can_emit = random_case(seed)
     store_answers(warehouse, gold, {"m": answers}, texts=texts, can_emit=can_emit)
     true, predicted = scored(gold, answers)
-    observed = sorted({*true, *predicted} - {ABSTAINED})
+    languages, is_scored = set(true) - {"zxx"}, true != "zxx"
+    observed = sorted({*languages, *predicted} - {ABSTAINED})
     connection = warehouse.connect()
 
     def rows(query):
@@ -61,28 +62,28 @@ def test_every_metric_equals_scikit_learn(warehouse, seed):
     )
     matrices = metrics.multilabel_confusion_matrix(true, predicted, labels=observed)
     fpr = matrices[:, 0, 1] / matrices[:, 0].sum(axis=1)
-    languages = rows("from language_scores order by language")
-    assert [row["language"] for row in languages] == observed
+    scores = rows("from language_scores order by language")
+    assert [row["language"] for row in scores] == observed
     expected = {"precision": precision, "recall": recall, "f1": f1, "support": support, "fpr": fpr}
     for name, values in expected.items():
-        found = np.array([row[name] for row in languages], float)
+        found = np.array([row[name] for row in scores], float)
         np.testing.assert_allclose(found, values, atol=1e-12, err_msg=name)
 
     [board] = rows("from leaderboard join averages using (run_id)")
     expected = {
-        "samples": len(true),
-        "languages": len(set(true)),
-        "accuracy": metrics.accuracy_score(true, predicted),
-        "macro_f1_exact": average(true, predicted, set(true), "macro")[2],
-        "macro_f1_supported": average(true, predicted, set(true) & set(can_emit), "macro")[2],
-        "micro_f1_gold_only": average(true, predicted, set(true), "micro")[2],
+        "samples": is_scored.sum(),
+        "languages": len(languages),
+        "accuracy": metrics.accuracy_score(true[is_scored], predicted[is_scored]),
+        "macro_f1_exact": average(true, predicted, languages, "macro")[2],
+        "macro_f1_supported": average(true, predicted, languages & set(can_emit), "macro")[2],
+        "micro_f1_gold_only": average(true, predicted, languages, "micro")[2],
         "mean_fpr": fpr[support > 0].mean(),
-        "abstention_rate": np.mean(predicted == ABSTAINED),
+        "abstention_rate": np.mean(predicted[is_scored] == ABSTAINED),
         "unlabelled": gold.count(None) + gold.count("und"),
         "non_language": gold.count("zxx"),
     }
     for pattern, labels, kind in [
-        ("macro_{}", set(true), "macro"),
+        ("macro_{}", languages, "macro"),
         ("macro_{}_observed", observed, "macro"),
         ("micro_{}", observed, "micro"),
     ]:
@@ -90,27 +91,27 @@ def test_every_metric_equals_scikit_learn(warehouse, seed):
         expected |= zip(names, average(true, predicted, labels, kind), strict=True)
     assert {name: board[name] for name in expected} == pytest.approx(expected, abs=1e-12)
 
-    classes = [*observed, ABSTAINED]
+    classes = [*observed, ABSTAINED, "zxx"]
     matrix = np.zeros((len(classes), len(classes)), int)
-    for row in rows("from confusions where gold <> 'zxx'"):
+    for row in rows("from confusions"):
         cell = classes.index(row["gold"]), classes.index(row["predicted"] or ABSTAINED)
         matrix[cell] = row["samples"]
     assert (matrix == metrics.confusion_matrix(true, predicted, labels=classes)).all()
 
     lengths = np.array([len(text) for text, g in zip(texts, gold, strict=True) if g in GOLD])
     buckets = rows("from length_scores")
-    assert sum(row["samples"] for row in buckets) == len(true)
+    assert sum(row["samples"] for row in buckets) == is_scored.sum()
     for row in buckets:
         longest = float(row["bucket"].partition("-")[2] or "inf")
         inside = (row["min_chars"] <= lengths) & (lengths <= longest)
-        accuracy = metrics.accuracy_score(true[inside], predicted[inside])
+        accuracy = metrics.accuracy_score(true[is_scored][inside], predicted[is_scored][inside])
         assert (row["samples"], row["accuracy"]) == (inside.sum(), pytest.approx(accuracy))
 
     # The row-level view agrees with the stored counts.
     [row] = rows("select avg(correct::int) as accuracy from predictions where gold <> 'zxx'")
     assert row["accuracy"] == pytest.approx(board["accuracy"])
 
-    chosen = sorted(set(true))[:2]
+    chosen = sorted(languages)[:2]
     [row] = rows(f"from leaderboard(only_languages := {list(map(str, chosen))})")
     assert row["macro_f1"] == pytest.approx(average(true, predicted, chosen, "macro")[2])
     [row] = rows(f"from leaderboard(min_support := {int(support.max())})")
@@ -140,9 +141,14 @@ def test_both_false_positive_rates(warehouse):
     assert column(warehouse, query) == [[0.25, 0.5]]
 
 
-def test_non_language_gives_a_false_alarm_rate(warehouse):
+def test_naming_a_language_for_non_language_is_a_false_positive(warehouse):
     row = board(warehouse, "eng zxx zxx zxx zxx", "eng und zxx un eng")
-    assert (row["samples"], row["macro_f1"], row["false_alarm_rate"]) == (1, 1, 0.25)
+    assert (row["samples"], row["macro_f1"], row["false_alarm_rate"]) == (
+        1,
+        pytest.approx(2 / 3),
+        0.25,
+    )
+    assert warehouse.leaderboard(other_rows=False)["macro_f1"].to_pylist() == [1]
     correct = column(warehouse, "select correct from predictions order by sample_id")
     assert correct == [True, True, True, True, False]
 
@@ -169,6 +175,10 @@ def test_a_dataset_with_no_labels_has_a_row_and_no_scores(warehouse):
         ("zho cmn", "cmn zho", "00", "00", "11"),
         ("msa ind", "ind ind", "01", "01", "11"),
         ("twi fat", "ak ak", "00", "10", "11"),
+        ("fil", "tl", "0", "1", "1"),
+        ("tgl", "fil", "0", "1", "1"),
+        ("tgl fil", "fil fil", "01", "01", "01"),
+        ("nob other other", "no eng und", "010", "110", "110"),
         ("spam ham", "SPAM spam", "10", "10", "10"),
     ],
 )

@@ -130,7 +130,7 @@ def load(warehouse):
 
 def test_tweetlid(load):
     train = '1\tu\tes\t"hola\n2\tu\tes/gl\tsi\n3\tu\ten+es\tok vale\n4\tu\tother\tja\n5\tu\tca\tNot Available'
-    expected = [('"hola', "spa"), ("si", None), ("ok vale", None), ("ja", None)]
+    expected = [('"hola', "spa"), ("si", "glg,spa"), ("ok vale", "eng,spa"), ("ja", "other")]
     assert load("tweetlid=t", {"t/train_complete_clean.txt": train}) == expected
     test = {
         "t/test_complete_clean.txt": "7\tu\t?\tkaixo\n8\tu\t?\tx",
@@ -166,7 +166,7 @@ def test_wili(load):
         archive.writestr("x_test.txt", "one\u2028\x85line\n" * 5)
         archive.writestr("y_test.txt", "\n".join(labels))
     golds = [gold for _, gold in load("wili=wili-2018.zip", {"wili-2018.zip": data.getvalue()})]
-    assert golds == ["gsw", "yue", "nan", "nrf", "roa-tara"]
+    assert golds == ["gsw", "yue", "nan", "nrf", "nap"]
     with pytest.raises(LidwhError, match="differ in their number of lines"):
         load("wili=w", {"w/x_test.txt": "a\nb\n", "w/y_test.txt": "eng\n"})
 

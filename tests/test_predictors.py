@@ -8,7 +8,7 @@ from lidwh import LidwhError
 from lidwh.predictors.choose import choose_model
 from lidwh.predictors.preprocess import preprocess
 from lidwh.predictors.registry import MODELS, find_model
-from tests.helpers import SENTENCES, write_fasttext
+from tests.helpers import SENTENCES, column, write_csv, write_fasttext
 from tests.model_files import require, write_weights
 
 HOSTILE = [
@@ -169,8 +169,38 @@ def test_preprocessing_changes_answers(warehouse, lid176):
         ("cld2", "Chiều nay tôi sẽ đến thư viện để mượn sách", "vie"),
     ]:
         decomposed = unicodedata.normalize("NFD", text)
-        assert languages(warehouse, model, decomposed) == [language]
-        assert languages(warehouse, model, decomposed, preprocess="none") != [language]
+        assert languages(warehouse, model, decomposed, preprocess="nfc") == [language]
+        as_it_is = languages(warehouse, model, decomposed, preprocess="none")
+        assert as_it_is != [language]
+        # A named model keeps NFC. A user's file gets what its own library would.
+        assert languages(warehouse, model, decomposed) == (
+            [language] if model == "cld2" else as_it_is
+        )
+
+
+def test_a_users_model_scores_as_in_its_own_library(warehouse, lid176):
+    import fasttext
+
+    rows = [(unicodedata.normalize("NFD", "내일 아침에 도서관에서 만나요"), "ko"), *SENTENCES]
+    warehouse.ingest(lid176, write_csv("d.csv", rows))
+    own = fasttext.load_model(str(lid176))
+    expected = [own.predict(text)[0][0].removeprefix("__label__") for text, _ in rows]
+    assert column(warehouse, "select raw_label from predictions order by sample_id") == expected
+    assert expected[0] != "ko"
+    assert "|preprocess:none|" in warehouse.leaderboard().schema.metadata[b"signature"].decode()
+
+
+def test_more_guesses_never_change_the_first(warehouse):
+    """With word pairs the library itself runs, and with no weights every label ties."""
+    path = write_fasttext("tied.bin", ["en", "de", "fr", "nl", "es"], dimension=4)
+    content = bytearray(path.read_bytes())
+    content[28:32], content[-80:] = (2).to_bytes(4, "little"), bytes(80)
+    path.write_bytes(content)
+    firsts = {
+        warehouse.predict(path, "a text", top_k=k)["raw_label"][0].as_py() for k in (1, 2, 3, 5)
+    }
+    assert len(firsts) == 1
+    assert len(set(warehouse.predict(path, "a text", top_k=5)["raw_label"].to_pylist())) == 5
 
 
 @pytest.mark.parametrize("model", ["cld2+best_effort", "pyfranc", "FT"])

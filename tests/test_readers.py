@@ -182,7 +182,6 @@ BAD = {
     ),
     "broken.jsonl": ('{"text": "a", "lang": "en"}\n{"text": \n', "line 2 is not valid JSON"),
     "list.jsonl": ('{"text": "a", "lang": "en"}\n["a"]\n', "line 2 is not an object"),
-    "multi.txt": ("__label__en a\n__label__en __label__de b\n", "line 2 has 2 labels"),
     "cut.csv.gz": (SAVED["a.csv.gz"][:-12], "EOFError"),
     "not.parquet": ("text,lang\n", "Parquet"),
     "not.xlsx": ("text,lang\n", "not.xlsx"),

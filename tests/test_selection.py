@@ -109,12 +109,16 @@ def test_an_unknown_keyword_suggests_the_right_one(warehouse):
             getattr(warehouse, name)(max_len=5)
     with pytest.raises(LidwhError, match="Did you mean 'text_column'"):
         warehouse.ingest("cld2", text_col="x")
-    methods = [each for name, each in vars(Warehouse).items() if inspect.isfunction(each)]
+    methods = [
+        each
+        for name, each in vars(Warehouse).items()
+        if inspect.isfunction(each) and name[0] != "_"
+    ]
     unchecked = [each.__name__ for each in methods if not hasattr(each, "__wrapped__")]
     assert all(
         len(inspect.signature(getattr(warehouse, name)).parameters) == 0
         for name in unchecked
-        if name not in ("__init__", "build")  # A recipe's keys have a check of their own.
+        if name != "build"  # A recipe's keys have a check of their own.
     )
 
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _MODEL_HELP = "A name from `lidwh models` or your own model, as [NAME=]MODEL[+OPTION[=VALUE]]."
 
 
-@options.scoring("matching")
+@options.scoring("matching", "classes", "sets")
 def ingest(
     model: Annotated[list[str], Option("--model", "-m", help=f"{_MODEL_HELP} Repeatable.")],
     dataset: Annotated[
@@ -91,7 +91,7 @@ def ingest(
     _store_and_rank(target, work, scoring, output)
 
 
-@options.scoring("matching")
+@options.scoring("matching", "classes", "sets")
 def import_results(
     source: Annotated[
         str, Argument(help="A table of predictions, a commonlid results folder, or hf:owner/name.")

@@ -33,6 +33,8 @@ def show_leaderboard(table: "pa.Table", output: Format) -> None:
 def _for_people(table: "pa.Table") -> "tuple[pa.Table, list[str]]":
     import pyarrow as pa
 
+    from lidwh.report.glossary import finer_columns
+
     rows = table.to_pylist()
     level = Counter(row["dataset"] for row in rows if row.get("tied_with_best"))
     for row in rows:
@@ -42,11 +44,7 @@ def _for_people(table: "pa.Table") -> "tuple[pa.Table, list[str]]":
         if row.get("macro_f1_low") is not None:
             row["interval"] = f"{row['macro_f1_low']:.3f}-{row['macro_f1_high']:.3f}"
     always = ["dataset", "rank", "model", "samples", "languages", "macro_f1"]
-    finer = [
-        f"macro_f1_{kind}"
-        for kind in ("script", "variety")
-        if any(row[f"macro_f1_{kind}"] is not None and row["classes"] != kind for row in rows)
-    ]
+    finer = finer_columns(rows)
     names = [
         *always,
         "interval",

@@ -51,6 +51,13 @@ class WithoutFolders:
 
     def record(self, record: Record) -> Record:
         names = {key: self._names.get(record.get(key, "")) for key in ("model", "dataset")}
+        if rows := record.get("corrections"):  # They find their model by its name.
+            renamed = [
+                row | {"model": self._names.get(row["model"])}
+                for row in rows
+                if row["model"] in (None, *self._names)
+            ]
+            record = record | {"corrections": renamed}
         return record | {
             key: names.get(key) or self(value)
             for key in ("model", "dataset", "origin", "options", "spec", "target", "read_options")

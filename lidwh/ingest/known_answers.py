@@ -38,7 +38,7 @@ class KnownAnswers:
     @cached_property
     def _database(self) -> Database:
         database = self._stack.enter_context(Database(self._catalog))
-        database.table(read_sql("commit/same_texts_table"))
+        database.execute(read_sql("commit/same_texts_table"))
         return database
 
     def donor(self, run: Record) -> list[Record]:
@@ -83,7 +83,7 @@ class KnownAnswers:
     def pair_by_position(self, version: Record) -> None:
         """For a version with no texts that is known to have the same rows."""
         query, samples = read_sql("commit/same_rows"), self._dataset["samples"]
-        self._database.table(query, donor=version["dataset_id"], samples=samples)
+        self._database.execute(query, donor=version["dataset_id"], samples=samples)
         self._matched.add(version["dataset_id"])
 
     def _pair_by_text(self, donors: list[Record]) -> list[str]:
@@ -95,7 +95,7 @@ class KnownAnswers:
                 both = {each["dataset_id"]: each for each in (self._dataset, other)}
                 self._database.read_files([], both.values())
                 wanted = self._dataset["dataset_id"]
-                self._database.table(read_sql("commit/same_texts"), wanted=wanted, donor=version)
+                self._database.execute(read_sql("commit/same_texts"), wanted=wanted, donor=version)
         return versions
 
     def are_complete(self, donors: list[Record]) -> bool:

@@ -95,7 +95,10 @@ def split_set(raw: str) -> list[str]:
     listed = _LIST.fullmatch(raw.strip())
     parts = _SEPARATOR.split("".join(listed.groups("")) if listed else raw)
     if listed or len(parts) > 1:
-        return [part.strip().strip("'\"") for part in parts]
+        parts = [part.strip().strip("'\"") for part in parts]
+        is_marked = listed or "," in raw or "__label__" in raw.lower()
+        # Other signs may belong to a label, as in "c++".
+        return parts if is_marked or any(map(is_language, parts)) else [raw]
     codes = _ONE_CODE.findall(raw) if _SEVERAL_CODES.fullmatch(raw.strip()) else [raw]
     # Three-letter words, such as those of "not_set", are often codes by accident.
     is_set = all(parse_label(code).is_iso for code in codes) and all(

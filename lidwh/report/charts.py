@@ -155,7 +155,7 @@ def changes(rows: Rows) -> Any:
 
 def thresholds(rows: Rows, colour: str) -> Any:
     reached = [row for row in rows if row["status"] == "reached"]
-    title = "Recall at the threshold, one mark a language"
+    title = "Recall at the threshold, one mark a label"
     return (
         chart(reached, ["name", "threshold", "precision", "recall"], title)
         .mark_circle(size=70, color=colour)

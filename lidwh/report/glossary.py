@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-Rows = Sequence[Mapping[str, Any]]
-
 
 class Column(NamedTuple):
     title: str
@@ -88,7 +86,7 @@ SOURCES = ("source", "samples", "languages", "mean_chars")
 FUNNEL = ("step", "rows_in", "dropped", "rows_out", "reasons")
 
 
-def leaderboard_columns(board: Rows) -> list[str]:
+def leaderboard_columns(board: Sequence[Mapping[str, Any]]) -> list[str]:
     return [
         *("rank", "model", "macro_f1", "macro_f1_low", "macro_f1_high", "tied_with_best"),
         *finer_columns(board),
@@ -97,7 +95,7 @@ def leaderboard_columns(board: Rows) -> list[str]:
     ]
 
 
-def finer_columns(board: Rows) -> list[str]:
+def finer_columns(board: Sequence[Mapping[str, Any]]) -> list[str]:
     """The scores by script and by variety that say something beside macro F1."""
     return [
         f"macro_f1_{kind}"

@@ -4,6 +4,7 @@ Each draw keeps each group on the toss of a coin: the double-or-nothing bootstra
 with replacement, it does not understate the spread where groups, or a language's rows, are few.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -58,6 +59,7 @@ def _deviation(values: Floats) -> float:
     return float(known.std()) if len(known) else 0.0
 
 
+@lru_cache
 def _student_95(freedom: float) -> float:
     """The two-sided 95% point of Student's t. As an angle, its density is a power of the cosine."""
     freedom = max(freedom, 1)

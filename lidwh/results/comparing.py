@@ -109,7 +109,7 @@ def _judge(
 
     tallies = dict(group_tallies(scope, scope.runs))
     own = tallies[a["run_id"]]
-    groups = np.bincount(own.language, own.counts.support > 0, own.languages)
+    groups = dict(zip(own.languages, own.by_language(np.sign(own.counts.support)), strict=True))
     margin = spread([own, tallies[b["run_id"]]], seed).margin
     # The interval holds zero exactly where the test does not separate the two.
     margin = (min if swaps.p_value < LEVEL else max)(margin, swaps.chance_margin)
@@ -140,8 +140,8 @@ def _judge(
         regressed=list(dict.fromkeys([*worst_first, *failed])),
         untested=[
             language
-            for language, count in zip(paired.languages, groups, strict=True)
-            if not (gate.can_test(int(count)) or language in failed)
+            for language in paired.languages
+            if not (gate.can_test(int(groups.get(language, 0))) or language in failed)
         ],
         below_floor=below,
         is_regression=bool(failed or below or any(map(gate.fails_overall, evidence.swaps))),

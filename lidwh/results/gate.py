@@ -11,7 +11,7 @@ from lidwh.results.tallies import Floats
 
 FEWEST_GROUPS = 5
 # The chance that five groups all go one way, so that a language of five rows can fail.
-_LANGUAGE_LEVEL = 1 / 2**FEWEST_GROUPS
+_LANGUAGE_LEVEL = 0.5**FEWEST_GROUPS
 _OVERALL_LEVEL = 0.025  # The lower side of a test at 5%.
 
 

@@ -122,4 +122,4 @@ def implied_classes(names: list[str], datasets: list[Record]) -> str:
     told = [kind for kind in named if any(dataset[kind] for dataset in datasets)]
     if len(told) > 1:
         raise LidwhError("These languages name scripts and varieties. Choose one with --classes.")
-    return told[0] if told else "script" if "script" in named else "auto"
+    return next(iter(told or named), "auto")

@@ -51,7 +51,7 @@ def swap(
     tosses = toss_coins(len(groups), seed)
     if tosses[0].any():
         tosses = np.vstack([0 * tosses[0], tosses])
-    masks = watched or [np.ones(pair.changes.languages) for pair in pairs]
+    masks = watched or [np.ones(len(pair.changes.languages)) for pair in pairs]
     return [
         _swaps(pair, pair.changes.sums(groups, tosses), len(tosses), tolerance, mask)
         for pair, mask in zip(pairs, masks, strict=True)
@@ -80,10 +80,10 @@ def _swaps(
     # To first order a group moves F1 by 2 for each right row, less F1 for each row or answer.
     pooled = np.nan_to_num(Counts(*(a + b)).f1)
     effects = _effect(changes.counts, pooled[changes.language])
-    scales = np.sqrt(np.bincount(changes.language, effects**2, changes.languages))
+    scales = np.sqrt(changes.by_language(effects**2))
 
     sums, sizes = np.zeros((2, 2 * draws)), np.zeros((2, 2 * draws))
-    worst, observed = np.full(2 * draws, -np.inf), np.zeros(changes.languages)
+    worst, observed = np.full(2 * draws, -np.inf), np.zeros(len(changes.languages))
     for part, counts in moved:
         first, second = a[:, None, part] + np.array(counts), b[:, None, part] - np.array(counts)
         # Each draw is followed by its opposite, which makes the two tails alike.

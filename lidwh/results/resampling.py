@@ -20,10 +20,13 @@ _ROWS_AT_ONCE = 2_000_000
 class Paired(NamedTuple):
     """`fixed` and `broken` count the scored rows that only B, or only A, gets right."""
 
-    languages: list[str]
     pair: Pair
     fixed: int
     broken: int
+
+    @property
+    def languages(self) -> list[str]:
+        return self.pair.changes.languages
 
 
 def describe_draws(scope: Scope, seed: int) -> str:
@@ -36,11 +39,10 @@ def describe_draws(scope: Scope, seed: int) -> str:
 def group_tallies(scope: Scope, runs: Sequence[Record]) -> Iterator[tuple[str, Tallies]]:
     """By run id, for the runs that have a language to score."""
     for some in _few_at_once(runs):
-        part = scope.only(some)
-        totals, grouped = part.table("gold_tallies"), part.table("group_tallies")
-        for run_id in totals["run_id"].unique().to_pylist():
-            languages = where(totals, "run_id", [run_id])["language"]
-            yield run_id, _tallies(where(grouped, "run_id", [run_id]), languages)
+        grouped = scope.only(some).table("group_tallies")
+        for run_id in grouped["run_id"].unique().to_pylist():
+            rows = where(grouped, "run_id", [run_id])
+            yield run_id, _tallies(rows, sorted(rows["language"].unique().to_pylist()))
 
 
 def paired_with(scope: Scope, a: Record, others: Sequence[Record]) -> Iterator[tuple[str, Paired]]:
@@ -48,13 +50,15 @@ def paired_with(scope: Scope, a: Record, others: Sequence[Record]) -> Iterator[t
     for some in _few_at_once(others):
         ids = [run["run_id"] for run in some]
         part = scope.only(list({run["run_id"]: run for run in [a, *some]}.values()))
-        totals = where(part.table("gold_tallies"), "run_id", [a["run_id"]])
-        changed = part.table("changed_tallies", runs_a=[a["run_id"]] * len(ids), runs_b=ids)
+        changed = part.table("changed_tallies", run_a=a["run_id"], runs_b=ids)
+        totals = changed.filter(changed["run_b"].is_null()).sort_by("language")
         for run_id in ids:
             rows = where(changed, "run_b", [run_id])
-            pair = Pair(_counts(totals), _tallies(rows, totals["language"]))
+            changes = _tallies(
+                rows.filter(rows["language"].is_valid()), totals["language"].to_pylist()
+            )
             fixed, broken = (pc.sum(rows[name]).as_py() or 0 for name in ("fixed", "broken"))
-            yield run_id, Paired(totals["language"].to_pylist(), pair, fixed, broken)
+            yield run_id, Paired(Pair(_counts(totals), changes), fixed, broken)
 
 
 def _few_at_once(runs: Sequence[Record]) -> Iterator[Sequence[Record]]:
@@ -62,11 +66,10 @@ def _few_at_once(runs: Sequence[Record]) -> Iterator[Sequence[Record]]:
     return (runs[start : start + size] for start in range(0, len(runs), size))
 
 
-def _tallies(rows: pa.Table, languages: pa.ChunkedArray) -> Tallies:
-    numbers = pc.index_in(rows["language"], languages.combine_chunks())
-    rows, numbers = rows.filter(numbers.is_valid()), numbers.drop_null()
+def _tallies(rows: pa.Table, languages: list[str]) -> Tallies:
+    numbers = pc.index_in(rows["language"], pa.array(languages, pa.string()))
     group, language = (each.to_numpy().astype(np.int64) for each in (rows["number"], numbers))
-    return Tallies(group, language, _counts(rows), len(languages))
+    return Tallies(group, language, _counts(rows), languages)
 
 
 def _counts(rows: pa.Table) -> Counts:

@@ -48,6 +48,14 @@ class Scope:
         return self.database.catalog
 
     def stream(self, query: str | Sql, /, **parameters: Any) -> pa.RecordBatchReader:
+        sql, given = self._prepare(query, parameters)
+        return self.database.stream(sql, **given)
+
+    def table(self, query: str | Sql, /, **parameters: Any) -> pa.Table:
+        sql, given = self._prepare(query, parameters)
+        return self.database.table(sql, **given)
+
+    def _prepare(self, query: str | Sql, parameters: Record) -> tuple[Sql, Record]:
         """A name is that of a file in sql/questions."""
         self.database.read_files(self.runs, self.datasets)
         given = self.arguments | {"only_runs": [run["run_id"] for run in self.runs]} | parameters
@@ -56,10 +64,7 @@ class Scope:
         is_open = given["classes"] == "auto" and "$classes" in sql.text
         if is_open and len(kinds := self._kinds_of_class()) == 1:
             given["classes"] = kinds[0]
-        return self.database.stream(sql, **given)
-
-    def table(self, query: str | Sql, /, **parameters: Any) -> pa.Table:
-        return self.stream(query, **parameters).read_all()
+        return sql, given
 
     def rows(self, query: str | Sql, /, **parameters: Any) -> list[Record]:
         rows: list[Record] = self.table(query, **parameters).to_pylist()
@@ -88,9 +93,8 @@ class Scope:
         narrower = replace(self, runs=beside, datasets=[self.catalog.versions[v] for v in versions])
         arguments = self.arguments
         if arguments["scenario"] == "shared" and len(runs) < len(beside):
-            shared = sorted(
-                {f"={language}" for language in narrower.table("gold_tallies")["language"]}
-            )
+            scored = narrower.table("gold_scores")["language"].unique().to_pylist()
+            shared = [f"={language}" for language in scored]
             arguments = arguments | {"scenario": "all", "only_languages": shared}
         return replace(narrower, runs=list(runs), arguments=arguments)
 

@@ -30,22 +30,25 @@ class Counts(NamedTuple):
 
 
 class Tallies(NamedTuple):
-    """An entry for each group and language that has a count. Languages are numbered from 0."""
+    """An entry for each group and language that has a count. `language` indexes `languages`."""
 
     group: NDArray[np.int64]
     language: NDArray[np.int64]
     counts: Counts
-    languages: int
+    languages: list[str]
 
     def totals(self) -> Counts:
-        sums = [np.bincount(self.language, each, self.languages) for each in self.counts]
-        return Counts(*np.array(sums, np.float64))
+        return Counts(*map(self.by_language, self.counts))
+
+    def by_language(self, values: Floats) -> Floats:
+        """Sums a value that each entry has."""
+        return np.bincount(self.language, values, len(self.languages)).astype(np.float64)
 
     def sums(self, groups: NDArray[np.int64], tosses: Tosses) -> Iterator[tuple[slice, Counts]]:
         """Each draw's totals over the groups that it tosses heads for, some languages at a time."""
         rows = np.searchsorted(groups, self.group)
-        for start in range(0, self.languages, _LANGUAGES_AT_ONCE):
-            width = min(_LANGUAGES_AT_ONCE, self.languages - start)
+        for start in range(0, len(self.languages), _LANGUAGES_AT_ONCE):
+            width = min(_LANGUAGES_AT_ONCE, len(self.languages) - start)
             inside = (start <= self.language) & (self.language < start + width)
             dense = np.zeros((3, len(groups), width), np.float32)
             dense[:, rows[inside], self.language[inside] - start] = np.array(self.counts)[:, inside]

@@ -14,7 +14,7 @@ from lidwh.errors import LidwhError
 from lidwh.warehouse import schemas
 from lidwh.warehouse.catalog import Catalog, as_table, where
 from lidwh.warehouse.schemas import Record
-from lidwh.warehouse.sql_files import Sql, in_order, relations
+from lidwh.warehouse.sql_files import Sql, in_order, relations, unbound
 from lidwh.warehouse.store import Store
 from lidwh.warehouse.users_sql import relations_needed, syntax_tree
 
@@ -150,17 +150,26 @@ class Database:
             elif name in KEPT_AS_TABLES:
                 self.connection.execute(relations()[name].text.replace(" view ", " table ", 1))
             else:
-                self.connection.execute(relations()[name].text)
+                self.connection.execute(unbound(relations()[name].text))
             self._created.add(name)
 
+    def execute(self, query: Sql, /, **parameters: Any) -> None:
+        """Run one of our own statements, with those of the parameters that it names."""
+        self.connection.execute(query.text, self._prepare(query, parameters))
+
     def stream(self, query: Sql, /, **parameters: Any) -> pa.RecordBatchReader:
-        """Run one of our own queries, with those of the parameters that it names."""
-        self.create(query.uses)
-        used = {name: parameters[name] for name in re.findall(r"\$([a-z_]+)", query.text)}
-        return self._run(query.text, used or None, _BATCH_ROWS)
+        result = self.connection.sql(query.text, params=self._prepare(query, parameters))
+        return result.to_arrow_reader(_BATCH_ROWS)
 
     def table(self, query: Sql, /, **parameters: Any) -> pa.Table:
-        return self.stream(query, **parameters).read_all()
+        # A streamed query is planned twice, which is most of the time that a small one takes.
+        kept = query._replace(text=f"create or replace temp table _result as\n{query.text}")
+        self.execute(kept, **parameters)
+        return self.connection.table("_result").to_arrow_table()
+
+    def _prepare(self, query: Sql, parameters: Record) -> Record | None:
+        self.create(query.uses)
+        return {name: parameters[name] for name in re.findall(r"\$([a-z_]+)", query.text)} or None
 
     def rows(self, query: Sql, /, **parameters: Any) -> list[Record]:
         rows: list[Record] = self.table(query, **parameters).to_pylist()
@@ -180,12 +189,10 @@ class Database:
         if not text.strip():
             raise LidwhError("The query is empty. Try: select * from leaderboard")
         self.create_for(text)
-        return self._run(text, parameters, 2048)  # Its rows may hold long texts.
-
-    def _run(self, text: str, parameters: Parameters, rows: int) -> pa.RecordBatchReader:
         result = self.connection.sql(text, params=parameters)
-        # A statement such as `create` returns nothing.
-        return pa.table({}).to_reader() if result is None else result.to_arrow_reader(rows)
+        if result is None:  # A statement such as `create` returns nothing.
+            return pa.table({}).to_reader()
+        return result.to_arrow_reader(2048)  # Its rows may hold long texts.
 
     def __enter__(self) -> Self:
         return self

@@ -19,7 +19,7 @@ from lidwh.warehouse.files import atomic
 from lidwh.warehouse.label_map import RawLabel, map_label, stored_labels
 from lidwh.warehouse.records import TIME_IN_NAMES, now, read_if_whole, write_rows
 from lidwh.warehouse.schemas import Record
-from lidwh.warehouse.sql_files import read_sql, schema_script
+from lidwh.warehouse.sql_files import read_sql, schema_script, unbound
 from lidwh.warehouse.store import Store
 
 log = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ def shell_command(store: Store) -> list[str]:
             duckdb.connect(store.shell_file).close()
             return [*shell, str(store.shell_file)]
     log.info(f"{store.shell_file.name} is in use or read-only, so tables made here are not kept.")
-    return [*shell, "-cmd", schema_script()]
+    return [*shell, "-cmd", unbound(schema_script())]
 
 
 def publish_labels(store: Store, coming: Iterable[RawLabel]) -> None:
@@ -109,11 +109,11 @@ def _install(store: Store, path: Path, script: str, ours: frozenset[str] = froze
         connection.execute("set variable lidwh_root = ?", [str(store.root)])
         retired = sorted(ours - _defined(script))
         drops = "".join(f"drop view if exists {x}; drop macro if exists {x};" for x in retired)
-        connection.execute(f"begin; {drops} {schema_script(_stand_in)} commit;")
+        connection.execute(f"begin; {drops} {unbound(schema_script(_stand_in))} commit;")
 
 
 def _stand_in(name: str) -> str:
-    """A view is bound as it is created, and an empty table in place of files binds far quicker."""
+    """A macro is bound as it is created, and an empty table in place of files binds far quicker."""
     is_much_used = name.startswith("stored_") or name in ("label_map", *KEPT_AS_TABLES)
     is_view = not name.endswith("()")
     return f"create temp table {name} as from {name} limit 0;" * (is_much_used and is_view)

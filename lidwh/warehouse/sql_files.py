@@ -13,6 +13,7 @@ _FOLDER = Path(__file__).parent.parent / "sql"
 _LAYERS = ("storage", "staging", "metrics")
 
 _USES = re.compile(r"^-- uses: (.+)", re.MULTILINE)
+_VIEW = re.compile(r"^(create or replace view \w+) as", re.MULTILINE)
 _DEFINITION = re.compile(r"^create or replace (view|macro) (\w+).*?;$", re.MULTILINE | re.DOTALL)
 
 
@@ -60,6 +61,11 @@ def in_order(names: Iterable[str], given: Iterable[str] = ()) -> list[str]:
             graph[name] = () if name in leaves else relations()[name].uses
             waiting += graph[name]
     return list(TopologicalSorter(graph).static_order())
+
+
+def unbound(statement: str) -> str:
+    """DuckDB plans a view as it is created, unless it is told to wait until the view is used."""
+    return _VIEW.sub(r"\1 with (defer_binding) as", statement)
 
 
 def schema_script(after: Callable[[str], str] = lambda _: "") -> str:

@@ -23,7 +23,9 @@ def show() -> None:
     board = data.ask(leaderboard, selection)
     rows = board.to_pylist()
 
-    widgets.table(rows, glossary.LEADERBOARD, most_rows=20, on_click=_open_errors, key="board")
+    widgets.table(
+        rows, glossary.leaderboard_columns(rows), most_rows=20, on_click=_open_errors, key="board"
+    )
     hint = "Click a model to see its errors; point at a heading to see what it means."
     widgets.plain(f"{board.schema.metadata[b'description'].decode()} {hint}", "faint")
     for stale in data.ask(stale_models, selection):

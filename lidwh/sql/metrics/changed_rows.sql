@@ -1,16 +1,10 @@
 -- The labelled rows that two runs on one dataset answer differently. The lists runs_a and runs_b go
 -- together. One row per (run_a, run_b, sample_id).
--- uses: selected_predictions()
-create or replace macro changed_rows(
-    runs_a, runs_b,
-    matching, max_length, scenario, only_languages, min_support, other_rows, classes, sets
-) as table
+-- uses: predictions()
+create or replace macro changed_rows(runs_a, runs_b, matching, max_length, classes, sets) as table
 with answers as materialized (
-    select run_id, dataset_id, sample_id, gold, gold_selected, predicted, correct
-    from selected_predictions(
-        matching, runs_a::varchar[] || runs_b::varchar[], max_length,
-        scenario, only_languages, min_support, other_rows, classes, sets
-    )
+    select run_id, dataset_id, sample_id, gold, predicted, correct
+    from predictions(matching, runs_a::varchar[] || runs_b::varchar[], max_length, classes, sets)
     where gold is not null
 )
 
@@ -20,7 +14,6 @@ select
     a.dataset_id,
     a.sample_id,
     a.gold,
-    a.gold_selected and a.gold <> 'zxx' as is_scored,
     a.predicted as predicted_a,
     b.predicted as predicted_b,
     a.correct as correct_a,

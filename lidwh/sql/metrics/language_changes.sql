@@ -19,10 +19,8 @@ cells as (
     select *, unnest([predicted_a, predicted_b]) as predicted, unnest([-1, 1]) as sign
     from (
         select gold, predicted_a, predicted_b, count(*) as samples
-        from changed_rows(
-            [run_a], [run_b],
-            matching, max_length, scenario, only_languages, min_support, other_rows, classes, sets
-        )
+        from changed_rows([run_a], [run_b], matching, max_length, classes, sets)
+        where other_rows or gold in (select unnest(gold_sets) from scores)
         group by gold, predicted_a, predicted_b
     )
 ),

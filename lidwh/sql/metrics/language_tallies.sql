@@ -1,7 +1,7 @@
 -- The counts behind every score. One row per (run_id, slice, language), where language is a class.
 -- gold_rows carry it in their gold label. Under loose sets its support can be smaller, and even 0.
 -- A scored row is in own_rows, right_rows and abstained_rows of just one of its gold classes, so that
--- those add up to the run's.
+-- those add up to the run's. gold_sets lists the gold of those rows.
 --
 -- scenario, only_languages and min_support choose the languages. 'supported' keeps those that the
 -- model can emit, 'shared' those that every selected model on the dataset can emit. A model that
@@ -80,6 +80,7 @@ tallies as (
         sum(samples * predictions)::bigint as predictions,
         sum(samples * correct)::bigint as correct,
         sum(samples * support * (predicted is null)::integer)::bigint as abstentions,
+        list(distinct gold) filter (language = owner) as gold_sets,
         sum(samples) filter (language = owner) as own_rows,
         sum(samples * is_right::integer) filter (language = owner) as right_rows,
         sum(samples * (predicted is null)::integer) filter (language = owner) as abstained_rows,

@@ -12,7 +12,11 @@ create or replace macro thresholds(
     scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
     classes := 'auto', sets := 'loose', dataset := null
 ) as table
-with the_run as materialized (select [named_run(run, dataset)] as ids),
+with named as materialized (select [named_run(run, dataset)] as ids),
+
+the_run as materialized (
+    from named where require_gold(only_languages, matching, (select ids from named), classes)
+),
 
 rows as materialized (
     select gold, raw_label, score, correct, weight, chooses
@@ -161,9 +165,4 @@ cross join enough
 left join chosen using (raw_label)
 left join judged using (raw_label)
 left join contaminants using (raw_label)
-union all by name
--- It has no row. It only fails for a name that means nothing, where the rest would be empty.
-select null::varchar as language
-where not require_gold(only_languages, matching, (select ids from the_run), classes)
-    or (select ids[1] is null from the_run)
 order by language, raw_label;

@@ -1,20 +1,31 @@
--- What a paired test swaps: B's counts less A's, in each group and language. For one dataset.
--- The rows with no language count the scored rows that only B, or only A, gets right.
--- uses: changed_rows(), sample_groups, group_number(), sides()
-with changed as materialized (
-    select * exclude (dataset_id, sample_id)
+-- What a paired test swaps: the counts of each of $runs_b less those of $run_a, in each group and
+-- language. For one dataset.
+-- The rows with no run_b are A's own totals. Those with no language count the scored rows that only
+-- B, or only A, gets right.
+-- uses: language_tallies(), changed_rows(), sample_groups, group_number(), sides()
+with scores as materialized (
+    from language_tallies(
+        $matching, $only_runs, $max_length, $scenario, $only_languages, $min_support, $other_rows,
+        $classes, $sets, null
+    )
+    where is_gold and run_id = $run_a
+),
+
+changed as materialized (
+    select
+        * exclude (run_a, dataset_id, sample_id),
+        gold in (select unnest(gold_sets) from scores) as is_scored
     from changed_rows(
-        $runs_a, $runs_b,
-        $matching, $max_length, $scenario, $only_languages, $min_support, $other_rows, $classes, $sets
+        list_transform($runs_b, lambda each: $run_a), $runs_b, $matching, $max_length, $classes, $sets
     )
     join sample_groups using (dataset_id, sample_id)
+    where $other_rows or is_scored
 ),
 
 cells as (
     select *, unnest([predicted_a, predicted_b]) as predicted, unnest([-1, 1]) as sign
     from (
         select
-            run_a,
             run_b,
             group_number(group_id, groups) as number,
             gold,
@@ -22,28 +33,28 @@ cells as (
             predicted_b,
             count(*) as samples
         from changed
-        join (
-            select run_a, run_b, count(distinct group_id) as groups from changed group by run_a, run_b
-        ) using (run_a, run_b)
+        join (select run_b, count(distinct group_id) as groups from changed group by run_b)
+            using (run_b)
         group by all
     )
 )
 
 select
-    run_a,
     run_b,
     number,
     language,
-    sum(sign * samples * support)::integer as support,
-    sum(sign * samples * predictions)::integer as predictions,
-    sum(sign * samples * correct)::integer as correct
+    sum(sign * samples * support)::bigint as support,
+    sum(sign * samples * predictions)::bigint as predictions,
+    sum(sign * samples * correct)::bigint as correct
 from sides('cells', $sets)
-group by run_a, run_b, number, language
+semi join scores using (language)
+group by run_b, number, language
+union all by name
+select language, support, predictions, correct from scores
 union all by name
 select
-    run_a,
     run_b,
     count(*) filter (is_scored and correct_b and not correct_a) as fixed,
     count(*) filter (is_scored and correct_a and not correct_b) as broken
 from changed
-group by run_a, run_b;
+group by run_b;

@@ -15,7 +15,7 @@ with requests as (
 choices as materialized (
     select
         *,
-        regexp_extract(code, '^[A-Za-z]{2,3}[-_](.+)$', 1) as wanted,
+        regexp_extract(code, '^[A-Za-z]{2,3}[-_](\S+)$', 1) as wanted,
         lower(case when wanted = '' then code else regexp_extract(code, '^[A-Za-z]+') end) as spelling
     from (
         select request, unnest(codes) as code, generate_subscripts(codes, 1) as preference
@@ -23,19 +23,29 @@ choices as materialized (
     )
 ),
 
-golds as materialized (from gold_classes(matching, classes)),
+golds as materialized (
+    select
+        *,
+        scored_by = 'language' and classes = 'auto' and (
+            count(distinct class_script) over siblings > 1
+            or count(distinct coalesce(variety, '')) over siblings > 1
+        ) as is_merged
+    from gold_classes(matching, classes)
+    window siblings as (partition by dataset_id, language)
+),
 
 spelt as (
-    select dataset_id, request, language, detail, wanted, class_script, variety, preference
+    select dataset_id, request, language, detail, wanted, class_script, variety, is_merged, preference
     from choices
     join golds on language = spelling
     union all
-    select dataset_id, request, language, detail, '', null, null, 1000
+    select dataset_id, request, language, detail, '', null, null, false, 1000
     from choices
     join golds on macrolanguage = spelling
     where request like '% or members'
     union all
-    select dataset_id, request, language, detail, wanted, class_script, variety, 1000 + place
+    select dataset_id, request, language, detail, wanted, class_script, variety, is_merged,
+        1000 + place
     from choices
     join (
         select *, unnest(spellings) as spelling, generate_subscripts(spellings, 1) as place from golds
@@ -52,6 +62,7 @@ found as (
     -- What the gold does not state, such as the region in en-US, narrows nothing.
     qualify case
         when wanted = '' then true
+        when is_merged then error(concat(request, ' needs classes := ''script'' or ''variety''.'))
         when regexp_matches(wanted, '^[A-Za-z]{4}$')
             then coalesce(lower(class_script) = lower(wanted), true)
         when count(variety) over (partition by dataset_id, request, language) = 0 then true
