@@ -34,6 +34,11 @@ def macro_f1(counts):
     return totals.f1[totals.support > 0].mean()
 
 
+def interval(counts, seed):
+    gold = counts[..., counts[0].any(0)]
+    return spread([tallies(gold)], seed).interval(macro_f1(gold))
+
+
 def swaps(a, b, seed=0):
     return swap([Pair(Counts(*a.sum(1)), tallies(b - a))], seed)[0]
 
@@ -55,10 +60,22 @@ def test_the_interval_covers_the_true_score_on_independent_rows(each):
     truth, covered = macro_f1(draw(2_000_000, np.zeros(2_000_000, int))), 0
     for trial in range(TRIALS):
         counts = draw(languages * each, np.arange(languages * each))
-        low, high = spread([tallies(counts)], trial).interval(macro_f1(counts))
+        low, high = interval(counts, trial)
         covered += low <= truth <= high
     print(f"coverage at {each} rows a language: {covered / TRIALS:.3f}")
     assert 0.93 <= covered / TRIALS <= 0.97
+
+
+@pytest.mark.parametrize("each", [1, 2, 3])
+def test_the_interval_holds_where_every_language_has_a_row_or_two(each):
+    generator, languages = np.random.default_rng(0), 60
+    gold, skill = np.repeat(np.arange(languages), each), generator.uniform(0.6, 0.95, languages)
+    said = (answer(generator, gold, skill[gold], languages) for _ in range(TRIALS // 3))
+    draws = [cube(gold, answers, np.arange(len(gold)), languages) for answers in said]
+    mean = np.mean(list(map(macro_f1, draws)))
+    covered = np.mean([low <= mean <= high for low, high in map(interval, draws, range(TRIALS))])
+    print(f"coverage at exactly {each} rows a language: {covered:.3f}")
+    assert 0.92 <= covered < 1
 
 
 @pytest.mark.parametrize("model", ["cld2", pytest.param("lid.176", marks=pytest.mark.heavy)])
@@ -77,7 +94,7 @@ def test_the_interval_covers_the_true_score_on_30_news_articles(warehouse, lid17
     )
     for trial in range(TRIALS):
         drawn = counts[:, generator.integers(123, size=30)]
-        low, high = spread([tallies(drawn)], trial).interval(macro_f1(drawn))
+        low, high = interval(drawn, trial)
         covered += low <= truth <= high
     print(f"coverage on 30 articles, {model}: {covered / TRIALS:.3f}")
     assert 0.9 <= covered / TRIALS <= 0.98

@@ -7,22 +7,19 @@ create or replace macro finer_scores(
     classes := 'auto', sets := 'loose'
 ) as table
 with finer_runs as materialized (
-    select run_id
+    select coalesce(list(distinct run_id), []) as ids
     from selected_runs(only_runs)
     join dataset_classes using (dataset_id)
-    where case classes when 'script' then has_scripts else with_varieties is not null end
-),
-
-naming_varieties as (
-    select run_id
-    from run_labels(only_runs)
-    join dataset_classes using (dataset_id)
-    where variety is not null and list_has_any(with_varieties, [language] || stands_for)
+    left join (from run_labels(only_runs) where classes = 'variety' and variety is not null)
+        using (run_id, dataset_id)
+    where case classes
+        when 'script' then has_scripts
+        else list_has_any(with_varieties, [language] || stands_for) and variety is not null
+    end
 )
 
 select run_id, macro_f1
 from averages(
-    matching, (select coalesce(list(run_id), []) from finer_runs), max_length,
+    matching, (select ids from finer_runs), max_length,
     scenario, only_languages, min_support, other_rows, classes, sets
-)
-where classes = 'script' or run_id in (from naming_varieties);
+);

@@ -1,6 +1,6 @@
 -- How each raw label was read. One row per current dataset, side, model and raw label that has rows.
 -- read_as is the label by itself, before any matching. model is null on the gold side.
--- uses: stored_gold, stored_counts, datasets, runs, label_map, label_key(), as_set()
+-- uses: stored_gold, stored_counts, datasets, runs, label_map, as_set()
 create or replace view labels as
 with raw_labels as (
     select
@@ -8,7 +8,7 @@ with raw_labels as (
         'gold' as side,
         null as model,
         gold_label as raw_label,
-        label_key(corrections, dataset_id, label_source) as source,
+        label_key as source,
         sum(gold.samples)::bigint as samples
     from stored_gold as gold
     join datasets using (dataset_id)

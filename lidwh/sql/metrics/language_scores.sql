@@ -5,7 +5,7 @@
 -- predicted has null precision.
 -- fpr divides by all other labelled rows. fpr_commonlid is the figure in CommonLID's
 -- summaries, which divides by the false positives plus the right rows of other languages.
--- uses: language_tallies(), runs, class_name()
+-- uses: language_tallies(), stored_runs, class_name()
 create or replace macro language_scores(
     matching := 'aligned', only_runs := null, max_length := null,
     scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
@@ -32,7 +32,7 @@ from language_tallies(
     matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
     classes, sets, null
 ) as scores
-join runs using (run_id);
+join stored_runs using (run_id);
 
 create or replace view language_scores as
 select * from language_scores();

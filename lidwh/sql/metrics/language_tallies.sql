@@ -7,7 +7,7 @@
 -- model can emit, 'shared' those that every selected model on the dataset can emit. A model that
 -- lists no languages, such as an LLM, is taken to have them all.
 -- Rows of the other languages, and non-language, count as false positives unless other_rows is false.
--- uses: all_cells(), sides(), run_languages(), requested_languages(), runs
+-- uses: all_cells(), sides(), run_languages(), requested_languages(), stored_runs
 create or replace macro language_tallies(
     matching, only_runs, max_length, scenario, only_languages, min_support, other_rows, classes, sets,
     slice_by
@@ -43,7 +43,7 @@ chosen as materialized (
         where not (in_gold and language = 'zxx')
         group by run_id, slice, language
     )
-    join (select run_id, dataset_id from runs) using (run_id)
+    join (select run_id, dataset_id from stored_runs) using (run_id)
     left join emitted using (run_id, dataset_id, language)
     where
         gold_rows >= min_support

@@ -1,7 +1,7 @@
 -- Every figure of the leaderboard that depends on one run alone, but for finer_scores.
 -- One row per run.
 -- samples counts the scored rows.
--- uses: averages(), unscored_rows(), runs, dataset_classes, classes_of()
+-- uses: averages(), unscored_rows(), stored_runs, dataset_classes, classes_of()
 create or replace macro run_scores(
     matching := 'aligned', only_runs := null, max_length := null,
     scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
@@ -30,7 +30,7 @@ select
     unscored.false_alarm_rate,
     classes_of(classes, default_classes) as classes
 from unscored_rows(only_runs, max_length) as unscored
-join runs using (run_id)
+join stored_runs using (run_id)
 left join dataset_classes using (dataset_id)
 left join averages(
     matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,

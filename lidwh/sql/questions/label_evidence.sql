@@ -1,6 +1,6 @@
 -- What the texts and the models say of each gold label that is one language and was not corrected.
 -- One row per gold label of $dataset_id. Each of `answers` is a model's commonest one for its rows.
--- uses: gold_parts, stored_texts, stored_counts, selected_runs(), run_labels(), matched_languages()
+-- uses: gold_parts, stored_texts, stored_counts, selected_runs(), run_labels(), label_matches()
 -- uses: written_script()
 with golds as materialized (
     select
@@ -38,12 +38,11 @@ scripts as (
 ),
 
 meanings as materialized (
-    select run_id, model, dataset_id, raw_label, matched.language, own.language as own_language
-    from selected_runs($only_runs) as runs
-    join (select run_id, raw_label, tag, language from run_labels($only_runs)) as own
-        using (run_id)
-    join matched_languages('aligned') as matched using (dataset_id, label_key, raw_label, tag)
-    where members is null and matched.language is not null
+    select run_id, model, dataset_id, raw_label, predicted as language, own.language as own_language
+    from run_labels($only_runs) as own
+    join label_matches('aligned', 'language') using (dataset_id, label_key, raw_label)
+    where not contains(predicted, ',')
+        and run_id in (select run_id from selected_runs($only_runs) where members is null)
 ),
 
 said as (

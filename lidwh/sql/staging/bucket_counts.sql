@@ -1,4 +1,4 @@
--- The stored counts, in the shape of row_counts. They are tiny, and know only a length's bucket.
+-- The stored counts, in the shape of counted_rows. They are tiny, and know only a length's bucket.
 -- uses: stored_counts
 create or replace view bucket_counts as
 select

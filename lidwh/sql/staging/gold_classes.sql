@@ -1,5 +1,5 @@
 -- gold_parts with each label's class, which is its language and its detail.
--- uses: gold_parts, dataset_classes, classes_of(), class_detail()
+-- uses: gold_parts, classes_of(), class_detail()
 create or replace macro gold_classes(matching := 'aligned', classes := 'auto') as table
 select
     * replace (
@@ -12,7 +12,6 @@ select
     classes_of(classes, default_classes) as scored_by,
     coalesce(class_detail(scored_by, class_script, variety), '') as detail
 from gold_parts
-join dataset_classes using (dataset_id)
 where case
     when classes in ('auto', 'language', 'script', 'variety') then true
     else error('The classes must be auto, language, script or variety.')

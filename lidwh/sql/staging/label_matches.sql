@@ -1,11 +1,10 @@
 -- The class, or set of classes, that a model's label counts as. Null for an abstention.
 -- One row per (dataset_id, label_key, raw_label, text_script). text_script is null, for a text whose
 -- script is unknown. A label that takes_script also has a row for each script of the dataset.
--- uses: matched_languages(), gold_classes(), dataset_classes, classes_of(), class_detail()
--- uses: matched_detail(), as_set()
+-- uses: matched_languages(), gold_classes(), class_detail(), matched_detail(), as_set()
 create or replace macro label_matches(matching := 'aligned', classes := 'auto') as table
 with golds as materialized (
-    select distinct dataset_id, language, detail from gold_classes(matching, classes)
+    select distinct dataset_id, scored_by, language, detail from gold_classes(matching, classes)
 ),
 
 scripts as (
@@ -18,13 +17,13 @@ scripts as (
 parts as (
     select
         matched.*,
-        classes_of(classes, default_classes) as scored_by,
+        scored_by,
         details,
         coalesce(bool_or(scored_by = 'script' and script is null and details <> ['']) over (
             partition by dataset_id, label_key, raw_label
         ), false) as takes_script
-    from matched_languages(matching) as matched
-    left join dataset_classes using (dataset_id)
+    from matched_languages('golds', matching) as matched
+    left join (select distinct dataset_id, scored_by from golds) using (dataset_id)
     left join (
         select dataset_id, language, list(detail) as details from golds group by dataset_id, language
     ) using (dataset_id, language)

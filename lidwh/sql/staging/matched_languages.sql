@@ -9,10 +9,17 @@
 -- macrolanguage  The same, after both sides are folded into their macrolanguages.
 --
 -- Where the gold has the label other, any language that it lacks counts as that.
--- uses: gold_classes(), runs, label_map
-create or replace macro matched_languages(matching) as table
-with golds as materialized (
-    select distinct dataset_id, language as candidate from gold_classes(matching, 'language')
+-- gold_relation names a relation in the shape of gold_classes.
+-- uses: stored_runs, stored_datasets, label_key(), label_map
+create or replace macro matched_languages(gold_relation, matching) as table
+with gold_languages as (
+    select distinct dataset_id, language as candidate from query_table(gold_relation)
+),
+
+sources as (
+    select distinct dataset_id, label_key(corrections, run_id, stored_runs.label_source) as label_key
+    from stored_runs
+    left join stored_datasets using (dataset_id)
 ),
 
 labels as materialized (
@@ -24,7 +31,7 @@ labels as materialized (
             as folded,
         [folded] || case when matching <> 'exact' then stands_for else [] end || ['other']
             as candidates
-    from (select distinct dataset_id, label_key from runs)
+    from sources
     join label_map on source = label_key
 ),
 
@@ -34,7 +41,7 @@ met as (
         select *, unnest(candidates) as candidate, generate_subscripts(candidates, 1) as preference
         from labels
     )
-    join golds using (dataset_id, candidate)
+    join gold_languages using (dataset_id, candidate)
     group by dataset_id, label_key, raw_label, tag
 )
 

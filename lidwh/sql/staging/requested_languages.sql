@@ -26,12 +26,8 @@ choices as materialized (
 golds as materialized (
     select
         *,
-        scored_by = 'language' and classes = 'auto' and (
-            count(distinct class_script) over siblings > 1
-            or count(distinct coalesce(variety, '')) over siblings > 1
-        ) as is_merged
+        classes = 'auto' and scored_by = 'language' and (has_scripts or has_varieties) as is_merged
     from gold_classes(matching, classes)
-    window siblings as (partition by dataset_id, language)
 ),
 
 spelt as (

@@ -1,4 +1,4 @@
--- row_counts with every column of the sample, for slices.
+-- counted_rows with every column of the sample, for slices.
 -- The columns are packed into a struct first, since users name them as they please.
 -- uses: stored_predictions, stored_samples, stored_runs, gold_labels(), length_bucket()
 create or replace view sliced_counts as
