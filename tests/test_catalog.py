@@ -138,8 +138,10 @@ def test_each_sql_file_declares_what_it_uses(filled):
     for name in sql_files.relations():
         with duckdb.connect() as connection:
             connection.execute("set variable lidwh_root = ?", [str(store.root)])
-            for needed in sql_files.in_order([name]):
-                connection.execute(sql_files.relations()[needed].text)
+            *used, _ = (sql_files.relations()[each].text for each in sql_files.in_order([name]))
+            connection.execute(
+                sql_files.unbound("\n".join(used)) + sql_files.relations()[name].text
+            )
     with Database(Catalog.open(store)) as database:
         database.create(["is_correct()"])
         assert database.connection.sql("show tables").fetchall() == []

@@ -160,7 +160,9 @@ def test_filipino_is_right_whichever_code_the_model_has(warehouse):
 
 
 def test_a_report_keeps_the_corrections_of_a_model_whose_name_it_shortens(warehouse):
-    store_answers(warehouse, ["en", "de"], {"m+weights=/private/folder/w": ["0", "de"]})
+    store_answers(
+        warehouse, ["en", "de"], {"m+weights=/private/folder/w": ["0", "de"]}, weights="w"
+    )
     warehouse.labels(model="m+weights=/private/folder/w", set={"0": "en"})
     warehouse.report("r.html")
     page = Path("r.html").read_text()

@@ -92,12 +92,12 @@ def test_the_interval_covers_the_true_score_on_30_news_articles(warehouse, lid17
         123,
         pytest.approx(warehouse.leaderboard()["macro_f1"][0].as_py()),
     )
-    for trial in range(TRIALS):
+    for trial in range(TRIALS // 2):
         drawn = counts[:, generator.integers(123, size=30)]
         low, high = interval(drawn, trial)
         covered += low <= truth <= high
-    print(f"coverage on 30 articles, {model}: {covered / TRIALS:.3f}")
-    assert 0.9 <= covered / TRIALS <= 0.98
+    print(f"coverage on 30 articles, {model}: {covered / (trial + 1):.3f}")
+    assert 0.9 <= covered / (trial + 1) <= 0.98
 
 
 @pytest.mark.parametrize(

@@ -104,6 +104,10 @@ def test_a_precision_of_exactly_the_target_reaches_it(warehouse):
         assert (irish["status"], irish["precision"]) == ("reached", 0.95)
 
 
+def short_hash(text):
+    return int.from_bytes(hashlib.md5(text.encode()).digest(), "little") % 2**63
+
+
 def by_half(texts):
     halves = {True: [], False: []}
     for text in texts:
@@ -129,7 +133,7 @@ def test_a_threshold_keeps_the_rows_that_were_counted(warehouse, edge, gap):
 
 def test_the_halves_never_split_a_group(warehouse):
     """One half of the documents is clean, so a threshold that it chose must miss on the other."""
-    documents = sorted(range(4), key=lambda n: hashlib.md5(f"group {n}".encode()).hexdigest())
+    documents = sorted(range(4), key=lambda n: short_hash(f"group {n}"))
     rows = [
         ("de" if place % 2 and n % 2 else "en", "en", 0.5 + n % 3 / 10, document)
         for place, document in enumerate(documents)

@@ -51,10 +51,12 @@ def test_the_stock_shell_reads_every_view_after_a_move(shell, tmp_path, sentence
     shutil.move("first", moved)
     shutil.copytree("w1", moved.parent / "w1")
     views = column(Warehouse(moved), "show tables")
-    counts = " union all ".join(
+    # One statement for each: together they would take DuckDB far longer to plan.
+    counts = [
         f"select '{v}' as view, count(*) as n from {v} as each where hash(each) > 0" for v in views
-    )
-    query = f"from ({counts}) order by view"
+    ]
+    query = "create temp table found (view varchar, n bigint);"
+    query += "".join(f"insert into found {each};" for each in counts) + "from found"
     found = ask(shell, moved / "lidwh.duckdb", query, cwd="/")
     assert found == Warehouse(moved).sql(query).to_pylist()
     run = column(Warehouse(moved), "select run_id from runs")[0]

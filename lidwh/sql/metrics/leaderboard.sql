@@ -5,7 +5,16 @@ create or replace macro leaderboard(
     scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
     classes := 'auto', sets := 'loose'
 ) as table
-with scored_runs as (
+-- The macros below name these views dozens of times. Under their own names here, each is planned and
+-- read once.
+with stored_runs as materialized (from stored_runs),
+stored_datasets as materialized (from stored_datasets),
+runs as materialized (from runs),
+label_map as materialized (from label_map),
+gold_parts as materialized (from gold_parts),
+dataset_classes as materialized (from dataset_classes),
+
+scored_runs as (
     select scores.*, scripts.macro_f1 as macro_f1_script, varieties.macro_f1 as macro_f1_variety
     from run_scores(
         matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,

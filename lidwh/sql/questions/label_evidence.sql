@@ -20,19 +20,15 @@ examples as (
         dataset_id,
         gold_label,
         -- Ten rows from all over, since the first may be titles.
-        unnest(arg_min(sample_id, sample_id * 2654435761 % 4294967296, 10)) as sample_id
+        unnest(arg_min(left(text, 200), sample_id * 2654435761 % 4294967296, 10)) as beginning
     from stored_texts
     where dataset_id = $dataset_id
     group by dataset_id, gold_label
 ),
 
 scripts as (
-    select dataset_id, gold_label, list(written order by written) as written_scripts
-    from (
-        select dataset_id, examples.gold_label, written_script(left(text, 200)) as written
-        from stored_texts
-        join examples using (dataset_id, sample_id)
-    )
+    select dataset_id, gold_label, list_sort(list(written)) as written_scripts
+    from (select *, written_script(beginning) as written from examples)
     where written is not null
     group by dataset_id, gold_label
 ),

@@ -1,12 +1,12 @@
 -- The rows that succeed and fail together. One row per (dataset_id, sample_id).
 -- A group is the rows that agree in the dataset's group column, or else the copies of one text.
 -- A text that stands in several groups goes to the first, which leaves the groups themselves apart.
--- uses: stored_texts, stored_samples, stored_datasets
+-- uses: stored_texts, stored_samples, stored_datasets, short_hash()
 create or replace view sample_groups as
 with grouped as (select dataset_id, group_column from stored_datasets where group_column is not null),
 
 texts as not materialized (
-    select dataset_id, sample_id, md5(coalesce(text, sample_id::varchar)) as text_hash
+    select dataset_id, sample_id, short_hash(coalesce(text, sample_id::varchar)) as text_hash
     from stored_texts
 ),
 
@@ -26,6 +26,6 @@ union all
 select
     dataset_id,
     sample_id,
-    coalesce(min(md5('group ' || cell)) over (partition by dataset_id, text_hash), text_hash)
+    coalesce(min(short_hash('group ' || cell)) over (partition by dataset_id, text_hash), text_hash)
 from texts
 join cells using (dataset_id, sample_id);
