@@ -75,6 +75,8 @@ READINGS = {
     "Portuguese (Brazil)": "por-BR",
     "Chinese (Traditional, Taiwan)": "zho_Hant-TW",
     "Hindi (Romanized)": "hin_Latn",
+    "sr@latin": "srp_Latn",
+    "pt (BR)": "por-BR",
     "English (formal)": "eng-x-formal",
     "Others": "other",
     # Sets

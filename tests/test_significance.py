@@ -188,6 +188,13 @@ def test_a_lost_language_fails_the_gate_among_200(warehouse, rows, tolerance, no
     assert not warehouse.compare("b", "a", tolerance=tolerance).is_regression
 
 
+def test_one_wrong_answer_for_another_leaves_the_test_exact(warehouse):
+    gold = ["en"] * 46 + ["de"] * 10
+    a, b = (["fr"] * 40 + gold[40:], ["nl"] * 40 + [None] * 6 + gold[46:])
+    store_answers(warehouse, gold, {"a": a, "b": b})
+    assert warehouse.compare("a", "b").p_value == 2 / 2**6
+
+
 def import_pair(warehouse, rows, **options):
     """Rows of (gold, group, A's answer, B's answer)."""
     for place, model in enumerate("ab", 2):

@@ -65,7 +65,7 @@ def _for_people(table: "pa.Table") -> "tuple[pa.Table, list[str]]":
         r["model"] for r in rows if r["classes"] == "variety" and r["macro_f1_variety"] is None
     }:
         legend.append(
-            f"These models name no variety, and so miss every one: {', '.join(sorted(blind))}. "
+            f"These models name no variety: {', '.join(sorted(blind))}. "
             "--classes language scores their languages."
         )
     return pa.table({name: [row.get(name) for row in rows] for name in used}), legend

@@ -105,7 +105,7 @@ def selection_controls() -> tuple[Selection, list[dict[str, Any]]]:
             "This warehouse has no runs yet. Make some:",
             "lidwh ingest --model cld2 --model pyfranc",
         )
-    first, *others = st.columns([1.5] + [1] * len(SCORING))
+    first, *others = st.columns([1.6] + [1] * len(SCORING), gap="xsmall")
     with first:
         dataset = select("Dataset", "dataset", sorted({run["dataset"] for run in current}))
     values = {}

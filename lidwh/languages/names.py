@@ -15,7 +15,7 @@ from language_data.util import data_filename
 
 from lidwh.languages import iso
 
-_QUALIFIED = re.compile(r"(.+?) ?(?:\((.+)\)|, (.+))")
+_QUALIFIED = re.compile(r"(.+?) ?(?:\((.+)\)|@(\w+)|, (.+))")
 
 # Everyday names that the libraries lack, or give to a language that people seldom mean.
 _EVERYDAY_NAMES = {
@@ -36,11 +36,12 @@ def tag_of_name(name: str) -> str | None:
         return tag
     if not (parts := _QUALIFIED.fullmatch(name)):
         return None
-    base, qualifier = parts[1], parts[2] or parts[3]
+    base, qualifier = parts[1], parts[2] or parts[3] or parts[4]
     if tag := _plain_name(f"{qualifier} {base}"):  # As in "German (Swiss)".
         return tag
-    is_bracketed = parts[2] is not None  # "English, French" is a set.
-    return _qualified(_plain_name(base), qualifier) if is_bracketed else None
+    if parts[4]:  # "English, French" is a set.
+        return None
+    return _qualified(iso.from_code(base) or _plain_name(base), qualifier)
 
 
 def script_of_name(name: str) -> str | None:

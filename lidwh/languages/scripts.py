@@ -16,8 +16,11 @@ _SCRIPTS = ALL_SCRIPTS | {
     *("Berf", "Gara", "Gukh", "Kawi", "Krai", "Nagm", "Onao"),
     *("Sidt", "Sunu", "Tayo", "Todr", "Tols", "Tutg"),
 }
-# The codes that a text may be labelled with, by the script that its letters show.
-_ALSO_CALLED = {"Hani": ("Hans", "Hant", "Jpan", "Kore"), "Hang": ("Kore",)}
+_ALSO_CALLED = {
+    "Hani": ("Hans", "Hant", "Jpan", "Kore"),
+    "Hang": ("Kore",),
+    "Jpan": ("Hira", "Kana"),
+}
 
 
 def script_code(subtag: str) -> str | None:
@@ -40,7 +43,12 @@ def is_written_in(code: str, script: str) -> bool | None:
     """By what CLDR and Google Fonts have on record. None if they have nothing on the language."""
     known = {each for short in _short_codes(code) for each in _on_record().get(short, ())}
     known |= set(filter(None, [usual_script(code)]))
-    return bool(known & {script, *_ALSO_CALLED.get(script, ())}) if known else None
+    return bool(known & codes_for(script)) if known else None
+
+
+def codes_for(written: str) -> set[str]:
+    """The codes that a text may be labelled with, by the script that its letters show."""
+    return {written, *_ALSO_CALLED.get(written, ())}
 
 
 def _short_codes(code: str) -> list[str]:

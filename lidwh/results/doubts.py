@@ -10,7 +10,7 @@ from lidwh.errors import listing
 from lidwh.languages import iso
 from lidwh.languages.labels import parse_labels, spelling_of, split_set
 from lidwh.languages.names import language_of_country, nearest_name
-from lidwh.languages.scripts import is_written_in
+from lidwh.languages.scripts import codes_for, is_written_in
 from lidwh.languages.sources import AMBIGUOUS, COMMONLID, PLAIN
 from lidwh.results.scope import Scope
 from lidwh.warehouse.schemas import Record
@@ -83,7 +83,7 @@ def _gold_doubt(row: Record, by_language: dict[str, Record]) -> Doubt | None:
     for answer in said:
         if _is_country_code(label, language, answer["answer"]):
             return Doubt(label, f"{read}, but {_saying(answer)}", country)
-    if is_foreign and not row["stated_scripts"]:
+    if is_foreign and not codes_for(str(script)).intersection(row["stated_scripts"] or ()):
         meaning = country if country and is_written_in(country, str(script)) else None
         meaning = meaning or next((each["answer"] for each in said), None)
         return Doubt(label, f"{read}, which is not written in its texts' script, {script}", meaning)

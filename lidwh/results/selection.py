@@ -135,9 +135,9 @@ class Selection:
         words += f", on texts of up to {self.max_length:,} characters" if self.max_length else ""
         words += f", with {self.matching} matching" + " and strict sets" * (self.sets == "strict")
         words += "."
-        for kind in sorted(set(classes) - {"language"}):
+        if finer := " or ".join(sorted(set(classes) - {"language"})):
             where = " where the gold has one language" * (len(set(classes)) > 1)
-            words += f" Each {kind} of a language is a class of its own{where}."
+            words += f" Each {finer} of a language is a class of its own{where}."
         if self.scenario != "all" or self.languages or self.min_support > 1:
             others = "still count as false positives" if self.other_rows else "are left out"
             words += f" Rows of other languages {others}."

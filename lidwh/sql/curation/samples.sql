@@ -8,7 +8,8 @@ with row_flags as (
 select
     coalesce(joint_labels.label, scripted_rows.label) as gold_label,
     coalesce(group_id, source || ' row ' || source_row) as group_id,
-    nullif(concat_ws(',', flags, case when unstripped is not null then 'stripped' end), '') as flags,
+    nullif(concat_ws(',', flags, case when unstripped is not null then 'stripped' end), '')
+        as flags,
     columns('^(text|script|source|source_row|edition|other_\d+)$')
 from scripted_rows
 anti join drops using (row_id)

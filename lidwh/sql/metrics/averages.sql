@@ -35,7 +35,8 @@ select
         as macro_precision,
     avg(recall::decimal(18, 17)) as macro_recall,
     avg(f1::decimal(18, 17)) filter (is_gold) as macro_f1,
-    avg(coalesce(precision, 0)::decimal(18, 17)) filter (f1 is not null) as macro_precision_observed,
+    avg(coalesce(precision, 0)::decimal(18, 17)) filter (f1 is not null)
+        as macro_precision_observed,
     avg(coalesce(recall, 0)::decimal(18, 17)) filter (f1 is not null) as macro_recall_observed,
     avg(f1::decimal(18, 17)) as macro_f1_observed,
     avg(f1::decimal(18, 17)) filter (is_gold and is_supported) as macro_f1_supported,

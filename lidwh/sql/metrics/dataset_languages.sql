@@ -7,8 +7,8 @@ create or replace view dataset_languages as
 with counted as (
     select dataset, language, script, count(*) as samples, avg(n_chars) as mean_chars
     from (
-        select dataset, unnest(coalesce(string_split(gold, ','), [null])) as language, script, n_chars
-        from samples
+        select *, unnest(coalesce(string_split(gold, ','), [null])) as language
+        from (select dataset, gold, script, n_chars from samples)
     )
     group by dataset, language, script
 )

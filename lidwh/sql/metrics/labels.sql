@@ -1,4 +1,5 @@
--- How each raw label was read. One row per current dataset, side, model and raw label that has rows.
+-- How each raw label was read.
+-- One row per current dataset, side, model and raw label that has rows.
 -- read_as is the label by itself, before any matching. model is null on the gold side.
 -- uses: stored_gold, stored_counts, datasets, runs, label_map, as_set()
 create or replace view labels as

@@ -34,7 +34,8 @@ moves as (
             when sum(sign * (predictions - correct)) > 0 then 'gained'
             when sum(sign * (predictions - correct)) < 0 then 'shed'
         end as kind,
-        case kind when 'fixed' then predicted_a when 'broken' then predicted_b else gold end as other,
+        case kind when 'fixed' then predicted_a when 'broken' then predicted_b else gold end
+            as other,
         samples
     from sides('cells', sets)
     group by language, gold, predicted_a, predicted_b, samples

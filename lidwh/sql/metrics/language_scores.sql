@@ -1,5 +1,5 @@
--- Precision, recall, F1 and false positive rate. One row per (run_id, language), where language is a
--- class. language_tallies says how the arguments choose them.
+-- Precision, recall, F1 and false positive rate. One row per (run_id, language), where language is
+-- a class. language_tallies says how the arguments choose them.
 -- An abstention is a miss, never a false positive. Naming a language for non-language (zxx) is one.
 -- A language that was only predicted has support 0 and null recall; one that was never
 -- predicted has null precision.

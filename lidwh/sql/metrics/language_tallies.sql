@@ -1,16 +1,16 @@
 -- The counts behind every score. One row per (run_id, slice, language), where language is a class.
 -- gold_rows carry it in their gold label. Under loose sets its support can be smaller, and even 0.
--- A scored row is in own_rows, right_rows and abstained_rows of just one of its gold classes, so that
--- those add up to the run's. gold_sets lists the gold of those rows.
+-- A scored row is in own_rows, right_rows and abstained_rows of just one of its gold classes, so
+-- that those add up to the run's. gold_sets lists the gold of those rows.
 --
 -- scenario, only_languages and min_support choose the languages. 'supported' keeps those that the
 -- model can emit, 'shared' those that every selected model on the dataset can emit. A model that
 -- lists no languages, such as an LLM, is taken to have them all.
--- Rows of the other languages, and non-language, count as false positives unless other_rows is false.
+-- Rows of the other languages, and non-language, count as false positives if other_rows.
 -- uses: all_cells(), sides(), run_languages(), requested_languages(), stored_runs
 create or replace macro language_tallies(
-    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows, classes, sets,
-    slice_by
+    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
+    classes, sets, slice_by
 ) as table
 with cells as (from all_cells(matching, only_runs, max_length, classes, slice_by)),
 

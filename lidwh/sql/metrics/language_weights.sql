@@ -1,6 +1,6 @@
 -- The weight of each row, so that languages occur in given shares. One row per (run_id, gold).
--- shares maps a language, spelt as in only_languages, to a fraction. The others divide what is left,
--- as they do in the dataset. A name that is no gold language is an error.
+-- shares maps a language, spelt as in only_languages, to a fraction. The others divide what is
+-- left, as they do in the dataset. A name that is no gold language is an error.
 -- uses: selected_counts(), requested_languages(), require_gold(), runs
 create or replace macro language_weights(
     shares, matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,

@@ -5,8 +5,8 @@ create or replace macro leaderboard(
     scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
     classes := 'auto', sets := 'loose'
 ) as table
--- The macros below name these views dozens of times. Under their own names here, each is planned and
--- read once.
+-- The macros below name these views dozens of times. Under their own names here, each is planned
+-- and read once.
 with stored_runs as materialized (from stored_runs),
 stored_datasets as materialized (from stored_datasets),
 runs as materialized (from runs),

@@ -1,5 +1,6 @@
 -- The wrong rows that bear on a selected language. One row per (run_id, sample_id).
--- only_gold and only_predicted narrow those of one dataset, each like only_languages. und is an abstention.
+-- only_gold and only_predicted narrow those of one dataset, each like only_languages.
+-- und is an abstention.
 -- uses: selected_predictions(), requested_languages(), selected_runs()
 create or replace macro mistakes(
     only_gold, only_predicted,
@@ -24,7 +25,8 @@ wanted as (
 
 select run_id, sample_id, gold, predicted, raw_label, score
 from selected_predictions(
-    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows, classes, sets
+    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
+    classes, sets
 )
 cross join wanted
 where not correct

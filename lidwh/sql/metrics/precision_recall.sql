@@ -36,8 +36,8 @@ select
     kept_right / nullif(support, 0) as recall
 from steps
 join language_tallies(
-    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows, classes, sets,
-    null
+    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
+    classes, sets, null
 ) using (run_id, language)
 where is_gold;
 

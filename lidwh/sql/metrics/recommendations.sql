@@ -29,7 +29,9 @@ judged as (
             'cannot emit ' || missing,
             case when scores.macro_f1 is null then 'no rows to score' end,
             case when p99_ms > max_latency_ms then printf('p99 is %.3g ms', p99_ms) end,
-            case when peak_memory_mb > max_memory_mb then printf('needs %.0f MB', peak_memory_mb) end,
+            case
+                when peak_memory_mb > max_memory_mb then printf('needs %.0f MB', peak_memory_mb)
+            end,
             case
                 when coalesce(max_latency_ms, max_memory_mb) is not null and peak_memory_mb is null
                     then 'not measured: run lidwh profile'
@@ -56,7 +58,8 @@ select
     model,
     case
         when reasons <> '' then 'out'
-        when row_number() over (order by reasons <> '', macro_f1 desc, p99_ms, model) = 1 then 'best'
+        when row_number() over (order by reasons <> '', macro_f1 desc, p99_ms, model) = 1
+            then 'best'
         else 'fits'
     end as verdict,
     nullif(reasons, '') as why_out,

@@ -1,12 +1,13 @@
 -- The score threshold at which each of a model's labels reaches a target precision.
 -- One row per label that counts as a gold language, and per gold language that has no label.
 -- run is a run's id or a model's name, with dataset where that has several.
--- Half of the groups choose the threshold, and the other half judge it: the figures come from those.
+-- Half of the groups choose the threshold, and the other half judge it and give the figures.
 -- The threshold is the lowest at which the lower bound of precision (Wilson, one-sided 95%) meets
 -- the target. Choosing by precision itself would miss the target on new rows half of the time.
 -- Weighted sums are rounded, since their last digits depend on the order in which threads finish.
 -- uses: named_run(), selected_predictions(), language_weights(), sample_halves, run_labels()
--- uses: label_matches(), language_tallies(), require_gold(), between_scores(), as_set(), class_name()
+-- uses: label_matches(), language_tallies(), require_gold(), between_scores(), as_set()
+-- uses: class_name()
 create or replace macro thresholds(
     run, target := 0.95, matching := 'aligned', shares := null, max_length := null,
     scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
@@ -59,9 +60,15 @@ own_rows as (
         sum(samples)::bigint as support,
         sum(samples) filter (chooses) as choosing_rows,
         sum(samples) filter (not chooses) as judging_rows
-    from (select distinct language from labels)
-    join (select gold, chooses, count(*) as samples from rows group by gold, chooses)
-        on list_has_any(string_split(language, ','), string_split(gold, ','))
+    from (
+        select distinct language, gold, chooses, samples
+        from (select language, unnest(string_split(language, ',')) as one from labels)
+        join (
+            select gold, unnest(string_split(gold, ',')) as one, chooses, count(*) as samples
+            from rows
+            group by gold, chooses
+        ) using (one)
+    )
     group by language
 ),
 
@@ -151,7 +158,8 @@ select
         when choosing_rows >= enough_rows and is_ever_right is not true then 'unreachable'
         else 'too few rows'
     end as status,
-    case when lowest_score is not null then between_scores(next_score, lowest_score) end as threshold,
+    case when lowest_score is not null then between_scores(next_score, lowest_score) end
+        as threshold,
     precision,
     case when threshold is not null then right_after / judging_rows end as recall,
     precision_before,

@@ -17,7 +17,8 @@ select
     dataset,
     language,
     sum(each.samples * correct) / sum(each.samples) as precision,
-    sum(each.samples * weight * correct) / nullif(sum(each.samples * weight), 0) as weighted_precision
+    sum(each.samples * weight * correct) / nullif(sum(each.samples * weight), 0)
+        as weighted_precision
 from sides('cells', sets) as each
 join runs using (run_id)
 where predictions = 1

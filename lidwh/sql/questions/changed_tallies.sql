@@ -16,7 +16,8 @@ changed as materialized (
         * exclude (run_a, dataset_id, sample_id),
         gold in (select unnest(gold_sets) from scores) as is_scored
     from changed_rows(
-        list_transform($runs_b, lambda each: $run_a), $runs_b, $matching, $max_length, $classes, $sets
+        list_transform($runs_b, lambda each: $run_a), $runs_b,
+        $matching, $max_length, $classes, $sets
     )
     join sample_groups using (dataset_id, sample_id)
     where $other_rows or is_scored
@@ -37,18 +38,22 @@ cells as (
             using (run_b)
         group by all
     )
+),
+
+moved as (
+    select
+        run_b,
+        number,
+        language,
+        sum(sign * samples * support)::bigint as support,
+        sum(sign * samples * predictions)::bigint as predictions,
+        sum(sign * samples * correct)::bigint as correct
+    from sides('cells', $sets)
+    semi join scores using (language)
+    group by run_b, number, language
 )
 
-select
-    run_b,
-    number,
-    language,
-    sum(sign * samples * support)::bigint as support,
-    sum(sign * samples * predictions)::bigint as predictions,
-    sum(sign * samples * correct)::bigint as correct
-from sides('cells', $sets)
-semi join scores using (language)
-group by run_b, number, language
+from moved where [support, predictions, correct] <> [0, 0, 0]
 union all by name
 select language, support, predictions, correct from scores
 union all by name

@@ -52,7 +52,9 @@ said as (
         arg_max(raw_label, counts.samples) as raw_label,
         sum(counts.samples)::bigint as samples
     from (
-        select run_id, gold_label, raw_label, sum(samples) as samples from stored_counts group by all
+        select run_id, gold_label, raw_label, sum(samples) as samples
+        from stored_counts
+        group by all
     ) as counts
     join meanings using (run_id, raw_label)
     join golds using (dataset_id, gold_label)
@@ -79,6 +81,8 @@ select golds.*, coalesce(written_scripts, []) as written_scripts, coalesce(answe
 from golds
 left join scripts using (dataset_id, gold_label)
 left join (
-    select dataset_id, gold_label, list(verdicts order by model) as answers from verdicts group by all
+    select dataset_id, gold_label, list(verdicts order by model) as answers
+    from verdicts
+    group by all
 ) using (dataset_id, gold_label)
 order by dataset_id, samples desc, gold_label;

@@ -1,9 +1,11 @@
 -- Counts with both sides mapped to classes. Every ranking starts here.
 -- max_length keeps texts of up to that many characters. slice_by names a column of `samples`,
 -- whose values become `slice`. With neither, and no script classes, no prediction is read.
--- uses: bucket_counts, counted_rows(), sliced_counts, selected_runs(), dataset_classes, classified()
+-- uses: bucket_counts, counted_rows(), sliced_counts, selected_runs(), dataset_classes
+-- uses: classified()
 create or replace macro counts(
-    matching := 'aligned', only_runs := null, max_length := null, classes := 'auto', slice_by := null
+    matching := 'aligned', only_runs := null, max_length := null,
+    classes := 'auto', slice_by := null
 ) as table
 with counted_runs as materialized (
     select run_id, dataset_id, model, dataset, label_key, default_classes = 'script' as by_script

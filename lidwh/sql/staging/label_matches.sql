@@ -1,6 +1,6 @@
 -- The class, or set of classes, that a model's label counts as. Null for an abstention.
--- One row per (dataset_id, label_key, raw_label, text_script). text_script is null, for a text whose
--- script is unknown. A label that takes_script also has a row for each script of the dataset.
+-- One row per (dataset_id, label_key, raw_label, text_script). text_script is null, for a text
+-- whose script is unknown. A label that takes_script also has a row for each script of the dataset.
 -- uses: matched_languages(), gold_classes(), class_detail(), matched_detail(), as_set()
 create or replace macro label_matches(matching := 'aligned', classes := 'auto') as table
 with golds as materialized (
@@ -25,7 +25,9 @@ parts as (
     from matched_languages('golds', matching) as matched
     left join (select distinct dataset_id, scored_by from golds) using (dataset_id)
     left join (
-        select dataset_id, language, list(detail) as details from golds group by dataset_id, language
+        select dataset_id, language, list(detail) as details
+        from golds
+        group by dataset_id, language
     ) using (dataset_id, language)
 ),
 

@@ -1,7 +1,7 @@
 -- The detail that an answer counts as having, given the details that the gold has for its language.
 -- Where the gold does not say, the answer cannot be wrong. An answer that does not say meets the
--- gold's plain label, or its only one. Unless matching is exact, Hans and Hant meet Hani, Hang meets
--- Kore, and a variety that the gold lacks meets its plain label.
+-- gold's plain label, or its only one. Unless matching is exact, Hans and Hant meet Hani, Hang
+-- meets Kore, and a variety that the gold lacks meets its plain label.
 create or replace macro matched_detail(own, golds, matching) as
 case
     when golds is null or list_contains(golds, own) then coalesce(own, '')

@@ -17,7 +17,8 @@ with gold_languages as (
 ),
 
 sources as (
-    select distinct dataset_id, label_key(corrections, run_id, stored_runs.label_source) as label_key
+    select distinct
+        dataset_id, label_key(corrections, run_id, stored_runs.label_source) as label_key
     from stored_runs
     left join stored_datasets using (dataset_id)
 ),
@@ -27,8 +28,7 @@ labels as materialized (
         dataset_id,
         label_key,
         label_map.*,
-        case when matching = 'macrolanguage' then coalesce(macrolanguage, language) else language end
-            as folded,
+        coalesce(case when matching = 'macrolanguage' then macrolanguage end, language) as folded,
         [folded] || case when matching <> 'exact' then stands_for else [] end || ['other']
             as candidates
     from sources

@@ -4,7 +4,9 @@ create or replace macro named_run(run_name, dataset_name) as (
     select case
         when count(*) = 1 then min(run_id)
         when count(*) = 0 then error(concat('No run or current model is called ', run_name, '.'))
-        else error(concat(run_name, ' has several runs. Give dataset := one of ', string_agg(dataset, ', '), '.'))
+        else error(concat(
+            run_name, ' has several runs. Give dataset := one of ', string_agg(dataset, ', '), '.'
+        ))
     end
     from (
         from runs

@@ -16,7 +16,8 @@ choices as materialized (
     select
         *,
         regexp_extract(code, '^[A-Za-z]{2,3}[-_](\S+)$', 1) as wanted,
-        lower(case when wanted = '' then code else regexp_extract(code, '^[A-Za-z]+') end) as spelling
+        lower(case when wanted = '' then code else regexp_extract(code, '^[A-Za-z]+') end)
+            as spelling
     from (
         select request, unnest(codes) as code, generate_subscripts(codes, 1) as preference
         from requests
@@ -31,7 +32,8 @@ golds as materialized (
 ),
 
 spelt as (
-    select dataset_id, request, language, detail, wanted, class_script, variety, is_merged, preference
+    select dataset_id, request, language, detail, wanted, class_script, variety, is_merged,
+        preference
     from choices
     join golds on language = spelling
     union all
@@ -44,7 +46,8 @@ spelt as (
         1000 + place
     from choices
     join (
-        select *, unnest(spellings) as spelling, generate_subscripts(spellings, 1) as place from golds
+        select *, unnest(spellings) as spelling, generate_subscripts(spellings, 1) as place
+        from golds
     ) using (spelling)
 ),
 

@@ -3,7 +3,9 @@
 -- A text that stands in several groups goes to the first, which leaves the groups themselves apart.
 -- uses: stored_texts, stored_samples, stored_datasets, short_hash()
 create or replace view sample_groups as
-with grouped as (select dataset_id, group_column from stored_datasets where group_column is not null),
+with grouped as (
+    select dataset_id, group_column from stored_datasets where group_column is not null
+),
 
 texts as not materialized (
     select dataset_id, sample_id, short_hash(coalesce(text, sample_id::varchar)) as text_hash
