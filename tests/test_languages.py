@@ -128,6 +128,12 @@ def test_a_label_with_no_code_is_a_class_of_its_own(raw):
     assert parse_labels(raw.upper()) == (Label(raw, is_iso=False),)
 
 
+def test_labels_that_differ_only_in_how_letters_are_stored_are_one():
+    assert parse_label("\uff45\uff4e") == Label("eng")  # Full-width letters.
+    assert parse_label("Franc\u0327ais") == Label("fra")
+    assert parse_label("Tabumue\u0301") == parse_label("Tabumu\u00e9")
+
+
 def test_a_misspelling_gets_a_suggestion():
     names = ["portugeese", "sweedish", "allemand", "francais", "spam", "positive"]
     assert list(map(nearest_name, names)) == ["por", "swe", "deu", "fra", None, None]

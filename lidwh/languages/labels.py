@@ -1,6 +1,7 @@
 """What a raw label means. Gold labels and predictions go through the same function."""
 
 import re
+import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -87,7 +88,8 @@ def parse_label(raw: str | None, source: str = PLAIN) -> Label:
 
 
 def spelling_of(raw: str) -> str:
-    return raw.strip().lower().removeprefix("__label__")
+    """The same for labels that only look different by case, width or how an accent is stored."""
+    return unicodedata.normalize("NFKC", raw).strip().lower().removeprefix("__label__")
 
 
 def split_set(raw: str) -> list[str]:

@@ -2,7 +2,6 @@
 
 import difflib
 import re
-import unicodedata
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -31,7 +30,7 @@ _EVERYDAY_QUALIFIERS = {"roman": "Latn", "romanised": "Latn", "romanized": "Latn
 
 def tag_of_name(name: str) -> str | None:
     """The tag that a lower-case name stands for, such as `pt-BR`. Only a whole name counts."""
-    name = unicodedata.normalize("NFC", name).replace("_", " ")
+    name = name.replace("_", " ")
     if tag := _plain_name(name):
         return tag
     if not (parts := _QUALIFIED.fullmatch(name)):
