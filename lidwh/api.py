@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from lidwh.errors import LidwhError
-from lidwh.ingest.readers.options import PredictionOptions, ReadOptions
+from lidwh.ingest.readers.options import DatasetOptions, PredictionOptions
 from lidwh.keywords import known_keywords
 from lidwh.paths import Names, StrPath, as_list
 from lidwh.results.scope import Scope, open_catalog, open_scope
@@ -77,7 +77,7 @@ class Warehouse:
 
     # Adding and removing
 
-    @known_keywords(ReadOptions)
+    @known_keywords(DatasetOptions)
     def ingest(
         self,
         model: Names,
@@ -105,7 +105,7 @@ class Warehouse:
                 as_list(model),
                 as_list(dataset),
                 preprocess=preprocess,
-                options=ReadOptions(**read_options),
+                options=DatasetOptions(**read_options),
                 limit=limit,
                 seed=seed,
                 drawn_from=as_list(drawn_from),

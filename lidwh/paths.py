@@ -1,5 +1,6 @@
 """Local paths as text that can be stored. A file's name need not be UTF-8."""
 
+import glob
 import os.path
 import re
 from collections.abc import Sequence
@@ -32,9 +33,20 @@ def origin_of(path: Path) -> str:
 
 
 def local_path(origin: str) -> Path | None:
-    """The file or folder that a record's origin names, if it names one and that is still there."""
+    """The file, folder or glob that a record's origin names, if that is still there."""
     path = as_typed(origin)
-    return Path(path) if path.startswith("/") and exists(path) else None
+    return Path(path) if path.startswith("/") and finds_files(path) else None
+
+
+def finds_files(path: str) -> bool:
+    """Whether it exists, or is a glob that matches something."""
+    matches = glob.iglob(os.path.expanduser(path), recursive=True)  # noqa: PTH111, PTH207
+    return exists(path) or ("*" in path and any(matches))
+
+
+def fixed_part(path: Path) -> Path:
+    """The folder that a glob searches. Any other path is its own."""
+    return next(each for each in (path, *path.parents) if "*" not in str(each) or each.exists())
 
 
 def exists(path: str) -> bool:

@@ -14,7 +14,7 @@ from lidwh.ingest.datasets.registry import DEFAULT_DATASET
 from lidwh.ingest.ensembles import store_again
 from lidwh.ingest.job import choose_models, ingest, run_models, writing
 from lidwh.ingest.prepare import prepare_dataset, refresh_dataset
-from lidwh.ingest.readers.options import PredictionOptions, ReadOptions
+from lidwh.ingest.readers.options import DatasetOptions, PredictionOptions
 from lidwh.ingest.runner import Runner
 from lidwh.paths import as_list, as_typed, exists, local_path
 from lidwh.plugins import can_be_found, is_reference
@@ -53,7 +53,7 @@ def up_to_date_runs(store: Store, models: Sequence[str], selection: Selection) -
         dataset = (
             refresh_dataset(store, stored)
             if stored
-            else prepare_dataset(store, name, ReadOptions())
+            else prepare_dataset(store, name, DatasetOptions())
         )
     name = dataset["dataset"]
     made = {model: _update(store, model, name) for model in models}

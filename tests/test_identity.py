@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 
 from lidwh import LidwhError, Warehouse
-from lidwh.ingest.readers.options import PredictionOptions
+from lidwh.ingest.readers.options import DatasetOptions, PredictionOptions
 from lidwh.predictors import registry
 from lidwh.predictors.info import ModelInfo
 from lidwh.predictors.model import Model
@@ -146,7 +146,7 @@ def test_every_option_is_classed_as_part_of_a_runs_identity_or_not():
     # They decide the rows or the answers, and those are hashed on every call.
     in_the_content = {"dataset", "limit", "seed", "source", "models", "cascade", "text_column"}
     in_the_content |= {"label_column", "prediction_column", "score_column", "encoding", "sheet"}
-    in_the_content |= {"quotes", "text_names"}
+    in_the_content |= {"quotes", "text_names", "labels"}
     changes_no_answer = {"workers", "scheduler", "progress", "rerun", "drawn_from", "parallelism"}
     changes_no_answer |= {"target", "spec", "is_local", "file_state", "library_predictor", "extra"}
     changes_no_answer |= {"oldest_python", "licence", "megabytes", "score", "has_confidence"}
@@ -154,7 +154,7 @@ def test_every_option_is_classed_as_part_of_a_runs_identity_or_not():
 
     methods = (Warehouse.ingest, Warehouse.import_results, Warehouse.ensemble)
     found = {name for method in methods for name in inspect.signature(method).parameters}
-    kinds = (PredictionOptions, Model, ModelInfo)
+    kinds = (DatasetOptions, PredictionOptions, Model, ModelInfo)
     found |= {field.name for kind in kinds for field in dataclasses.fields(kind)}
     classed = in_the_record | in_the_code | in_the_content | changes_no_answer
     assert found - {"self", "read_options"} == classed

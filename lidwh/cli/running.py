@@ -30,8 +30,8 @@ def ingest(
         Option(
             "--dataset",
             "-d",
-            help="A name from `lidwh datasets`, a file or hf:owner/name, as [NAME=]DATASET. "
-            "Repeatable.  [default: udhr_excerpts]",
+            help="A name from `lidwh datasets`, a file, a folder, a glob or hf:owner/name, as "
+            "[NAME=]DATASET. Repeatable.  [default: udhr_excerpts]",
         ),
     ] = None,
     limit: Annotated[
@@ -52,6 +52,9 @@ def ingest(
     ] = None,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster of this scheduler.")
+    ] = None,
+    labels: Annotated[
+        str | None, Option(metavar="FILE", help="The labels of a file of texts, line for line.")
     ] = None,
     text_column: options.TextColumn = None,
     label_column: options.LabelColumn = None,
@@ -80,6 +83,7 @@ def ingest(
                 workers=workers,
                 scheduler=scheduler,
                 progress=progress,
+                labels=labels,
                 text_column=text_column,
                 label_column=label_column,
                 group_column=group_column,

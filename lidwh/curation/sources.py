@@ -10,7 +10,8 @@ from lidwh.errors import LidwhError, listing
 from lidwh.ingest.datasets.registry import find_dataset
 from lidwh.ingest.naming import stem_of
 from lidwh.ingest.prepare import prepare_dataset
-from lidwh.ingest.readers.options import ReadOptions
+from lidwh.ingest.readers.options import DatasetOptions
+from lidwh.paths import finds_files
 from lidwh.predictors.spec import split_alias
 from lidwh.warehouse.catalog import current_datasets
 from lidwh.warehouse.schemas import Record
@@ -29,14 +30,14 @@ def check_name(name: str, inputs: Iterable[str | Source]) -> None:
     for source in inputs:
         alias, target = split_alias(as_source(source).dataset)
         path = Path(target)
-        if name == (alias or (stem_of(path) if path.expanduser().is_file() else target)):
+        if name == (alias or (stem_of(path) if finds_files(target) else target)):
             raise _is_an_input(name)
 
 
 def store_inputs(store: Store, name: str, inputs: Iterable[str | Source]) -> list[Record]:
     stored: dict[str, Record] = {}
     for source in map(as_source, inputs):
-        options = ReadOptions(
+        options = DatasetOptions(
             text_column=str(source.text_column) if source.text_column else None,
             label_column=str(source.label_column) if source.label_column else None,
             group_column=str(source.group_column) if source.group_column else None,

@@ -11,6 +11,7 @@ from pathlib import Path
 from lidwh.errors import LidwhError
 from lidwh.paths import as_typed
 from lidwh.warehouse.catalog import Catalog
+from lidwh.warehouse.datasets import source_paths
 from lidwh.warehouse.files import atomic
 from lidwh.warehouse.store import belongs_to_a_warehouse
 
@@ -22,8 +23,9 @@ def output_file(
     """Yield a scratch path that becomes `path`. `read_now` are patterns of further inputs."""
     target = _outside_warehouses(path)
     if target.exists():
-        matched = (file for each in read_now for file in glob.glob(each, recursive=True))  # noqa: PTH207
-        if any(_holds(Path(each), target) for each in {*_inputs(catalog), *read_now, *matched}):
+        inputs = {*_inputs(catalog), *read_now}
+        matched = (file for each in inputs for file in glob.glob(each, recursive=True))  # noqa: PTH207
+        if any(_holds(Path(each), target) for each in {*inputs, *matched}):
             raise LidwhError(f"{path} is an input of these results. Choose another name.")
         if not (overwrite and target.is_file()):
             raise LidwhError(f"{path} exists. Choose another name, or use --overwrite.")
@@ -58,7 +60,7 @@ def _outside_warehouses(path: Path) -> Path:
 
 def _inputs(catalog: Catalog) -> Iterator[str]:
     """Every file or folder that a dataset or a run was made from."""
-    named = [dataset["origin"] for dataset in catalog.datasets]
+    named = [path for dataset in catalog.datasets for path in source_paths(dataset)]
     for run in catalog.runs.select(["origin", "options", "inputs"]).to_pylist():
         named += [run["origin"], *(run["inputs"] or json.loads(run["options"] or "{}").values())]
     return (as_typed(each) for each in set(map(str, named)) if each.startswith("/") and each != "/")

@@ -11,6 +11,7 @@ from lidwh.predictors.spec import parse_spec
 from lidwh.results.scope import Scope
 from lidwh.warehouse.catalog import Catalog, as_table
 from lidwh.warehouse.connection import Database
+from lidwh.warehouse.datasets import source_paths
 from lidwh.warehouse.schemas import Record
 
 _LOCAL = re.compile(r"[/~]|\.\.?/")
@@ -25,7 +26,7 @@ class WithoutFolders:
 
     def __init__(self, catalog: Catalog) -> None:
         runs = catalog.runs.select(["model", "origin", "options", "spec", "inputs"]).to_pylist()
-        paths = {dataset["origin"] for dataset in catalog.datasets if dataset["origin"][:1] == "/"}
+        paths = {path for dataset in catalog.datasets for path in source_paths(dataset)}
         paths.update(path for run in runs for path in _paths_of(run))
         # As they stand in a name, and as they stand in JSON.
         self._short = {

@@ -1,4 +1,4 @@
-"""Imports a table of gold label, prediction, and optionally score and text."""
+"""Imports a table of gold labels and predictions, or predictions for a stored dataset."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -6,11 +6,14 @@ from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from lidwh.errors import LidwhError, listing
 from lidwh.ingest.naming import dataset_name, file_model_name
+from lidwh.ingest.readers.answers import Answers, in_row_order, read_answers
+from lidwh.ingest.readers.formats import reading
 from lidwh.ingest.readers.options import PredictionOptions
-from lidwh.ingest.readers.predictions import read_predictions
+from lidwh.ingest.readers.predictions import join_answers, read_predictions
 from lidwh.ingest.storing import Outcome, store_run
 from lidwh.ingest.versions import commit_version
 from lidwh.languages.labels import parse_labels
@@ -52,19 +55,44 @@ def import_table(
     store: Store, path: Path, model: str | None, dataset: str | None, options: PredictionOptions
 ) -> Outcome:
     weights = content_hash(path)
-    target = _dataset_for(store, path, dataset and storable(dataset), options)
+    dataset = dataset and storable(dataset)
+    target = current_datasets(store).get(dataset or "")
+    with reading(path):
+        answers = read_answers(path, options) if target else None
+    if target and answers:
+        batches = _joined(store, target, path, answers)
+    else:
+        target, batches = (
+            _dataset_for(store, path, dataset, options),
+            read_predictions(path, options),
+        )
     model = model or file_model_name(store, path, weights)
     info = find_model(model)
     return store_import(
         store,
         target,
-        read_predictions(path, options),
+        batches,
         model=model,
         origin=origin_of(path),
         weights=weights,
         options=json.dumps(options.given(), sort_keys=True),
         label_source=(info and info.label_source) or PLAIN,
     )
+
+
+def _joined(
+    store: Store, dataset: Record, path: Path, answers: Answers
+) -> Iterator[pa.RecordBatch]:
+    def values(column: str) -> list[str]:
+        batches = read_samples(store, dataset, [column])
+        return [
+            x for batch in batches for x in batch[0].cast(pa.string()).fill_null("").to_pylist()
+        ]
+
+    with reading(path):
+        columns = pq.read_schema(store.samples_file(dataset)).names
+        order = in_row_order(answers, dataset["samples"], columns, values)
+        yield from join_answers(answers, order, read_samples(store, dataset, ["gold_label"]))
 
 
 def _dataset_for(store: Store, path: Path, name: str | None, options: PredictionOptions) -> Record:

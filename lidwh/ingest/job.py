@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from lidwh.errors import LidwhError, listing
 from lidwh.ingest.datasets.registry import DEFAULT_DATASET
 from lidwh.ingest.prepare import prepare_dataset
-from lidwh.ingest.readers.options import ReadOptions
+from lidwh.ingest.readers.options import DatasetOptions
 from lidwh.ingest.runner import Runner
 from lidwh.ingest.storing import Outcome
 from lidwh.ingest.versions import limit_dataset
@@ -66,7 +66,7 @@ def ingest(
     datasets: Sequence[str],
     *,
     preprocess: str | None = None,
-    options: ReadOptions | None = None,
+    options: DatasetOptions | None = None,
     limit: int | None = None,
     seed: int = 0,
     drawn_from: Sequence[str] = (),
@@ -79,7 +79,7 @@ def ingest(
     with writing(store):
         # Every file is read before any inference, so a mistake in the last one costs no time.
         stored = [
-            prepare_dataset(store, text, options or ReadOptions(), drawn_from)
+            prepare_dataset(store, text, options or DatasetOptions(), drawn_from)
             for text in dict.fromkeys(datasets or [DEFAULT_DATASET])
         ]
     _refuse_shared_names(stored)

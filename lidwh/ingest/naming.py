@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lidwh.ingest.datasets.registry import find_dataset
 from lidwh.ingest.readers.bytes import COMPRESSED
-from lidwh.paths import local_path, origin_of, storable
+from lidwh.paths import fixed_part, local_path, origin_of, storable
 from lidwh.predictors.model import Model
 from lidwh.predictors.registry import find_model
 from lidwh.warehouse.catalog import Catalog, current_datasets
@@ -15,8 +15,8 @@ from lidwh.warehouse.store import Store
 
 
 def stem_of(path: Path) -> str:
-    if path.is_dir():
-        return path.name
+    if fixed_part(path).is_dir():
+        return Path(origin_of(fixed_part(path))).name
     return (path.with_suffix("") if path.suffix.lower() in COMPRESSED else path).stem
 
 

@@ -17,8 +17,8 @@ from lidwh.ingest.datasets.registry import (
     known_datasets,
 )
 from lidwh.ingest.naming import dataset_name
-from lidwh.ingest.readers.options import ReadOptions
-from lidwh.ingest.readers.samples import read_file
+from lidwh.ingest.readers.options import DatasetOptions
+from lidwh.ingest.readers.sources import Source
 from lidwh.ingest.versions import (
     commit_version,
     draw_again,
@@ -27,7 +27,7 @@ from lidwh.ingest.versions import (
     nano_dataset,
 )
 from lidwh.languages.sources import PLAIN
-from lidwh.paths import local_path, origin_of, storable
+from lidwh.paths import finds_files, local_path, origin_of, storable
 from lidwh.plugins import is_reference, load_reference
 from lidwh.predictors.spec import split_alias
 from lidwh.warehouse.catalog import current_datasets
@@ -43,7 +43,7 @@ _NANO = re.compile(r"(.+)_nano(_rebuilt)?", re.IGNORECASE)
 
 
 def prepare_dataset(
-    store: Store, text: str, options: ReadOptions, drawn_from: Sequence[str] = ()
+    store: Store, text: str, options: DatasetOptions, drawn_from: Sequence[str] = ()
 ) -> Record:
     """Read `[NAME=]DATASET`: a registered or stored name, a file, or `hf:owner/name`."""
     dataset = _prepare(store, *split_alias(text), options)
@@ -61,8 +61,10 @@ def _with_sources(store: Store, dataset: Record, sources: Sequence[str]) -> Reco
     return amend(store, dataset, lineage=sorted({storable(name).lower() for name in names}))
 
 
-def _prepare(store: Store, alias: str | None, target: str, options: ReadOptions) -> Record:
+def _prepare(store: Store, alias: str | None, target: str, options: DatasetOptions) -> Record:
     path, stored = Path(target).expanduser(), current_datasets(store)
+    if options.labels and not path.is_file():
+        raise LidwhError(f"--labels goes with one file of texts, and {target} is not one.")
     if alias and (info := find_dataset(alias)):
         if not path.exists():
             raise LidwhError(f"There is no local copy of {info.name} at {target}.")
@@ -80,15 +82,21 @@ def _prepare(store: Store, alias: str | None, target: str, options: ReadOptions)
     if (nano := _NANO.fullmatch(target)) and not is_own:
         parent = _prepare(store, None, nano[1], options)
         return nano_dataset(store, parent, alias or f"{parent['dataset']}_nano{nano[2] or ''}")
-    if alias is None and target in stored:
+    # A folder is stored under its own name, which then stands for the options it was read with.
+    is_read_anew = (
+        target in stored and stored[target]["origin"] == origin_of(path) and options.given()
+    )
+    if alias is None and target in stored and not is_read_anew:
         return refresh_dataset(store, stored[target])
+    if path.is_dir() or (finds_files(target) and not path.exists()):
+        return _store_file(store, path, alias, options)
     if path.exists():
         raise LidwhError(f"{target} is not a regular file. Name a file that holds the samples.")
     names = listing(dict.fromkeys([*stored, *(info.name for info in known_datasets())]), most=40)
     raise LidwhError(f"No dataset or file is called {target!r}. The datasets are {names}.")
 
 
-def _describe(target: str, options: ReadOptions) -> DatasetInfo | None:
+def _describe(target: str, options: DatasetOptions) -> DatasetInfo | None:
     if target.startswith("hf:"):
         return hub_dataset(target, options)
     if is_reference(target) and not Path(target).exists():
@@ -98,7 +106,9 @@ def _describe(target: str, options: ReadOptions) -> DatasetInfo | None:
     return find_dataset(target)
 
 
-def _reuse_or_store(store: Store, info: DatasetInfo, options: ReadOptions, target: str) -> Record:
+def _reuse_or_store(
+    store: Store, info: DatasetInfo, options: DatasetOptions, target: str
+) -> Record:
     stored = current_datasets(store)
     known = stored.get(info.name)
     known = known if known and is_intact(store.dataset_folder(known), "dataset") else None
@@ -163,11 +173,19 @@ def _store_named(
         )
 
 
-def _store_file(store: Store, path: Path, alias: str | None, options: ReadOptions) -> Record:
+def _store_file(store: Store, path: Path, alias: str | None, options: DatasetOptions) -> Record:
+    if options.labels:
+        options = replace(options, labels=origin_of(Path(options.labels)))
     with store.scratch_folder() as scratch:
-        staged = StagedDataset(store, scratch, read_file(path, options), PLAIN)
+        staged = StagedDataset(store, scratch, source := Source(path, options), PLAIN)
         name, origin = alias or dataset_name(store, path, staged), origin_of(path)
         earlier = current_datasets(store).get(storable(name), {})
+        if staged.samples and earlier.get("dataset_id") != staged.id_under(name):
+            group, layouts = staged.summary["group_column"], "; ".join(source.layouts)
+            log.info(
+                f"Read {staged.samples:,} rows of {storable(str(path))}: {layouts}."
+                + (f" The groups are in {group!r}." if group else "")
+            )
         return commit_version(
             store,
             staged,
@@ -185,6 +203,6 @@ def refresh_dataset(store: Store, dataset: Record) -> Record:
     path, options = local_path(dataset["origin"]), dataset["read_options"]
     if path and options is None and (info := find_dataset(dataset["dataset"])):
         return _store_named(store, info, path)
-    if options is None or path is None or not path.is_file():
+    if options is None or path is None:
         return dataset
-    return _store_file(store, path, dataset["dataset"], ReadOptions(**json.loads(options)))
+    return _store_file(store, path, dataset["dataset"], DatasetOptions(**json.loads(options)))

@@ -17,7 +17,7 @@ from lidwh.ingest.naming import model_name
 from lidwh.ingest.pool import process_pool
 from lidwh.ingest.prepare import prepare_dataset
 from lidwh.ingest.profiler import measure
-from lidwh.ingest.readers.options import ReadOptions
+from lidwh.ingest.readers.options import DatasetOptions
 from lidwh.ingest.subsets import stratified_rows
 from lidwh.paths import as_typed
 from lidwh.warehouse.catalog import Catalog, where
@@ -38,7 +38,7 @@ def profile(
     if min(samples, threads) < 1 or not seconds > 0:
         raise LidwhError("samples, seconds and threads must be above 0.")
     with writing(store):
-        dataset = prepare_dataset(store, next(iter(datasets), DEFAULT_DATASET), ReadOptions())
+        dataset = prepare_dataset(store, next(iter(datasets), DEFAULT_DATASET), DatasetOptions())
     catalog = Catalog.open(store)
     runs = reversed(catalog.runs_where(dataset_id=dataset["dataset_id"]))
     latest = {run["model"]: run["spec"] for run in runs}

@@ -23,6 +23,8 @@ Corrections = tuple[tuple[str, str], ...]
 # "nan" is Min Nan and "na" is Nauru.
 _MISSING = {"NA", "NaN", "\\N"}
 _NO_LANGUAGE = {"", "-", "?", "#n/a", "<na>", "n/a", "none", "null", "un", "unknown", "xx"}
+# fastText's, and those that Python prints before Lingua's values.
+_PREFIX = re.compile(r"^(__label__|language\.|isocode639_[13]\.)")
 _REGION = re.compile(r"[a-z]{2}|\d{3}")
 
 _LIST = re.compile(r"\[(.*)\]|\((.*)\)|\{(.*)\}", re.DOTALL)
@@ -89,7 +91,7 @@ def parse_label(raw: str | None, source: str = PLAIN) -> Label:
 
 def spelling_of(raw: str) -> str:
     """The same for labels that only look different by case, width or how an accent is stored."""
-    return unicodedata.normalize("NFKC", raw).strip().lower().removeprefix("__label__")
+    return _PREFIX.sub("", unicodedata.normalize("NFKC", raw).strip().lower())
 
 
 def split_set(raw: str) -> list[str]:

@@ -1,6 +1,7 @@
 """Stores a dataset's samples under a hash of their content."""
 
 import hashlib
+import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -141,6 +142,12 @@ def while_stored(store: Store, dataset: Record) -> Iterator[None]:
         if not store.dataset_folder(dataset).exists():
             raise removed from error
         raise
+
+
+def source_paths(dataset: Record) -> list[str]:
+    """The local files, folders and globs that a dataset was read from."""
+    labels = json.loads(dataset["read_options"] or "{}").get("labels") or ""
+    return [path for path in (dataset["origin"], labels) if path.startswith("/")]
 
 
 def parent_of(dataset: Record) -> str | None:

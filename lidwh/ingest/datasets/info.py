@@ -1,7 +1,8 @@
 """What is known about a named dataset without reading it, and the usual ways of reading one."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -12,6 +13,7 @@ from lidwh.ingest.datasets.hub_files import local_files, select_files
 from lidwh.ingest.readers.formats import reading
 from lidwh.ingest.readers.options import ReadOptions
 from lidwh.ingest.readers.samples import read_file, to_samples
+from lidwh.ingest.readers.sources import join_files
 from lidwh.ingest.readers.table import Table
 from lidwh.languages.sources import PLAIN
 from lidwh.warehouse.summary import GROUP_NAMES
@@ -72,7 +74,9 @@ class HubDataset(DatasetInfo):
             label_column=self.label_column,
             group_column=self.group_column,
         )
-        return self.refine(join_files(read_file(path, options) for path in paths)), commit
+        return self.refine(
+            join_files([partial(read_file, path, options) for path in paths])
+        ), commit
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -105,14 +109,3 @@ class BuiltInDataset(DatasetInfo):
         if local_copy:
             raise LidwhError(f"{self.name} is built in. Give your file another name.")
         return to_samples(self.read(), ReadOptions()), self.revision
-
-
-def join_files(files: Iterable[Batches]) -> Batches:
-    """Give every file the first one's columns."""
-    names: list[str] = []
-    for batches in files:
-        for batch in batches:
-            names = names or batch.schema.names
-            nothing = pa.nulls(len(batch), pa.string())
-            columns = [batch[name] if name in batch.schema.names else nothing for name in names]
-            yield pa.record_batch(columns, names, metadata=batch.schema.metadata)

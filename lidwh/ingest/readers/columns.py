@@ -13,24 +13,24 @@ TEXT_NAMES = (
     *("text", "sentence", "texts", "sentences", "content", "paragraph", "utterance", "message"),
     *("tweet", "body", "phrase", "input", "document", "sample"),
 )
+GOLD_NAMES = (
+    *("gold", "goldlabel", "goldlanguage", "goldlang", "truth", "groundtruth", "truelabel"),
+    *("truelanguage", "truelang", "ytrue", "expected", "actual", "true"),
+)
 LABEL_NAMES = (
-    *(
-        "gold",
-        "goldlabel",
-        "truth",
-        "truelabel",
-        "ytrue",
-        "expected",
-        "iso6393",
-        "languageiso6393",
-        "langiso6393",
-        "languagecode",
-    ),
-    *("langcode", "iso6391", "iso", "language", "lang", "label", "labels", "langid", "lng"),
-    *("languages", "langs"),
+    *GOLD_NAMES,
+    *("iso6393", "languageiso6393", "langiso6393", "languagecode", "langcode", "iso6391", "iso"),
+    *("language", "lang", "label", "labels", "langid", "lng", "languages", "langs"),
     *("locale", "tag", "class", "target"),
 )
+PREDICTION_NAMES = (
+    *("prediction", "predicted", "pred", "ypred", "predictedlabel", "predictedlanguage"),
+    *("predlabel", "predlang", "detected", "detectedlanguage", "guess", "rawlabel", "predict"),
+)
+SCORE_NAMES = ("score", "confidence", "probability", "prob", "conf")
 SCRIPT_NAMES = ("script", "iso15924")
+
+_PROBABILITY = re.compile(r"[01]|0?[.,]\d+|1[.,](0|000\d*|00)|[\d.]+e-\d+", re.IGNORECASE)
 
 
 class Columns(NamedTuple):
@@ -127,10 +127,45 @@ def _label_by_name(header: list[str], values: Sequence[Sequence[str]], text: int
         )
     # Beside a language column, "label" may well hold a sentiment.
     found = [position for position in found if language_share(values[position]) > 0.5] or found
+    found = [position for position in found if _key(header[position]) in GOLD_NAMES] or found
+    scores = {position: score_beside(header, values, position) for position in found}
+    found = [position for position in found if scores[position] is None] or found
+    if (score := scores[found[0]]) is not None:
+        label = header[found[0]]
+        raise LidwhError(
+            f"the column {label!r} has the score {header[score]!r} beside it, so it holds a "
+            "model's answers and not gold labels. Name the gold column with --label-column, even "
+            "if it is this one, or use `lidwh predict` for text that has no labels."
+        )
     if not all(_agree(values[found[0]], values[other]) for other in found[1:]):
         names = listing(header[position] for position in found)
         raise LidwhError(f"the columns {names} disagree. Name the gold one with --label-column.")
     return found[0]
+
+
+def score_beside(header: list[str], values: Sequence[Sequence[str]], label: int) -> int | None:
+    """The column that gives a model's confidence in the labels of another."""
+    if _key(header[label]) in GOLD_NAMES:
+        return None
+    stems = [header[label], *(("language", "lang") if "lang" in _key(header[label]) else ())]
+    if own := positions(header, [stem + name for stem in stems for name in SCORE_NAMES]):
+        return own[0]
+    # A bare "score" may be a review's stars, or belong to a column of predictions.
+    bare = [] if positions(header, PREDICTION_NAMES) else positions(header, SCORE_NAMES)
+    return next((position for position in bare if _are_probabilities(values[position])), None)
+
+
+def _are_probabilities(values: Sequence[str]) -> bool:
+    filled = [value.strip() for value in values if value.strip()]
+    return all(map(_PROBABILITY.fullmatch, filled)) and any(
+        value.strip("0.,") not in ("", "1") for value in filled
+    )
+
+
+def is_running_text(values: Sequence[str]) -> bool:
+    """As against ids, names of users and addresses."""
+    filled = [value.strip() for value in values if value.strip()]
+    return sum(" " in value or not value.isascii() for value in filled) > len(filled) / 2
 
 
 def language_share(values: Sequence[str]) -> float:
@@ -166,6 +201,7 @@ def _by_content(values: Sequence[Sequence[str]], text: int | None, label: int | 
         for position in others
         if position != label and any(map(str.isalpha, "".join(values[position])))
     ]
+    texts = [position for position in texts if is_running_text(values[position])] or texts
     if text is None and len(texts) == 1:
         text = texts[0]
     if text is None or label is None:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from lidwh.errors import LidwhError
-from lidwh.ingest.readers.bytes import read_lines
-from lidwh.ingest.readers.columns import named_roles
+from lidwh.ingest.readers.bytes import inner_name, read_lines
+from lidwh.ingest.readers.columns import language_share, named_roles
 from lidwh.ingest.readers.grid import Row, find_start, grid_table, is_blank
 from lidwh.ingest.readers.options import ReadOptions
 from lidwh.ingest.readers.table import MAX_TEXT_CHARACTERS, Table
@@ -20,6 +20,11 @@ def read_delimited(path: Path, head: Sequence[str], options: ReadOptions) -> Tab
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_CHARACTERS))
     separator = max(_SEPARATORS, key=lambda candidate: _fit(head, candidate, options))
     probe = _probe(head, separator)
+    if _is_plain_text(path, probe, options):
+        raise LidwhError(
+            "it has no column of labels. If it holds one text a line, name the file of their "
+            "labels with --labels, or use `lidwh predict` for text that has none."
+        )
     first_line, first_cells = probe[find_start(probe, options)[0]]
 
     def lines() -> Iterator[tuple[int, str]]:
@@ -39,6 +44,21 @@ def read_delimited(path: Path, head: Sequence[str], options: ReadOptions) -> Tab
 
 def has_header(head: Sequence[str], options: ReadOptions) -> bool:
     return any(_fit(head, separator, options)[0] for separator in _SEPARATORS)
+
+
+def _is_plain_text(path: Path, probe: Sequence[Row], options: ReadOptions) -> bool:
+    rows = [cells for _, cells in probe if not is_blank(cells)]
+    if (
+        options.label_column
+        or options.text_names
+        or inner_name(path).suffix.lower() in (".csv", ".tsv")
+    ):
+        return False
+    if any(named_roles(cells, options) == 2 for cells in rows):
+        return False
+    split = [cells for cells in rows if len(cells) > 1]
+    columns = [*zip(*split, strict=False), [cells[-1] for cells in split]]
+    return len(split) <= len(rows) / 2 or not any(language_share(x) > 0.5 for x in columns)
 
 
 def _probe(head: Sequence[str], separator: str) -> list[Row]:

@@ -12,7 +12,7 @@ LABEL = re.compile(r"(?<!\S)__label__(\S+)", re.IGNORECASE)
 
 
 def read_fasttext_lines(path: Path, options: ReadOptions) -> Table:
-    return Table(["text", "label"], batch_rows(_rows(path, options.encoding)))
+    return Table(["text", "label"], batch_rows(_rows(path, options.encoding)), "fastText's format")
 
 
 def _rows(path: Path, encoding: str) -> Iterator[list[str]]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lidwh.errors import LidwhError
 from lidwh.ingest.readers.bytes import inner_name, read_lines
+from lidwh.ingest.readers.columns import language_share
 from lidwh.ingest.readers.delimited import has_header, read_delimited
 from lidwh.ingest.readers.fasttext_lines import LABEL, read_fasttext_lines
 from lidwh.ingest.readers.jsonl import read_json
@@ -16,27 +17,59 @@ from lidwh.ingest.readers.table import Table
 from lidwh.ingest.readers.workbook import read_workbook
 
 _HEAD_LINES = 200
+_PARQUET = (".parquet", ".pq")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+_JSON = (".jsonl", ".ndjson", ".json")
+
+
+def is_text(path: Path) -> bool:
+    """Whether it is lines of cells, or plain lines."""
+    return inner_name(path).suffix.lower() not in (*_PARQUET, *_WORKBOOKS, *_JSON)
+
+
+def is_table(path: Path) -> bool:
+    return not is_text(path) or inner_name(path).suffix.lower() in (".csv", ".tsv")
+
+
+def has_labels_in_lines(path: Path, options: ReadOptions) -> bool:
+    """Whether a text file holds more than plain lines: a header, fastText's labels or a column."""
+    head = [line for line in read_head(path, options) if line.strip()]
+    rows = [line.split("\t") for line in head]
+    columns = zip(*rows, strict=False) if all(len(cells) > 1 for cells in rows) else []
+    return (
+        has_header(head[:1], options)
+        or any(map(LABEL.search, head))
+        or any(language_share(column) > 0.9 for column in columns)
+    )
+
+
+def read_head(path: Path, options: ReadOptions) -> list[str]:
+    return list(itertools.islice(read_lines(path, options.encoding), _HEAD_LINES))
 
 
 def read_table(path: Path, options: ReadOptions) -> Table:
     suffix = inner_name(path).suffix.lower()
-    if suffix in (".parquet", ".pq"):
+    if suffix in _PARQUET:
         return read_parquet(path)
-    if suffix in (".xlsx", ".xlsm", ".xls", ".ods"):
+    if suffix in _WORKBOOKS:
         return read_workbook(path, options)
 
-    head = list(itertools.islice(read_lines(path, options.encoding), _HEAD_LINES))
+    head = read_head(path, options)
     first = next((line.strip() for line in head if line.strip()), None)
     if first is None:
         raise LidwhError("it is empty.")
     if first.count("\0") > len(first) / 4:
         raise LidwhError("it is not UTF-8 text. If it is UTF-16, use --encoding utf-16-le.")
-    if suffix in (".jsonl", ".ndjson", ".json") or first.startswith('{"'):
-        return read_json(path, options, is_array=first.startswith("["))
-    labelled = any(LABEL.search(line) for line in head)
+    if suffix in _JSON or first.startswith('{"'):
+        return read_json(path, head, options)
+    labelled = any(LABEL.search(line) and LABEL.sub("", line).strip() for line in head)
     if labelled and suffix != ".csv" and not has_header(head, options):
         return read_fasttext_lines(path, options)
     return read_delimited(path, head, options)
+
+
+class _UnreadableError(LidwhError):
+    """Its message names the file."""
 
 
 @contextmanager
@@ -44,7 +77,9 @@ def reading(path: Path | str) -> Iterator[None]:
     """Put the file's name before a reader's message, or before a library's complaint."""
     try:
         yield
+    except _UnreadableError:  # A file inside this folder has been named already.
+        raise
     except LidwhError as error:
-        raise LidwhError(f"Cannot read {path}: {error}") from error
+        raise _UnreadableError(f"Cannot read {path}: {error}") from error
     except Exception as error:  # Each format's library has errors of its own for a damaged file.
-        raise LidwhError(f"Cannot read {path}: {type(error).__name__}: {error}") from error
+        raise _UnreadableError(f"Cannot read {path}: {type(error).__name__}: {error}") from error

@@ -25,17 +25,32 @@ def find_start(rows: Sequence[Row], options: ReadOptions) -> tuple[int, bool]:
             return index, True
     for index, (_, cells) in enumerate(rows):
         if sum(bool(cell.strip()) for cell in cells) > 1:
-            return index, named_roles(cells, options) > 0 or not _is_sample(cells, rows[index:])
+            return index, _is_header(cells, [row for _, row in rows[index + 1 :]], options)
     return 0, True
 
 
-def _is_sample(cells: Sequence[str], rows: Sequence[Row]) -> bool:
+def _is_header(cells: list[str], below: Sequence[list[str]], options: ReadOptions) -> bool:
+    """For a row that does not name both columns. In doubt it is a sample, so that none is lost."""
+    below = [row for row in below if row != cells]  # Files joined end to end repeat their header.
+    columns = itertools.zip_longest(cells, *below, fillvalue="")
+    pairs = [(cell.strip(), [each.strip() for each in rest]) for cell, *rest in columns]
+    if any(_is_a_repeated_value(cell, column) for cell, column in pairs):
+        return False
+    if named_roles(cells, options):
+        return True
+    return not any(_is_like_its_column(cell, column) for cell, column in pairs)
+
+
+def _is_a_repeated_value(cell: str, column: list[str]) -> bool:
+    is_repetitive = len(set(column)) <= (len(column) + 1) / 2
+    return is_repetitive and cell in column and any(map(str.isalpha, cell))
+
+
+def _is_like_its_column(cell: str, column: list[str]) -> bool:
     # One language code is not enough: "id" heads many a column, and also means Indonesian.
-    columns = itertools.zip_longest(*(row for _, row in rows), fillvalue="")
-    return any(
-        is_language(cell[:100]) and language_share(column) > 0.5
-        for cell, column in zip(cells, columns, strict=False)
-    )
+    if language_share([cell, *column]) >= 0.5 and (not column or language_share(column) > 0.5):
+        return is_language(cell[:100]) or (len(cell) <= 3 and len(cell) in map(len, column))
+    return len(cell.split()) > 4 or cell.endswith(("!", "。")) or (" " in cell and cell[-1] == ".")
 
 
 def grid_table(rows: Iterable[Row], options: ReadOptions, *, advice: str = "") -> Table:

@@ -1,26 +1,32 @@
-"""JSON Lines, and a JSON array of objects."""
+"""JSON Lines, and a JSON document."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from lidwh.errors import LidwhError
 from lidwh.ingest.readers.bytes import read_lines
+from lidwh.ingest.readers.json_shapes import rows_of
 from lidwh.ingest.readers.options import ReadOptions
 from lidwh.ingest.readers.table import Table, batch_rows, check_width
 from lidwh.predictors.base import repair
 
 
-def read_json(path: Path, options: ReadOptions, *, is_array: bool) -> Table:
-    read = _array_items if is_array else _line_items
+def read_json(path: Path, head: Sequence[str], options: ReadOptions) -> Table:
+    """`head` is the file's first lines."""
+    lines = [line.strip() for line in head if line.strip()]
+    is_one_a_line = len(lines) > 1 and lines[0].startswith("{") and lines[0].endswith("}")
+    whole = None if is_one_a_line else _document_items(path, options)
+
+    def items() -> Iterable[dict[str, object]]:
+        return _line_items(path, options.encoding) if whole is None else whole
+
     # A key may first appear on the last line, so the columns take a pass of their own.
     columns: dict[str, None] = {}
-    for item in read(path, options.encoding):
+    for item in items():
         columns |= dict.fromkeys(item)
         check_width(len(columns))
-    rows = (
-        [cell_text(item.get(column)) for column in columns] for item in read(path, options.encoding)
-    )
+    rows = ([cell_text(item.get(column)) for column in columns] for item in items())
     return Table(list(columns), batch_rows(row for row in rows if any(row)))
 
 
@@ -40,11 +46,10 @@ def _line_items(path: Path, encoding: str) -> Iterator[dict[str, object]]:
             yield _as_object(_parse(line.lstrip("\ufeff"), number), f"line {number:,}")
 
 
-def _array_items(path: Path, encoding: str) -> Iterator[dict[str, object]]:
-    items = _parse("\n".join(read_lines(path, encoding)), 1)
-    assert isinstance(items, list)  # The text begins with a bracket.
-    for number, item in enumerate(items, 1):
-        yield _as_object(item, f"item {number:,}")
+def _document_items(path: Path, options: ReadOptions) -> list[dict[str, object]]:
+    document = _parse("\n".join(read_lines(path, options.encoding)), 1)
+    items = rows_of(document, options)
+    return [_as_object(item, f"item {number:,}") for number, item in enumerate(items, 1)]
 
 
 def _parse(text: str, first_line: int) -> object:
@@ -52,9 +57,11 @@ def _parse(text: str, first_line: int) -> object:
         return json.loads(text, strict=False, parse_int=str)
     except json.JSONDecodeError as error:
         line = first_line + error.lineno - 1
-        raise LidwhError(
-            f"line {line:,} is not valid JSON ({error.msg}). Write one object on each line."
-        ) from None
+        if error.msg == "Extra data":
+            raise LidwhError(
+                f"a second JSON value begins in line {line:,}. Write one object on each line."
+            ) from None
+        raise LidwhError(f"line {line:,} is not valid JSON ({error.msg}).") from None
 
 
 def _as_object(item: object, place: str) -> dict[str, object]:

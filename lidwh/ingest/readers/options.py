@@ -26,6 +26,11 @@ class ReadOptions:
 
 
 @dataclass(frozen=True, kw_only=True)
+class DatasetOptions(ReadOptions):
+    labels: str | None = None  # A file with the label of each line of the texts.
+
+
+@dataclass(frozen=True, kw_only=True)
 class PredictionOptions(ReadOptions):
     prediction_column: str | None = None
     score_column: str | None = None

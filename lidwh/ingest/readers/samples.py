@@ -12,6 +12,7 @@ from lidwh.errors import LidwhError, listing
 from lidwh.ingest.readers.columns import Columns, chosen_group, find_columns, language_share
 from lidwh.ingest.readers.formats import read_table, reading
 from lidwh.ingest.readers.options import ReadOptions
+from lidwh.ingest.readers.reshape import one_text_a_row, with_nested
 from lidwh.ingest.readers.table import MAX_TEXT_CHARACTERS, Table
 from lidwh.warehouse.datasets import RESERVED_COLUMNS
 from lidwh.warehouse.summary import CHOSEN_GROUP
@@ -29,6 +30,13 @@ def read_file(path: Path, options: ReadOptions) -> Iterator[pa.RecordBatch]:
 
 
 def to_samples(table: Table, options: ReadOptions) -> Iterator[pa.RecordBatch]:
+    return within_limits(select_samples(table, options)[1], ["gold_label"])
+
+
+def select_samples(table: Table, options: ReadOptions) -> tuple[str, Iterator[pa.RecordBatch]]:
+    """Return, in words, where the texts and labels are, and the samples."""
+    table = with_nested(table, options.text_column, options.label_column, options.group_column)
+    table = one_text_a_row(table, options)
     first = next(table.batches, None)
     if first is None:
         raise LidwhError("it has no rows.")
@@ -39,10 +47,10 @@ def to_samples(table: Table, options: ReadOptions) -> Iterator[pa.RecordBatch]:
             f"the text and label columns look swapped: the texts are "
             f"{listing(values[columns.text][:3])}. Name them with --text-column and --label-column."
         )
-    if table.columns is None:
-        log.info(
-            "No header: column %d is the text, %d the label.", columns.text + 1, columns.label + 1
-        )
+    text, label = (
+        repr(table.columns[place]) if table.columns else f"column {place + 1}"
+        for place in (columns.text, columns.label)
+    )
     others = _other_columns(table.columns or [""] * len(values), values, columns)
     group = chosen_group(table.columns, len(values), options, columns)
     group_name = next((name for name, position in others.items() if position == group), "")
@@ -50,7 +58,7 @@ def to_samples(table: Table, options: ReadOptions) -> Iterator[pa.RecordBatch]:
         _select(batch, columns, others) for batch in itertools.chain([first], table.batches)
     )
     marked = (with_group(without_totals(batch), group_name, options) for batch in selected)
-    return within_limits(marked, ["gold_label"])
+    return table.layout or f"texts from {text}, and labels from {label}", marked
 
 
 def with_group(samples: pa.RecordBatch, name: str, options: ReadOptions) -> pa.RecordBatch:

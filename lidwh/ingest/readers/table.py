@@ -17,6 +17,7 @@ class Table(NamedTuple):
 
     columns: list[str] | None
     batches: Iterator[pa.RecordBatch]
+    layout: str = ""  # Where texts and labels came from, if the file has no columns for them.
 
 
 def check_width(width: int) -> None:

@@ -1,0 +1,102 @@
+"""Tables whose texts and labels are not yet two columns."""
+
+import itertools
+import json
+import re
+from collections.abc import Iterator
+
+import pyarrow as pa
+
+from lidwh.errors import listing
+from lidwh.ingest.readers.columns import LABEL_NAMES, TEXT_NAMES, is_running_text, positions
+from lidwh.ingest.readers.jsonl import cell_text
+from lidwh.ingest.readers.options import ReadOptions
+from lidwh.ingest.readers.table import Table, batch_rows
+from lidwh.languages import iso
+from lidwh.languages.labels import is_language, parse_label
+
+_TEXT_PREFIX = re.compile(r"^(sentence|text)[_ .-]", re.IGNORECASE)  # FLORES: sentence_eng_Latn
+
+
+def with_label(table: Table, label: str, options: ReadOptions) -> Table:
+    """Give every row this label, unless the table has labels of its own."""
+    if table.columns is None or options.label_column or positions(table.columns, LABEL_NAMES):
+        return table
+    batches = (each.append_column("label", pa.repeat(label, len(each))) for each in table.batches)
+    return Table(
+        [*table.columns, "label"], batches, "texts from a column, and labels from the path"
+    )
+
+
+def with_nested(table: Table, *names: str | None) -> Table:
+    """Add a column for each name that reaches into another, as `metadata.lang` does."""
+    for name in filter(None, names):
+        outer, *keys = name.split(".")
+        header = table.columns or []
+        if keys and not positions(header, [name]) and (found := positions(header, [outer])):
+            table = Table([*header, name], _with_field(table.batches, found[0], keys))
+    return table
+
+
+def _with_field(
+    batches: Iterator[pa.RecordBatch], position: int, keys: list[str]
+) -> Iterator[pa.RecordBatch]:
+    for batch in batches:
+        fields = [_field(cell, keys) for cell in batch.column(position).to_pylist()]
+        yield batch.append_column("field", pa.array(fields, pa.string()))
+
+
+def _field(cell: str, keys: list[str]) -> str:
+    value = json.loads(cell) if cell.startswith("{") else None
+    for key in keys:
+        fields = value if isinstance(value, dict) else {}
+        value = {name.lower(): each for name, each in fields.items()}.get(key.lower())
+    return cell_text(value)
+
+
+def one_text_a_row(table: Table, options: ReadOptions) -> Table:
+    """Unfold a table that has a column for each language. Its rows become the groups."""
+    header = table.columns or []
+    if (
+        options.text_column
+        or options.label_column
+        or positions(header, (*LABEL_NAMES, *TEXT_NAMES))
+    ):
+        return table
+    if (first := next(table.batches, None)) is None:
+        return table
+    table = table._replace(batches=itertools.chain([first], table.batches))
+    titles = {place: _TEXT_PREFIX.sub("", title.strip()) for place, title in enumerate(header)}
+    titles = {place: title for place, title in titles.items() if is_language(title)}
+    labels = {
+        place: title
+        for place, title in titles.items()
+        if _is_surely_a_language(title) or is_running_text(first[place][:2000].to_pylist())
+    }
+    if len(labels) < 2 or not any(map(_is_surely_a_language, labels.values())):
+        return table
+    others = [place for place, title in enumerate(header) if place not in labels and title.strip()]
+    lines = (
+        line
+        for batch in table.batches
+        for line in zip(*(x.to_pylist() for x in batch), strict=True)
+    )
+    rows = (
+        [line[place], label, str(number), *(line[other] for other in others)]
+        for number, line in enumerate(lines, 1)
+        for place, label in labels.items()
+        if line[place].strip()
+    )
+    return Table(
+        ["text", "label", "group", *(header[place] for place in others)],
+        batch_rows(rows),
+        f"texts and labels from the columns {listing(labels.values())}",
+    )
+
+
+def _is_surely_a_language(title: str) -> bool:
+    """Usual titles such as id, no, url and src are codes too."""
+    language = parse_label(title).language or ""
+    return title.lower() not in ("id", "no", "nr", "ts") and (
+        len(title) > 3 or iso.has_short_code(language)
+    )
