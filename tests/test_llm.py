@@ -18,6 +18,9 @@ KEY = "sk-test-0123456789abcdef"
 class Chat(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.server.answer_to_all:
+            self.send(*self.server.answer_to_all)
+            return
         text = json.loads(request["messages"][-1]["content"])["text"]
         self.server.requests.append((self.path, dict(self.headers), request))
         faults = self.server.faults.get(text)
@@ -33,6 +36,9 @@ class Chat(BaseHTTPRequestHandler):
                 "choices": [{"index": 0, "message": message, "finish_reason": "stop"}],
                 "usage": {"prompt_tokens": 50, "completion_tokens": 2, "total_tokens": 52},
             }
+        self.send(status, body)
+
+    def send(self, status, body):
         data = json.dumps(body).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
@@ -51,6 +57,7 @@ def server(monkeypatch):
     monkeypatch.setenv("LIDWH_API_KEY", KEY)
     with ThreadingHTTPServer(("127.0.0.1", 0), Chat) as chat:
         chat.requests, chat.faults, chat.paid = [], {}, Counter()
+        chat.answer_to_all = None
         chat.url = f"http://127.0.0.1:{chat.server_port}"
         chat.model = f"dspy:openai/m+api_base={chat.url}/v1+retries=2"
         threading.Thread(target=chat.serve_forever, args=(0.02,), daemon=True).start()
@@ -88,6 +95,23 @@ def test_a_failure_resumes_and_nothing_is_paid_twice(server, warehouse, sentence
         warehouse.sql(f"from {view}").to_pylist() for view in ("stored_runs", "stored_predictions")
     ]
     assert KEY not in repr(stored) and server.url not in repr(stored)
+
+
+@pytest.mark.parametrize(
+    ("provider", "status", "body", "reason"),
+    [
+        ("azure", 400, {"error": {"code": "content_filter", "message": "no"}}, "content_filter"),
+        ("gemini", 200, {"promptFeedback": {"blockReason": "SAFETY"}}, "SAFETY"),
+    ],
+)
+def test_a_blocked_text_is_an_abstention(
+    server, warehouse, sentences, provider, status, body, reason
+):
+    server.answer_to_all = status, body
+    version = "+api_version=2024-10-21" * (provider == "azure")
+    model = f"dspy:{provider}/m+api_base={server.url}{version}"
+    assert cli_rows("ingest", "--model", model, "--dataset", sentences)[0]["abstention_rate"] == 1
+    assert all(reason in answer for answer in column(warehouse, "select answer from predictions"))
 
 
 def test_a_key_on_the_command_line_is_refused_unprinted(server):

@@ -11,6 +11,11 @@ from lidwh.predictors.llm_prompt import INSTRUCTION, read_label, user_message
 
 _AZURE_SCOPE = "https://cognitiveservices.azure.com/.default"
 _SECRET_VARIABLE = re.compile("KEY|TOKEN|SECRET", re.IGNORECASE)
+# The codes with which Azure, OpenAI and Gemini refuse one text, and would refuse it again.
+_BLOCKED = {
+    *("content_filter", "content_policy_violation", "promptFeedback", "SAFETY", "RECITATION"),
+    *("LANGUAGE", "BLOCKLIST", "PROHIBITED_CONTENT", "SPII"),
+}
 
 
 class Llm:
@@ -75,8 +80,11 @@ class Llm:
             response = self._lm(request)
         except Exception as error:
             # Providers quote the key in their errors, so the original is not chained either.
+            reason = repair(self._scrub(str(error))[:400])
+            if (code := getattr(error, "provider_code", None)) in _BLOCKED:
+                return Reply([], f"Blocked ({code}): {reason}", None, None)
             raise LidwhError(
-                f"a request failed ({type(error).__name__}: {self._scrub(str(error))[:400]}). "
+                f"a request failed ({type(error).__name__}: {reason}). "
                 "The answers so far are kept, and the same command resumes."
             ) from None
         answer = repair(self._scrub(response.text or ""))
