@@ -197,6 +197,14 @@ def test_a_models_answer_is_never_gold(score):
     assert set(read("crawl.csv", label_column="language")["gold_label"]) == {"it"}
 
 
+def test_an_import_finds_its_gold_as_an_ingest_does(warehouse):
+    write("flag.csv", "language,mine,true,score", "en,en,yes,0.5", "de,fr,nope,0.5")
+    warehouse.import_results("flag.csv", prediction_column="mine")
+    assert column(warehouse, "select accuracy from leaderboard") == [0.5]
+    with pytest.raises(LidwhError, match="a model's answers and not gold"):
+        warehouse.import_results(write("crawl.csv", "lang,lang_score,pred", "en,0.5,en"))
+
+
 def test_a_reviews_stars_are_no_confidence():
     write_csv("d.csv", [(*row, n) for n, row in enumerate(ROWS)], ["text", "language", "score"])
     assert pairs("d.csv") == sorted(ROWS)

@@ -13,6 +13,7 @@ from lidwh.ingest.readers.bytes import read_lines
 from lidwh.ingest.readers.columns import (
     GOLD_NAMES,
     LABEL_NAMES,
+    PEEK_ROWS,
     PREDICTION_NAMES,
     SCORE_NAMES,
     chosen_column,
@@ -23,7 +24,6 @@ from lidwh.ingest.readers.formats import is_text, read_head, read_table
 from lidwh.ingest.readers.options import PredictionOptions
 from lidwh.ingest.readers.printed import split_answer
 
-_PEEK_ROWS = 2000
 _ID_TITLE = re.compile(r"(.*[\W_])?(id|uid|key|identifier)")
 _KEYED_LINE = re.compile(r"([^\s,;]*\d[^\s,;]*)(?:[\t,; ]+(.*))?")
 
@@ -82,7 +82,7 @@ def _prediction_column(
     languages = [
         place
         for place, column in enumerate(first.columns)
-        if place in labels or language_share(column[:_PEEK_ROWS].to_pylist()) > 0.5
+        if place in labels or language_share(column[:PEEK_ROWS].to_pylist()) > 0.5
     ]
     is_alone = len(languages) == len(labels) == 1 and not positions(header, GOLD_NAMES)
     return labels[0] if is_alone else None

@@ -30,6 +30,7 @@ PREDICTION_NAMES = (
 SCORE_NAMES = ("score", "confidence", "probability", "prob", "conf")
 SCRIPT_NAMES = ("script", "iso15924")
 
+PEEK_ROWS = 2000  # What a column holds is judged by so many.
 _PROBABILITY = re.compile(r"[01]|0?[.,]\d+|1[.,](0|000\d*|00)|[\d.]+e-\d+", re.IGNORECASE)
 
 
@@ -125,10 +126,19 @@ def _label_by_name(header: list[str], values: Sequence[Sequence[str]], text: int
             f"no label column was found among {listing(header)}. Name one with --label-column, "
             "or use `lidwh predict` for text that has no labels."
         )
+    found = gold_columns(header, values, found)
+    if not all(_agree(values[found[0]], values[other]) for other in found[1:]):
+        names = listing(header[position] for position in found)
+        raise LidwhError(f"the columns {names} disagree. Name the gold one with --label-column.")
+    return found[0]
+
+
+def gold_columns(header: list[str], values: Sequence[Sequence[str]], found: list[int]) -> list[int]:
+    """Of the columns `found` by their names, those that are most likely to hold gold labels."""
     # Beside a language column, "label" may well hold a sentiment.
     found = [position for position in found if language_share(values[position]) > 0.5] or found
     found = [position for position in found if _key(header[position]) in GOLD_NAMES] or found
-    scores = {position: score_beside(header, values, position) for position in found}
+    scores = {position: _score_beside(header, values, position) for position in found}
     found = [position for position in found if scores[position] is None] or found
     if (score := scores[found[0]]) is not None:
         label = header[found[0]]
@@ -137,13 +147,10 @@ def _label_by_name(header: list[str], values: Sequence[Sequence[str]], text: int
             "model's answers and not gold labels. Name the gold column with --label-column, even "
             "if it is this one, or use `lidwh predict` for text that has no labels."
         )
-    if not all(_agree(values[found[0]], values[other]) for other in found[1:]):
-        names = listing(header[position] for position in found)
-        raise LidwhError(f"the columns {names} disagree. Name the gold one with --label-column.")
-    return found[0]
+    return found
 
 
-def score_beside(header: list[str], values: Sequence[Sequence[str]], label: int) -> int | None:
+def _score_beside(header: list[str], values: Sequence[Sequence[str]], label: int) -> int | None:
     """The column that gives a model's confidence in the labels of another."""
     if _key(header[label]) in GOLD_NAMES:
         return None

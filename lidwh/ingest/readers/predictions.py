@@ -14,12 +14,14 @@ from lidwh.errors import LidwhError, listing
 from lidwh.ingest.readers.answers import Answers
 from lidwh.ingest.readers.columns import (
     LABEL_NAMES,
+    PEEK_ROWS,
     PREDICTION_NAMES,
     SCORE_NAMES,
     SCRIPT_NAMES,
     TEXT_NAMES,
     chosen_column,
     chosen_group,
+    gold_columns,
     positions,
 )
 from lidwh.ingest.readers.formats import read_table, reading
@@ -62,7 +64,12 @@ def read_predictions(
             )
             return found[0] if found else None
 
-        gold, predicted = find(options.label_column, LABEL_NAMES), find(prediction_column, names)
+        gold, predicted = find(options.label_column, ()), find(prediction_column, names)
+        named = [place for place in positions(header, LABEL_NAMES) if place != predicted]
+        if gold is None and predicted is not None and named:
+            roles = ["prediction" if x == predicted else title for x, title in enumerate(header)]
+            values = [column.to_pylist() for column in first.slice(0, PEEK_ROWS).columns]
+            gold = gold_columns(roles, values, named)[0]
         if gold is None or predicted is None or gold == predicted:
             raise LidwhError(
                 f"its gold and prediction columns were not found among {listing(header)}. "

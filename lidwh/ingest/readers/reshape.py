@@ -8,7 +8,13 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from lidwh.errors import listing
-from lidwh.ingest.readers.columns import LABEL_NAMES, TEXT_NAMES, is_running_text, positions
+from lidwh.ingest.readers.columns import (
+    LABEL_NAMES,
+    PEEK_ROWS,
+    TEXT_NAMES,
+    is_running_text,
+    positions,
+)
 from lidwh.ingest.readers.jsonl import cell_text
 from lidwh.ingest.readers.options import ReadOptions
 from lidwh.ingest.readers.table import Table, batch_rows
@@ -71,7 +77,7 @@ def one_text_a_row(table: Table, options: ReadOptions) -> Table:
     labels = {
         place: title
         for place, title in titles.items()
-        if _is_surely_a_language(title) or is_running_text(first[place][:2000].to_pylist())
+        if _is_surely_a_language(title) or is_running_text(first[place][:PEEK_ROWS].to_pylist())
     }
     if len(labels) < 2 or not any(map(_is_surely_a_language, labels.values())):
         return table

@@ -9,7 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lidwh.errors import LidwhError, listing
-from lidwh.ingest.readers.columns import Columns, chosen_group, find_columns, language_share
+from lidwh.ingest.readers.columns import (
+    PEEK_ROWS,
+    Columns,
+    chosen_group,
+    find_columns,
+    language_share,
+)
 from lidwh.ingest.readers.formats import read_table, reading
 from lidwh.ingest.readers.options import ReadOptions
 from lidwh.ingest.readers.reshape import one_text_a_row, with_nested
@@ -21,7 +27,6 @@ log = logging.getLogger(__name__)
 
 MAX_LABELS = 20_000
 MAX_LABEL_CHARACTERS = 200
-_PEEK_ROWS = 2000
 
 
 def read_file(path: Path, options: ReadOptions) -> Iterator[pa.RecordBatch]:
@@ -40,7 +45,7 @@ def select_samples(table: Table, options: ReadOptions) -> tuple[str, Iterator[pa
     first = next(table.batches, None)
     if first is None:
         raise LidwhError("it has no rows.")
-    values = [column.to_pylist() for column in first.slice(0, _PEEK_ROWS).columns]
+    values = [column.to_pylist() for column in first.slice(0, PEEK_ROWS).columns]
     columns = find_columns(table.columns, values, options)
     if language_share(values[columns.text]) > 0.9 > 0.5 > language_share(values[columns.label]):
         raise LidwhError(
