@@ -174,6 +174,10 @@ def test_the_first_row_is_not_lost(first):
     assert pairs(write("d.tsv", *map("\t".join, rows))) == sorted(rows)
 
 
+def test_a_markdown_fence_is_skipped():
+    assert pairs(write("d.tsv", "```tsv", *map("\t".join, ROWS), "```")) == sorted(ROWS)
+
+
 def test_a_header_is_told_from_labels_that_are_no_languages():
     rows = [("salam", "Gulf1"), ("ahlan", "Gulf1"), ("labas", "West1"), ("wakha", "West1")]
     for header in ([], [("Satz", "Mundart")]):
@@ -230,7 +234,7 @@ def test_answers_as_libraries_print_them(cell, expected):
 
 
 def test_printed_answers_are_scored(warehouse):
-    said = ["__label__en 0.5", "('__label__de',)", "Language.FRENCH", "IsoCode639_1.ES"]
+    said = ["__label__en\u00a00.5", "('__label__de',)", "Language.FRENCH", "IsoCode639_1.ES"]
     write_csv("p.csv", zip(["en", "de", "fr", "es"], said, strict=True), ["True", "Predict"])
     warehouse.import_results("p.csv")
     assert column(warehouse, "select accuracy from leaderboard") == [1]

@@ -55,7 +55,8 @@ def find_doubts(scope: Scope, dataset: Record) -> list[Doubt]:
     own = scope.only(runs) if runs else scope
     evidence = own.rows("label_evidence", dataset_id=dataset["dataset_id"])
     by_language = {row["language"]: row for row in evidence}
-    found = [doubt for row in evidence if (doubt := _gold_doubt(row, by_language))]
+    confirmed = {row["language"] for row in evidence if _is_confirmed(row)}
+    found = [doubt for row in evidence if (doubt := _gold_doubt(row, by_language, confirmed))]
     # Dialects that a model takes for one language are not to be merged on its word.
     meanings = Counter(doubt.meaning for doubt in found)
     found = [each if meanings[each.meaning] == 1 else each._replace(meaning=None) for each in found]
@@ -69,9 +70,13 @@ def find_doubts(scope: Scope, dataset: Record) -> list[Doubt]:
     return [*found, *dict.fromkeys(_answer_doubts(evidence, unchecked)), *_unknown(labels)]
 
 
-def _gold_doubt(row: Record, by_language: dict[str, Record]) -> Doubt | None:
+def _is_confirmed(row: Record) -> bool:
+    return any(answer["right_rows"] > answer["answered"] / 2 for answer in row["answers"])
+
+
+def _gold_doubt(row: Record, by_language: dict[str, Record], confirmed: set[str]) -> Doubt | None:
     label, language = row["gold_label"], row["language"]
-    if any(answer["right_rows"] > answer["answered"] / 2 for answer in row["answers"]):
+    if _is_confirmed(row):
         return None
     read = f"is read as {iso.name_of(language)}"
     script, count = next(iter(Counter(row["written_scripts"]).most_common(1)), (None, 0))
@@ -90,6 +95,9 @@ def _gold_doubt(row: Record, by_language: dict[str, Record]) -> Doubt | None:
     if (other := AMBIGUOUS.get(spelling_of(label))) and script and is_written_in(other, script):
         return Doubt(label, f"{read}, but is often used for {iso.name_of(other)}", other)
 
+    # Beside a sound vie_Latn, vie_Hani is a script that the models have not learnt.
+    if language in confirmed and parse_labels(label)[0].script:
+        return None
     sure = [each for each in said if _is_sure(each, row)]
     for answer in sure:
         # A model often takes a language for a neighbour in the same dataset. That needs more.

@@ -1,6 +1,7 @@
 """Rows of cells, from a text file or a sheet, to a table: titles, headers and empty rows."""
 
 import itertools
+import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from lidwh.errors import LidwhError
@@ -10,12 +11,14 @@ from lidwh.ingest.readers.table import Table, batch_rows
 from lidwh.languages.labels import is_language
 
 HEADER_SEARCH_ROWS = 50
+_MARKDOWN_FENCE = re.compile(r"```\w*")  # Around a table that was copied from a chat.
 
 Row = tuple[int, list[str]]  # The line on which it begins, and its cells.
 
 
 def is_blank(cells: Sequence[str]) -> bool:
-    return not any(map(str.strip, cells))
+    is_fence = len(cells) == 1 and _MARKDOWN_FENCE.fullmatch(cells[0].strip())
+    return bool(is_fence) or not any(map(str.strip, cells))
 
 
 def find_start(rows: Sequence[Row], options: ReadOptions) -> tuple[int, bool]:
@@ -74,7 +77,7 @@ def _checked(
     needed = max(place for place, cell in enumerate(first, 1) if cell.strip())
     for line, cells in rows:
         if len(cells) != width:
-            if len(cells) < needed or not is_blank(cells[width:]):
+            if len(cells) < needed or any(map(str.strip, cells[width:])):
                 raise LidwhError(
                     f"line {line:,} has {len(cells)} fields where {width} are expected. {advice}"
                 )

@@ -4,14 +4,14 @@ import re
 
 _NUMBER = r"-?(?:\d+\.\d*(?:e[-+]?\d+)?|\d+e[-+]?\d+|[01])"
 # fasttext predict-prob gives `__label__en 0.97`, and langdetect `[en:0.97]`.
-_ON_A_LINE = rf"\[?([^\s:,\[(]+)[ \t:]+({_NUMBER})(?:[\s,\]].*)?"
+_ON_A_LINE = rf"\[?([^\s:,\[(]+)[\s:]+({_NUMBER})(?:[\s,\]].*)?"
 # fastText in Python gives `(('__label__en',), array([0.97]))`, and langid `('en', -54.4)`.
 _IN_A_TUPLE = (
     rf"[\[(]+'([^']+)'(?:,? *'[^']*')*[\]),]+ *(?:array|np\.float\d+)?[\[(]*({_NUMBER})[\s,\])].*"
 )
 _WITH_SCORE = re.compile(f"{_ON_A_LINE}|{_IN_A_TUPLE}", re.DOTALL)
 
-MAY_HOLD_A_SCORE = r"[ \t:\[(]-?\d"
+MAY_HOLD_A_SCORE = r"[\pZ\t:\[(]-?\d"  # For Arrow, whose \s is ASCII only.
 
 
 def split_answer(cell: str) -> tuple[str, str]:

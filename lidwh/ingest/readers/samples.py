@@ -47,7 +47,7 @@ def select_samples(table: Table, options: ReadOptions) -> tuple[str, Iterator[pa
         raise LidwhError("it has no rows.")
     values = [column.to_pylist() for column in first.slice(0, PEEK_ROWS).columns]
     columns = find_columns(table.columns, values, options)
-    if language_share(values[columns.text]) > 0.9 > 0.5 > language_share(values[columns.label]):
+    if language_share(values[columns.label]) < 0.5 and language_share(values[columns.text]) > 0.9:
         raise LidwhError(
             f"the text and label columns look swapped: the texts are "
             f"{listing(values[columns.text][:3])}. Name them with --text-column and --label-column."
