@@ -71,6 +71,19 @@ def test_tables_take_a_label_from_their_path_only_if_they_have_none():
     assert pairs("t") == sorted(ROWS)
 
 
+def test_shards_whose_names_are_codes_by_accident_are_all_read():
+    write_csv("s/web.csv", ROWS[:2])
+    write_csv("s/law.csv", ROWS[2:4])
+    write("s/news.jsonl", *(json.dumps({"text": text, "lang": x}) for text, x in ROWS[4:]))
+    assert pairs("s") == sorted(ROWS)
+
+
+def test_an_empty_name_is_not_the_working_folder(warehouse):
+    write_csv("d.csv", ROWS)
+    with pytest.raises(LidwhError, match="No dataset or file"):
+        warehouse.ingest("cld2", [""])
+
+
 def test_shards_keep_a_column_that_only_a_later_one_has():
     write_csv("s/part-0.csv", ROWS[:4])
     write_csv("s/part-1.csv", [(*row, "web") for row in ROWS[4:]], ["sentence", "lang", "site"])

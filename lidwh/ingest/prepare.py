@@ -88,9 +88,9 @@ def _prepare(store: Store, alias: str | None, target: str, options: DatasetOptio
     )
     if alias is None and target in stored and not is_read_anew:
         return refresh_dataset(store, stored[target])
-    if path.is_dir() or (finds_files(target) and not path.exists()):
+    if finds_files(target) and (path.is_dir() or not path.exists()):
         return _store_file(store, path, alias, options)
-    if path.exists():
+    if target and path.exists():
         raise LidwhError(f"{target} is not a regular file. Name a file that holds the samples.")
     names = listing(dict.fromkeys([*stored, *(info.name for info in known_datasets())]), most=40)
     raise LidwhError(f"No dataset or file is called {target!r}. The datasets are {names}.")

@@ -51,7 +51,7 @@ def languages_in_paths(files: list[Path]) -> dict[Path, str]:
     ("dev", "ref"), so the part is the one that names the most.
     """
     parts = {file: _parts(file) for file in files}
-    depth = max(map(len, parts.values()))
+    depth = max(map(len, parts.values()), default=1)
 
     def parts_at(place: int) -> dict[Path, str]:
         return {

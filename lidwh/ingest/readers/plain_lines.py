@@ -16,8 +16,9 @@ _LINE_NUMBER = re.compile(r"^\d+\t")  # As in the Leipzig corpora.
 
 def count_lines(path: Path, encoding: str) -> int:
     """Up to the last that is not blank."""
-    numbered = enumerate(read_lines(path, encoding), 1)
-    return max((number for number, line in numbered if line.strip()), default=0)
+    with reading(path):
+        numbered = enumerate(read_lines(path, encoding), 1)
+        return max((number for number, line in numbered if line.strip()), default=0)
 
 
 def read_language_file(path: Path, options: ReadOptions, label: str, group: str | None) -> Table:
@@ -34,8 +35,7 @@ def read_language_file(path: Path, options: ReadOptions, label: str, group: str 
 def read_parallel(path: Path, labels: Path, options: ReadOptions) -> Table:
     if is_table(path):
         raise LidwhError("--labels goes with a file of one text a line, and this is a table.")
-    with reading(labels):
-        label_count = count_lines(labels, options.encoding)
+    label_count = count_lines(labels, options.encoding)
     if (count := count_lines(path, options.encoding)) != label_count:
         raise LidwhError(f"it has {count:,} lines, and {labels} has {label_count:,}.")
     rows = zip(_texts(path, options.encoding), read_lines(labels, options.encoding), strict=False)

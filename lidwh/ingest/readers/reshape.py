@@ -24,13 +24,10 @@ from lidwh.languages.labels import is_language, parse_label
 _TEXT_PREFIX = re.compile(r"^(sentence|text)[_ .-]", re.IGNORECASE)  # FLORES: sentence_eng_Latn
 
 
-def with_label(table: Table, label: str, options: ReadOptions) -> Table:
-    """Give every row this label, unless the table has labels of its own."""
-    if table.columns is None or options.label_column or positions(table.columns, LABEL_NAMES):
-        return table
+def with_label(table: Table, label: str) -> Table:
     batches = (each.append_column("label", pa.repeat(label, len(each))) for each in table.batches)
     return Table(
-        [*table.columns, "label"], batches, "texts from a column, and labels from the path"
+        [*(table.columns or []), "label"], batches, "texts from a column, and labels from the path"
     )
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
+from lidwh.ingest.readers.columns import LABEL_NAMES, positions
 from lidwh.ingest.readers.folders import find_files, languages_in_paths
 from lidwh.ingest.readers.formats import has_labels_in_lines, is_table, read_table, reading
 from lidwh.ingest.readers.options import DatasetOptions
@@ -40,33 +41,40 @@ class Source:
         return self._samples(read_table(path, options))
 
     def _from_files(self) -> Batches:
-        root, files = fixed_part(self._path), find_files(self._path)
-        named = {root / file: each for file, each in languages_in_paths(files).items()}
-        lengths = {}
-        for file in named:
-            with reading(file):
-                if not (is_table(file) or has_labels_in_lines(file, self._options)):
-                    lengths[file] = count_lines(file, self._options.encoding)
+        root, options = fixed_part(self._path), self._options
+        files = find_files(self._path)
+        unlabelled = [file for file in files if not _has_labels(root / file, options)]
+        if labels := languages_in_paths(unlabelled):
+            files = sorted(set(files).difference(unlabelled).union(labels))
+        plain = [file for file in labels if not is_table(root / file)]
+        lengths = {file: count_lines(root / file, options.encoding) for file in plain}
         alike = Counter(lengths.values())
 
         def read(file: Path) -> Batches:
-            with reading(file):
+            with reading(path := root / file):
                 if file in lengths:
                     # Files of one length are taken for translations of one text.
                     group = f"of {lengths[file]}" if alike[lengths[file]] > 1 else None
-                    table = read_language_file(file, self._options, named[file], group)
+                    table = read_language_file(path, options, labels[file], group)
                 else:
-                    table = read_table(file, self._options)
-                    if file in named:
-                        table = with_label(table, named[file], self._options)
+                    table = read_table(path, options)
+                    table = with_label(table, labels[file]) if file in labels else table
                 yield from self._samples(table)
 
-        return join_files([partial(read, file) for file in named or (root / x for x in files)])
+        return join_files([partial(read, file) for file in files])
 
     def _samples(self, table: Table) -> Batches:
         layout, batches = select_samples(table, self._options)
         self.layouts[layout] = None
         return batches
+
+
+def _has_labels(path: Path, options: DatasetOptions) -> bool:
+    with reading(path):
+        if options.label_column or not is_table(path):
+            return bool(options.label_column) or has_labels_in_lines(path, options)
+        header = read_table(path, options).columns
+        return header is None or bool(positions(header, LABEL_NAMES))
 
 
 def join_files(readers: Sequence[Callable[[], Batches]]) -> Batches:
