@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import f1_score
 
+from lidwh import LidwhError
 from lidwh.warehouse.profiles import store_profile
 from lidwh.warehouse.store import Store
 from tests.helpers import (
@@ -269,3 +270,18 @@ def test_the_leaderboard_marks_ties_and_signs_its_tables(warehouse):
     assert warehouse.leaderboard() == board
     latex = cli("leaderboard", "--format", "latex").stdout.splitlines()
     assert latex[-1].startswith("% data:d@") and "|matching:aligned|" in latex[-1]
+
+
+def test_an_own_model_states_its_licence(warehouse, lid176, sentences):
+    def verdict():
+        return warehouse.recommend(commercial=True)["verdict"].to_pylist()
+
+    warehouse.ingest(lid176, sentences)
+    assert verdict() == ["out"]
+    warehouse.ingest([f"{lid176}+licence=non-commercial"], sentences)
+    assert verdict() == ["out"]
+    warehouse.ingest([f"{lid176}+licence=MIT"], sentences)
+    cli("thresholds", "--model", "lid.176")  # It brings the run up to date.
+    assert verdict() == ["best"] and len(warehouse.runs()) == 1
+    with pytest.raises(LidwhError, match="no option 'licence'"):
+        warehouse.ingest("cld2+licence=MIT", sentences)

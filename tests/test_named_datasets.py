@@ -16,7 +16,7 @@ from lidwh.ingest.datasets.hub_files import select_files
 from lidwh.ingest.datasets.registry import find_dataset
 from lidwh.ingest.datasets.sampling import nano_rows, sample_300
 from lidwh.ingest.prepare import prepare_dataset
-from lidwh.ingest.readers.options import ReadOptions
+from lidwh.ingest.readers.options import DatasetOptions
 from lidwh.warehouse.store import Store
 from tests.helpers import SENTENCES, blocks, cli, cli_rows, write_csv
 from tests.test_readers import parquet
@@ -123,7 +123,7 @@ def load(warehouse):
             Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
         store = Store(warehouse.path)
         store.create()
-        return stored(warehouse, prepare_dataset(store, spec, ReadOptions())["dataset"])
+        return stored(warehouse, prepare_dataset(store, spec, DatasetOptions())["dataset"])
 
     return load
 

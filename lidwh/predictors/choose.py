@@ -27,6 +27,10 @@ def choose_model(text: str, preprocess: str | None = None) -> Model:
     }
     with redirect_stdout(sys.stderr):  # The user's own module may print as it loads.
         model = _locate(alias, target, options)
+    # A licence changes no answer, so it is no part of the model's name or of a run's identity.
+    can_be_stated = model.info.licence == "unknown" and "licence" not in model.info.options
+    if licence := options.pop("licence", "") if can_be_stated else "":
+        where["licence"] = licence
     model = replace(
         model,
         options=parse_options(model.info, options),
@@ -44,7 +48,7 @@ def choose_model(text: str, preprocess: str | None = None) -> Model:
     model = model.fetch()
     if model.info.predictor == FASTTEXT.predictor:
         read_layout(model.files[0])
-    return model
+    return replace(model, info=replace(model.info, licence=licence)) if licence else model
 
 
 def _locate(alias: str | None, target: str, options: dict[str, str]) -> Model:

@@ -19,6 +19,9 @@ def recommend(
         "recommendations",
         max_latency_ms=max_latency_ms,
         max_memory_mb=max_memory_mb,
-        barred_licences=[*exclude_licences, *["-NC"] * commercial],
+        barred_licences=[
+            *exclude_licences,
+            *["-NC", "non-commercial", "noncommercial"] * commercial,
+        ],
     )
     return table.replace_schema_metadata({"description": scope.describe()})
