@@ -17,7 +17,7 @@ import pyarrow as pa
 from benchmarks.measure import LIDWH, run
 from lidwh.exchange.table_import import store_import
 from lidwh.ingest.prepare import prepare_dataset
-from lidwh.ingest.readers.options import ReadOptions
+from lidwh.ingest.readers.options import DatasetOptions
 from lidwh.warehouse.catalog import current_datasets
 from lidwh.warehouse.datasets import read_samples
 from lidwh.warehouse.store import Store
@@ -88,7 +88,7 @@ def runs(scratch, data):
         store.create()
         for number in range(datasets):
             source = draw(data, scratch / f"d{number}.parquet", number)
-            dataset = prepare_dataset(store, str(source), ReadOptions())
+            dataset = prepare_dataset(store, str(source), DatasetOptions())
             for model in range(20):
                 add_made_up_run(store, dataset, model)
     time_leaderboard(large.root, data)

@@ -81,8 +81,10 @@ def reuse_run(store: Store, wanted: Record) -> str | None:
         folder = store.runs_folder(wanted) / rival["run_id"]
         if rival["top_k"] >= wanted["top_k"] and is_intact(folder, "run"):
             # A copy of the weights does not take the place of the file that was ingested.
-            is_a_copy = rival["origin"] != wanted["origin"] and local_path(rival["origin"])
-            place = () if is_a_copy else ("origin", "spec")
+            has_moved = rival["origin"] != wanted["origin"] and not local_path(rival["origin"])
+            # A stated licence is in the spec, by which the run is brought up to date.
+            is_restated = rival["licence"] != wanted["licence"]
+            place = ("origin", "spec") if has_moved or is_restated else ()
             choose(folder, "run", {name: wanted[name] for name in (*place, *_DESCRIPTION)})
             return str(rival["run_id"])
     return None
