@@ -1,15 +1,23 @@
 """Transfers with the Hugging Face Hub, with failures that give their true cause."""
 
+import logging
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
+from http import HTTPStatus
+from importlib import import_module
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
+from urllib.parse import quote
 
 from lidwh.errors import LidwhError
 
-ANSWER_SECONDS = 5
+log = logging.getLogger(__name__)
+
+Result = TypeVar("Result")
 
 _COMMIT = re.compile(r"[0-9a-f]{7,40}")
 
@@ -19,7 +27,7 @@ class HubError(LidwhError):
 
 
 class AccessError(HubError):
-    """The repository is gated or private."""
+    """The repository is gated or private, or the token is not accepted."""
 
 
 class Snapshot(NamedTuple):
@@ -46,51 +54,78 @@ class Repository:
         cache = Path(constants.HF_HUB_CACHE, "--".join([f"{self.kind}s", *self.name.split("/")]))
         reference = cache / "refs" / self.revision
         commit = reference.read_text() if reference.is_file() else self.revision
-        folder = cache / "snapshots" / commit
-        found = folder.is_dir() and all((folder / name).exists() for name in filenames)
-        return Snapshot(folder, commit) if found else None
+        folders = cache.glob(f"snapshots/{commit}*") if _COMMIT.fullmatch(commit) else []
+        whole = (each for each in folders if all((each / name).exists() for name in filenames))
+        return next((Snapshot(folder, folder.name) for folder in whole), None)
 
     def download(self, filenames: Sequence[str]) -> Snapshot:
         """Fetch some files. A pinned revision that is in the cache needs no network."""
-        import huggingface_hub as hub
-
         cached = self.cached(filenames)
         if cached and _COMMIT.fullmatch(self.revision):
             return cached
-        where: dict[str, Any] = {"repo_type": self.kind, "revision": self.revision}
         try:
-            with self.explained():
-                for filename in filenames:
-                    # The download retries for a long time, and then blames the connection for
-                    # any refusal. One request of our own fails quickly and keeps the answer.
-                    url = hub.hf_hub_url(self.name, filename, **where)
-                    hub.get_hf_file_metadata(url, timeout=ANSWER_SECONDS)
-                    path = Path(hub.hf_hub_download(self.name, filename, **where))
-                    folder = path.parents[filename.count("/")]
-                    where["revision"] = folder.name  # Every file from one commit.
+            return self._get(partial(self._download, filenames))
         except HubError:
             if cached is None:
                 raise
             return cached
+
+    def _download(self, filenames: Sequence[str], token: bool | None) -> Snapshot:
+        import huggingface_hub as hub
+
+        # This also fails quickly where there is no hub, which a download does not.
+        commit = self._list(token).commit
+        # The client takes no short hash. A branch goes by its name, which the cache remembers.
+        revision = commit if _COMMIT.fullmatch(self.revision) else self.revision
+        for name in filenames:
+            where: dict[str, Any] = {"repo_type": self.kind, "revision": revision, "token": token}
+            path = _despite_server_errors(partial(hub.hf_hub_download, self.name, name, **where))
+            folder = Path(path).parents[name.count("/")]
+            revision = folder.name  # Every file from one commit.
         return Snapshot(folder, folder.name)
 
     def listing(self) -> Listing:
         """The repository's files. Without the hub, those in the local cache."""
-        import huggingface_hub as hub
-
         try:
-            with self.explained():
-                info = hub.repo_info(
-                    self.name, revision=self.revision, repo_type=self.kind, timeout=ANSWER_SECONDS
-                )
+            return self._get(self._list)
         except HubError:
             # Part of a model fails to load, but part of a dataset would give wrong scores.
             if self.kind != "model" or not (cached := self.cached()):
                 raise
             return Listing(cached.commit, sorted(path.name for path in cached.folder.iterdir()), {})
-        card = getattr(info, "card_data", None)
-        files = sorted(file.rfilename for file in getattr(info, "siblings", None) or [])
-        return Listing(str(info.sha), files, card.to_dict() if card else {})
+
+    def _list(self, token: bool | None) -> Listing:
+        """As `repo_info` does, but it waits out a 429 or a 503."""
+        from huggingface_hub import constants
+
+        utils = import_module("huggingface_hub.utils")  # It does not declare what it exports.
+        place = f"{self.kind}s/{quote(self.name)}/revision/{quote(self.revision, safe='')}"
+        response = utils.http_backoff(
+            "GET",
+            f"{constants.ENDPOINT}/api/{place}",
+            headers=utils.build_hf_headers(token=token),
+            timeout=constants.HF_HUB_ETAG_TIMEOUT,
+            retry_on_exceptions=(),
+        )
+        utils.hf_raise_for_status(response)
+        info = response.json()
+        files = sorted(file["rfilename"] for file in info.get("siblings") or [])
+        return Listing(info["sha"], files, info.get("cardData") or {})
+
+    def _get(self, request: Callable[[bool | None], Result]) -> Result:
+        """The hub refuses a bad token even where it needs none, so ask once more without it."""
+        from huggingface_hub import errors, get_token
+
+        with self.explained():
+            try:
+                return request(None)
+            except errors.HfHubHTTPError as error:
+                if error.response.status_code == HTTPStatus.UNAUTHORIZED and get_token():
+                    with suppress(errors.HfHubHTTPError):
+                        result = request(False)
+                        log.warning(f"The hub refused your token, but {self.name} needs none.")
+                        return result
+                raise
 
     def upload(self, folder: Path, *, public: bool) -> str:
         """Open a pull request on a dataset, or commit to a Space. Return the page's address."""
@@ -129,24 +164,46 @@ class Repository:
         try:
             yield
         except Exception as error:
-            failure = HubError
-            if isinstance(error, errors.GatedRepoError):
-                page = f"{constants.ENDPOINT}/{'datasets/' * (self.kind == 'dataset')}{self.name}"
-                failure = AccessError
-                cause = f"it is gated. Accept its terms at {page}, then run `hf auth login`"
-            elif isinstance(error, errors.RepositoryNotFoundError):
-                failure = AccessError
-                cause = (
-                    "it does not exist, or it is private. "
-                    "Ask its owners for access, then run `hf auth login`"
-                )
-            elif isinstance(error, errors.HfHubHTTPError):
-                status = f"{error.response.status_code} {error.response.reason_phrase}"
-                cause = f"the server answered HTTP {status} for {error.response.url.path}"
-            elif isinstance(error, errors.OfflineModeIsEnabled):
-                cause = "HF_HUB_OFFLINE is set"
-            else:
-                cause = f"{type(error).__name__}: {str(error.__cause__ or error).rstrip('.')}"
+            # A download blames the connection for most refusals, and has the true one inside.
+            is_wrapped = isinstance(error, errors.LocalEntryNotFoundError)
+            inner = (is_wrapped and error.__cause__) or error
+            failure, cause = self._cause(inner)
+            said = " ".join((getattr(inner, "server_message", None) or "").split())
             raise failure(
                 f"Cannot {action} {self.name} at {constants.ENDPOINT}: {cause}."
+                + f' The hub says: "{said[:500]}"' * bool(said)
             ) from error
+
+    def _cause(self, error: BaseException) -> tuple[type[HubError], str]:
+        from huggingface_hub import constants, errors
+
+        log_in = "run `hf auth login`"
+        if isinstance(error, errors.GatedRepoError):
+            page = f"{constants.ENDPOINT}/{'datasets/' * (self.kind == 'dataset')}{self.name}"
+            return AccessError, f"it is gated. Accept its terms at {page}, then {log_in}"
+        if isinstance(error, errors.RepositoryNotFoundError):
+            advice = f"Ask its owners for access, then {log_in}"
+            return AccessError, f"it does not exist, or it is private. {advice}"
+        if isinstance(error, errors.HfHubHTTPError):
+            response = error.response
+            if response.status_code == HTTPStatus.UNAUTHORIZED:
+                return AccessError, f"your token is not accepted. To replace it, {log_in}"
+            status = f"{response.status_code} {response.reason_phrase}"
+            return HubError, f"the server answered HTTP {status} for {response.url.path}"
+        if isinstance(error, errors.OfflineModeIsEnabled):
+            return HubError, "HF_HUB_OFFLINE is set"
+        return HubError, f"{type(error).__name__}: {str(error.__cause__ or error).rstrip('.')}"
+
+
+def _despite_server_errors(download: Callable[[], Result]) -> Result:
+    """The client tries again after any passing fault but a 5xx for the file's content."""
+    from huggingface_hub import errors
+
+    for seconds in (1, 2, 4, 8):
+        try:
+            return download()
+        except errors.HfHubHTTPError as error:
+            if not error.response.is_server_error:
+                raise
+        time.sleep(seconds)
+    return download()

@@ -1,5 +1,6 @@
 import importlib.util
 import os
+import re
 import sys
 from pathlib import Path
 
@@ -44,6 +45,24 @@ def hub(tmp_path, monkeypatch):
         monkeypatch.setenv("LIDWH_GITHUB_ENDPOINT", server.url)
         monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
         monkeypatch.setenv("HF_HUB_DISABLE_XET", "1")
-        for name in ("HF_TOKEN", "HF_HUB_OFFLINE", "HF_HUB_CACHE"):
+        for name in ("HF_TOKEN", "HF_HUB_OFFLINE", "HF_HUB_CACHE", "HF_HUB_ETAG_TIMEOUT"):
             monkeypatch.delenv(name, raising=False)
         yield server
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return refuse_unexpected_skip((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return refuse_unexpected_skip((yield))
+
+
+def refuse_unexpected_skip(report):
+    """Where LIDWH_EXPECTED_SKIPS is set, a skip whose reason does not match it is a failure."""
+    expected = os.environ.get("LIDWH_EXPECTED_SKIPS")
+    if expected and report.skipped and not re.search(expected, reason := report.longrepr[2]):
+        report.outcome, report.longrepr = "failed", f"Not expected here. {reason}"
+    return report

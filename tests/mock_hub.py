@@ -6,12 +6,15 @@ import json
 import re
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import unquote, urlsplit
+from pathlib import PurePosixPath
+from urllib.parse import parse_qs, unquote, urlsplit
 
 MAIN = "a" * 40
 
 _RESOLVE = re.compile(r"/(?:datasets/)?([^/]+/[^/]+)/resolve/([^/]+)/(.+)")
-_INFO = re.compile(r"/api/(?:models|datasets)/([^/]+/[^/]+)(?:/revision/.+)?")
+_INFO = re.compile(r"/api/(?:models|datasets)/([^/]+/[^/]+)(?:/revision/(.+))?")
+_TREE = re.compile(r"/api/datasets/([^/]+/[^/]+)/tree/[^/]+/?(.*)")
+_PATHS = re.compile(r"/api/datasets/([^/]+/[^/]+)/paths-info/.+")
 _RAW = re.compile(r"/([^/]+/[^/]+)/([0-9a-f]{40})/(.+)")
 
 
@@ -21,7 +24,9 @@ class MockHub(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.repositories = {}  # name -> (commit, {filename: bytes})
         self.cards = {}
-        self.refusals = {}  # name -> (status, error code)
+        self.refusals = {}  # name -> (status, error code), and perhaps a message
+        self.hiccups = {}  # (method, end of a path) -> the statuses of its next answers
+        self.bad_token = None
         self.requests = []
 
     def add(self, repository, files, commit=MAIN):
@@ -47,11 +52,31 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         path = unquote(urlsplit(self.path).path)
         self.server.requests.append((self.command, path))
-        for name, (status, code) in self.server.refusals.items():
+        if self.headers.get("Authorization") == f"Bearer {self.server.bad_token}":
+            return self.fail(401, None, "Invalid credentials in Authorization header")
+        for name, refusal in self.server.refusals.items():
             if f"/{name}/" in f"{path}/":
-                return self.fail(status, code)
+                return self.fail(*refusal)
+        for (method, end), statuses in self.server.hiccups.items():
+            if statuses and self.command == method and path.endswith(end):
+                return self.fail(statuses.pop(), None)
+        if match := _TREE.fullmatch(path):
+            inside = f"{match[2]}/".lstrip("/")
+            is_deep = "recursive=true" in self.path.lower()
+            found = [
+                entry
+                for name, entry in self.entries(match[1]).items()
+                if name.startswith(inside) and (is_deep or "/" not in name.removeprefix(inside))
+            ]
+            return (
+                self.reply(200, json.dumps(found).encode())
+                if found
+                else self.fail(404, "EntryNotFound")
+            )
         if (match := _INFO.fullmatch(path)) and match[1] in self.server.repositories:
             commit, files = self.server.repositories[match[1]]
+            if match[2] not in (None, "main") and not commit.startswith(match[2]):
+                return self.fail(404, "RevisionNotFound")
             info = {
                 "id": match[1],
                 "sha": commit,
@@ -64,14 +89,30 @@ class Handler(BaseHTTPRequestHandler):
         if not match or match[1] not in self.server.repositories:
             return self.fail(404, "RepoNotFound")
         commit, files = self.server.repositories[match[1]]
-        if match[2] != "main" and not commit.startswith(match[2]):
+        if match[2] not in ("main", commit):  # The client's guide asks for the full hash.
             return self.fail(404, "RevisionNotFound")
         if match[3] not in files:
             return self.fail(404, "EntryNotFound")
         etag = hashlib.sha256(files[match[3]]).hexdigest()
-        return self.reply(200, files[match[3]], {"X-Repo-Commit": commit, "ETag": f'"{etag}"'})
+        headers = {"X-Repo-Commit": commit, "ETag": f'"{etag}"'}
+        if span := re.fullmatch(r"bytes=(\d+)-(\d+)", self.headers.get("Range", "")):
+            return self.reply(206, files[match[3]][int(span[1]) : int(span[2]) + 1], headers)
+        return self.reply(200, files[match[3]], headers)
 
     do_HEAD = do_GET
+
+    def entries(self, repository):
+        _, files = self.server.repositories[repository]
+        folders = {str(folder) for name in files for folder in PurePosixPath(name).parents} - {"."}
+        return {
+            name: {
+                "type": "directory" if name in folders else "file",
+                "path": name,
+                "size": len(files.get(name, b"")),
+                "oid": hashlib.sha1(files.get(name, b"")).hexdigest(),
+            }
+            for name in sorted({*files, *folders})
+        }
 
     def do_POST(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
@@ -81,6 +122,9 @@ class Handler(BaseHTTPRequestHandler):
             server.created = json.loads(body)
             name = f"{server.created['organization']}/{server.created['name']}"
             answer = {"url": f"{server.url}/spaces/{name}"}
+        elif match := _PATHS.fullmatch(path):
+            asked, entries = parse_qs(body.decode())["paths"], self.entries(match[1])
+            answer = [entries[name] for name in asked if name in entries]
         elif "/preupload/" in path:
             files = json.loads(body)["files"]
             answer = {
@@ -100,9 +144,10 @@ class Handler(BaseHTTPRequestHandler):
             )
         self.reply(200, json.dumps(answer).encode())
 
-    def fail(self, status, code):
-        body = json.dumps({"error": code}).encode()
-        self.reply(status, body, {"X-Error-Code": code} if code else {})
+    def fail(self, status, code, message=None):
+        headers = {"X-Error-Code": code, "X-Error-Message": message}
+        body = json.dumps({"error": message}).encode()
+        self.reply(status, body, {name: value for name, value in headers.items() if value})
 
     def reply(self, status, body, headers=None):
         self.send_response(status)

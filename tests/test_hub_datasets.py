@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import cli, cli_rows
+from tests.helpers import cli, cli_rows, write_fasttext
 
 REVISION = "6908db2a27c296158da7e69782d15df911652184"
 UDHR = (
@@ -35,7 +35,7 @@ def assert_fails_with(cause):
 
 @pytest.mark.parametrize(
     ("status", "code", "cause"),
-    [(403, None, "HTTP 403"), (503, None, "HTTP 503"), (401, "GatedRepo", "it is gated")],
+    [(403, None, "HTTP 403"), (401, "GatedRepo", "it is gated")],
 )
 def test_a_refusal_gives_its_true_cause(hub, status, code, cause):
     hub.refusals["cis-lmu/udhr-lid"] = (status, code)
@@ -50,7 +50,36 @@ def test_a_hub_that_does_not_answer(hub, monkeypatch, listens, cause):
         if listens:
             silent.listen()
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{silent.getsockname()[1]}")
+        monkeypatch.setenv("HF_HUB_ETAG_TIMEOUT", "1")
         assert_fails_with(cause)
+
+
+def test_the_hubs_own_explanation_is_kept(hub):
+    hub.add("cis-lmu/udhr-lid", {"udhr-lid.csv": UDHR}, REVISION)
+    said = "Enable access to gated repositories in the settings of this token."
+    hub.refusals["udhr-lid/resolve"] = (403, None, said)  # Only its files are refused.
+    assert_fails_with(said)
+
+
+def test_a_busy_hub_is_asked_again(hub):
+    hub.add("cis-lmu/udhr-lid", {"udhr-lid.csv": UDHR}, REVISION)
+    hub.hiccups = {
+        ("GET", REVISION): [503, 429],
+        ("HEAD", ".csv"): [503, 429],
+        ("GET", ".csv"): [503, 429],
+    }
+    assert cli_rows(*INGEST)[0]["samples"] == 3
+    assert not any(hub.hiccups.values())
+
+
+def test_a_short_revision_is_resolved_and_then_found_in_the_cache(hub):
+    hub.add("me/d", {"test.csv": "text,lang\nGuten Tag,de\n"}, REVISION)
+    cli("ingest", "-m", "cld2", "-d", f"d=hf:me/d+revision={REVISION[:7]}")
+    hub.add("me/m", {"m.bin": write_fasttext("m.bin", ["de"]).read_bytes()}, REVISION)
+    predict = ("predict", "-m", f"hf:me/m+file=m.bin+revision={REVISION[:7]}", "Tag")
+    cli(*predict)
+    hub.refusals["me/m"] = (403, None)
+    assert cli_rows(*predict)[0]["language"] == "deu"
 
 
 def test_a_local_copy(hub):

@@ -12,7 +12,6 @@ import pytest
 
 from lidwh import LidwhError
 from lidwh.hub import Repository
-from lidwh.ingest.datasets.hub_files import select_files
 from lidwh.ingest.datasets.registry import find_dataset
 from lidwh.ingest.datasets.sampling import nano_rows, sample_300
 from lidwh.ingest.prepare import prepare_dataset
@@ -73,7 +72,10 @@ def test_every_hub_dataset_in_its_layout(hub, warehouse):
     assert revisions == commits
 
 
-def test_a_private_set_is_rebuilt_under_another_name(hub):
+@pytest.mark.parametrize("token", ["", "hf_expired"])
+def test_a_private_set_is_rebuilt_under_another_name(hub, monkeypatch, token):
+    monkeypatch.setenv("HF_TOKEN", token)
+    hub.bad_token = "hf_expired"
     lines = [json.dumps({"sl": "en", "tl": "ar-MA", "src": "x", "trg": f"{n}"}) for n in range(310)]
     few = json.dumps({"sl": "bem", "tl": "en", "src": "x", "trg": "y"})
     serve(
@@ -84,35 +86,24 @@ def test_a_private_set_is_rebuilt_under_another_name(hub):
     [row] = cli_rows("ingest", "--model", "cld2", "--dataset", "smolsent_300")
     assert (row["dataset"], row["samples"], row["languages"]) == ("smolsent_300_rebuilt", 300, 1)
     message = cli("ingest", "--model", "cld2", "--dataset", "bibles_300", status=1).stderr
-    assert "Ask its owners for access" in message and "bibles_300_rebuilt=PATH" in message
+    assert ("token is not accepted" if token else "Ask its owners for access") in message
+    assert "bibles_300_rebuilt=PATH" in message
 
 
 def test_any_hub_dataset_and_the_docs_own_entry(hub, warehouse):
-    hub.add(
-        "me/news",
-        {"a/x.csv": "text,lang\nno,de\n", "b/held-out.parquet": table("headline", "code")},
-    )
-    hub.cards["me/news"] = {
-        "configs": [
-            {"config_name": "a", "data_files": "a/*"},
-            {"config_name": "b", "data_files": [{"split": "dev", "path": "b/held-*"}]},
-        ]
-    }
+    card = """---
+configs:
+- {config_name: a, data_files: "a/*"}
+- {config_name: b, data_files: [{split: dev, path: "b/held-*"}]}
+---"""
+    files = {"a/x.parquet": table("text", "lang"), "b/held-out.parquet": table("headline", "code")}
+    hub.add("me/news", files | {"README.md": card})
     assert "'a', 'b'" in cli("ingest", "-m", "cld2", "-d", "hf:me/news", status=1).stderr
     Path("my_data.py").write_text(blocks("docs/datasets.md", "python")[0])
     spec = "hf:me/news+config=b+split=dev"
     columns = ["--text-column", "headline", "--label-column", "code"]
     cli("ingest", "-m", "cld2", "-d", spec, "-d", "my_data:NEWS", *columns)
     assert stored(warehouse, spec) == stored(warehouse, "news") == PAIRS
-
-
-def test_splits_by_file_name():
-    names = ["README.md", "train.csv", "valid.csv", "data/test-0.csv", "latest.csv"]
-    assert select_files(names, {}, None, None) == ["data/test-0.csv"]
-    assert select_files(names, {}, None, "validation") == ["valid.csv"]
-    assert select_files(["all.jsonl"], {}, None, None) == ["all.jsonl"]
-    with pytest.raises(LidwhError, match=r"no split 'test'.*'train'"):
-        select_files(names[:3], {}, None, None)
 
 
 @pytest.fixture

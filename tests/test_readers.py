@@ -13,8 +13,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from lidwh import LidwhError
-from lidwh.ingest.readers.options import ReadOptions
-from lidwh.ingest.readers.samples import read_file
+from lidwh.ingest.readers.options import DatasetOptions
+from lidwh.ingest.readers.sources import Source
 from lidwh.ingest.readers.table import MAX_TEXT_CHARACTERS
 
 ROWS = [
@@ -31,7 +31,7 @@ ROWS = [
 def read(name, content=None, **options):
     if content is not None:
         Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return pa.Table.from_batches(read_file(Path(name), ReadOptions(**options)))
+    return pa.Table.from_batches(Source(Path(name), DatasetOptions(**options)))
 
 
 def pairs(*arguments, **options):

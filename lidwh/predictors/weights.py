@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lidwh.errors import LidwhError
-from lidwh.hub import ANSWER_SECONDS, Repository
+from lidwh.hub import Repository
 
+_ANSWER_SECONDS = 10
 _TRANSFORMER_SUFFIXES = (".json", ".model", ".txt", ".safetensors", ".bin")
 
 
@@ -65,7 +66,7 @@ class GitHubWeights:
             host = os.environ.get("LIDWH_GITHUB_ENDPOINT", "https://raw.githubusercontent.com")
             url = f"{host}/{self.repository}/{self.commit}/{self.files[0]}"
             try:
-                with urllib.request.urlopen(url, timeout=ANSWER_SECONDS) as response:
+                with urllib.request.urlopen(url, timeout=_ANSWER_SECONDS) as response:
                     content = response.read()
             except OSError as error:
                 raise LidwhError(f"Cannot get {url}: {error}.") from error

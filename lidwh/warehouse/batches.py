@@ -42,11 +42,23 @@ def parquet_batches(
             yield from _cut(pa.concat_batches(held), rows, size)
 
 
+def table_batches(table: pa.Table) -> Iterator[pa.RecordBatch]:
+    for start in range(0, len(table), BATCH_ROWS):
+        # A slice of a table that was filtered or joined may be in a thousand pieces.
+        for batch in table.slice(start, BATCH_ROWS).combine_chunks().to_batches():
+            yield from _cut(_decoded(batch), BATCH_ROWS, BATCH_BYTES)
+
+
 def _decoded(batch: pa.RecordBatch) -> pa.RecordBatch:
     """A categorical column holds each value once, however many rows have it."""
     for place, kind in enumerate(batch.schema.types):
         if pa.types.is_dictionary(kind):
-            values = batch.column(place).dictionary_decode()
+            column = batch.column(place)
+            is_view = pa.types.is_string_view(
+                kind.value_type
+            )  # As in Polars. Arrow cannot take it.
+            known = column.dictionary.cast(pa.large_string()) if is_view else column.dictionary
+            values = known.take(column.indices)
             batch = batch.set_column(place, batch.schema.names[place], values)
     return batch
 

@@ -1,81 +1,93 @@
-"""Finds the files of one split in a dataset repository, by the hub's conventions.
+"""Asks the `datasets` library which files make a split, and how the card says to read them.
 
-The `datasets` library would do this too, but it reads the label `nan` as missing.
+The library is shown a folder of empty files with the repository's names. So nothing is downloaded
+to be looked at, a local copy is treated alike, and the library contacts no server.
 """
 
-import re
-from fnmatch import fnmatchcase
-from pathlib import Path
-from typing import Any
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Callable, Sequence
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
 
 from lidwh.errors import LidwhError, listing
 
-_DATA_FILE = re.compile(r"\.(csv|tsv|jsonl?|parquet|txt|xlsx)(\.(gz|bz2|xz|zst|zip))?$")
-_METADATA = {"dataset_infos.json", "dataset_info.json", "state.json", "requirements.txt"}
-_SPLIT_WORDS = {
-    "test": "test|testing|eval|evaluation",
-    "validation": "validation|valid|val|dev",
-    "train": "train|training",
-}
+_CARDS = ("README.md", ".huggingface.yaml", "dataset_infos.json")
+_ROW_CHOOSERS = ("filters", "nrows", "skiprows", "skipfooter", "comment")
 
 
-def select_files(
-    names: list[str],
-    card: dict[str, Any],
+class Split(NamedTuple):
+    files: list[str]
+    class_names: dict[str, list[str]]
+    column_names: list[str] | None = None  # For files with no header.
+    encoding: str = "utf-8"
+
+
+def find_split(
+    names: Sequence[str],
+    fetch: Callable[[list[str]], Path],
+    *,
     pattern: str | None,
     split: str | None,
-    config: str | None = None,
-) -> list[str]:
-    """Without a split: test if there is one, else the only one."""
-    data = [name for name in names if _DATA_FILE.search(name) and name not in _METADATA]
-    if pattern:
-        chosen = [name for name in data if fnmatchcase(name, pattern)]
-    else:
-        splits = _splits(data, _declared_files(card, config), split)
-        split = split or ("test" if "test" in splits or len(splits) != 1 else next(iter(splits)))
-        if split not in splits:
+    config: str | None,
+) -> Split:
+    """`fetch` returns a folder that has the given files. The default split is test, or the only."""
+    with tempfile.TemporaryDirectory() as scratch:
+        outline = Path(scratch, "repository").resolve()
+        _write_outline(outline, names)
+        if cards := [name for name in _CARDS if name in names]:
+            folder = fetch(cards)
+            for name in cards:
+                shutil.copyfile(folder / name, outline / name)
+        builder = _builder(outline, config, pattern)
+        splits = {str(name): files for name, files in builder.config.data_files.items()}
+        if pattern or (split is None and len(splits) == 1):
+            split = next(iter(splits))
+        if (split := split or "test") not in splits:
             raise LidwhError(f"It has no split {split!r}. Use +split= with {listing(splits)}.")
-        chosen = splits[split]
-    if not chosen:
-        raise LidwhError(f"It has no data file for {pattern or split!r} among {listing(names)}.")
-    if len(formats := {_DATA_FILE.findall(name)[0][0] for name in chosen}) > 1:
-        raise LidwhError(f"It has files as {listing(sorted(formats))}. Choose with +files=PATTERN.")
-    return chosen
+        files = [Path(file).relative_to(outline).as_posix() for file in splits[split]]
+    if chosen := [name for name in _ROW_CHOOSERS if getattr(builder.config, name, None)]:
+        raise LidwhError(
+            f"Its card leaves rows out with {listing(chosen)}. Load it with the datasets library, "
+            "and give that to lidwh in Python."
+        )
+    features = builder.info.features or {}
+    return Split(
+        files,
+        {name: each.names for name, each in features.items() if hasattr(each, "names")},
+        getattr(builder.config, "names", None) or getattr(builder.config, "column_names", None),
+        getattr(builder.config, "encoding", None) or "utf-8",
+    )
 
 
-def _declared_files(card: dict[str, Any], config: str | None) -> Any:
-    configs = {entry.get("config_name"): entry for entry in card.get("configs") or []}
-    if config is None and len(configs) > 1:
-        config = next((name for name, entry in configs.items() if entry.get("default")), "default")
-    if config is not None and config not in configs:
-        raise LidwhError(f"Choose a configuration with +config=. It has {listing(configs)}.")
-    entry: dict[str, Any] = configs[config] if config else next(iter(configs.values()), {})
-    return entry.get("data_files") or (entry.get("data_dir") and f"{entry['data_dir']}/*")
+def _write_outline(folder: Path, names: Sequence[str]) -> None:
+    folder.mkdir()
+    for name in map(PurePosixPath, names):
+        # The library refuses a folder that has a loading script, whose data may be fine.
+        if name.is_absolute() or ".." in name.parts or name.suffix == ".py":
+            continue
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).touch()
+        if name.suffix == ".zip":  # The one kind that it looks into, for a table of any format.
+            with zipfile.ZipFile(folder / name, "w") as archive:
+                archive.writestr("rows.csv", "")
 
 
-def _splits(data: list[str], declared: Any, wanted: str | None) -> dict[str, list[str]]:
-    def matching(patterns: str | list[str]) -> list[str]:
-        patterns = [patterns] if isinstance(patterns, str) else patterns
-        globs = [pattern.removeprefix("./").replace("**/", "*") for pattern in patterns]
-        return [name for name in data if any(fnmatchcase(name, glob) for glob in globs)]
+def _builder(folder: Path, config: str | None, pattern: str | None) -> Any:
+    import datasets
 
-    if isinstance(declared, list) and all(isinstance(entry, dict) for entry in declared):
-        return {entry["split"]: matching(entry["path"]) for entry in declared}
-    data = matching(declared) if declared else data
-    words = ({wanted: re.escape(wanted)} if wanted else {}) | _SPLIT_WORDS
-    named = {
-        split: [name for name in data if re.search(f"(?<![a-z])({word})(?![a-z])", name.lower())]
-        for split, word in words.items()
-    }
-    return {split: files for split, files in named.items() if files} or {"train": data}
+    try:
+        return datasets.load_dataset_builder(
+            str(folder), config, data_files=pattern, cache_dir=str(folder.with_name("cache"))
+        )
+    except Exception as error:
+        cause = " ".join(str(error).split("Example of usage")[0].split())
+        cause = cause.replace(f"{folder}/", "").replace(str(folder), "it").rstrip(".")
+        raise LidwhError(
+            f"Its files cannot be chosen: {cause}. Use +config=NAME or +files=PATTERN."
+        ) from error
 
 
-def local_files(path: Path, pattern: str | None, split: str | None) -> list[Path]:
-    """The files of a copy of the repository, of the folder that holds them, or one file."""
-    if not path.is_dir():
-        return [path]
-    files = [file.relative_to(path) for file in path.rglob("*") if file.is_file()]
-    names = sorted(file.as_posix() for file in files if not file.parts[0].startswith("."))
-    if pattern and not (path / pattern).parent.is_dir():
-        pattern = Path(pattern).name
-    return [path / name for name in select_files(names, {}, pattern, split)]
+def local_names(folder: Path) -> list[str]:
+    return sorted(x.relative_to(folder).as_posix() for x in folder.rglob("*") if x.is_file())

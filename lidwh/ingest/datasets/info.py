@@ -1,24 +1,20 @@
 """What is known about a named dataset without reading it, and the usual ways of reading one."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-import pyarrow as pa
-
 from lidwh.errors import LidwhError
-from lidwh.hub import Repository
-from lidwh.ingest.datasets.hub_files import local_files, select_files
-from lidwh.ingest.readers.formats import reading
+from lidwh.hub import Repository, Snapshot
+from lidwh.ingest.datasets.hub_files import Split, find_split, local_names
+from lidwh.ingest.readers.formats import read_table, reading
 from lidwh.ingest.readers.options import ReadOptions
-from lidwh.ingest.readers.samples import read_file, to_samples
+from lidwh.ingest.readers.samples import to_samples
 from lidwh.ingest.readers.sources import join_files
-from lidwh.ingest.readers.table import Table
+from lidwh.ingest.readers.table import Batches, Table, with_class_names
 from lidwh.languages.sources import PLAIN
 from lidwh.warehouse.summary import GROUP_NAMES
-
-Batches = Iterator[pa.RecordBatch]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,25 +54,56 @@ class HubDataset(DatasetInfo):
     group_column: str | None = None
 
     def open(self, local_copy: Path | None) -> tuple[Batches, str | None]:
-        if local_copy:
-            paths, commit = local_files(local_copy, self.files, self.split), None
+        if local_copy and not local_copy.is_dir():
+            folder, commit, split = local_copy.parent, None, Split([local_copy.name], {})
+        elif local_copy:
+            folder, commit, split = local_copy, None, self._local_split(local_copy)
         else:
-            repository = Repository(self.source, self.revision, "dataset")
-            if self.files and "*" not in self.files:
-                names = [self.files]
-            else:
-                _, listed, card = repository.listing()
-                names = select_files(listed, card, self.files, self.split, self.config)
-            folder, commit = repository.download(names)
-            paths = [folder / name for name in names]
+            (folder, commit), split = self._download()
+        readers = [partial(self._read, folder / name, split) for name in split.files]
+        return self.refine(join_files(readers)), commit
+
+    def _local_split(self, folder: Path) -> Split:
+        """The folder is a copy of the repository, or holds the files themselves."""
+        pattern = self.files
+        if pattern and not (folder / pattern).parent.is_dir():
+            pattern = Path(pattern).name
+        return find_split(
+            local_names(folder),
+            lambda _: folder,
+            pattern=pattern,
+            split=self.split,
+            config=self.config,
+        )
+
+    def _download(self) -> tuple[Snapshot, Split]:
+        repository = Repository(self.source, self.revision, "dataset")
+        if self.rows and self.files and "*" not in self.files:  # A file that we know.
+            return repository.download([self.files]), Split([self.files], {})
+        commit, names, _ = repository.listing()
+        pinned = replace(repository, revision=commit)
+        split = find_split(
+            names,
+            lambda cards: pinned.download(cards).folder,
+            pattern=self.files,
+            split=self.split,
+            config=self.config,
+        )
+        return pinned.download(split.files), split
+
+    def _read(self, path: Path, split: Split) -> Batches:
         options = ReadOptions(
             text_column=self.text_column,
             label_column=self.label_column,
             group_column=self.group_column,
+            encoding=split.encoding,
         )
-        return self.refine(
-            join_files([partial(read_file, path, options) for path in paths])
-        ), commit
+        with reading(path):
+            table = read_table(path, options, split.class_names)
+            if split.column_names and table.columns is None:
+                table = table._replace(columns=split.column_names)
+                table = with_class_names(table, split.class_names)
+            yield from to_samples(table, options)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -20,7 +20,7 @@ from lidwh.ingest.readers.columns import (
     language_share,
     positions,
 )
-from lidwh.ingest.readers.formats import is_text, read_head, read_table
+from lidwh.ingest.readers.formats import Input, is_text, read_head, read_table
 from lidwh.ingest.readers.options import PredictionOptions
 from lidwh.ingest.readers.printed import split_answer
 
@@ -35,12 +35,12 @@ class Answers(NamedTuple):
     id_title: str | None = None
 
 
-def read_answers(path: Path, options: PredictionOptions) -> Answers | None:
+def read_answers(path: Input, options: PredictionOptions) -> Answers | None:
     """None for a table that has gold labels too."""
     if options.label_column:
         return None
     names = (*filter(None, [options.prediction_column]), *PREDICTION_NAMES)
-    if is_text(path):
+    if isinstance(path, Path) and is_text(path):
         head = [re.split(r"[\t,;|]", line) for line in read_head(path, options)]
         titled = [cells for cells in head if positions(cells, (*names, *LABEL_NAMES))]
         if not titled or (len(titled[0]) == 1 and titled[0] is head[0]):

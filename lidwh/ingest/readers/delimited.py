@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from lidwh.errors import LidwhError
+from lidwh.formulas import unprotect
 from lidwh.ingest.readers.bytes import inner_name, read_lines
 from lidwh.ingest.readers.columns import language_share, named_roles
 from lidwh.ingest.readers.grid import Row, find_start, grid_table, is_blank
@@ -38,8 +39,14 @@ def read_delimited(path: Path, head: Sequence[str], options: ReadOptions) -> Tab
         quotes = separator != "\t" or _tsv_is_quoted(lines(), lines(), len(first_cells))
     spaced = all(cell.startswith(" ") for cell in first_cells[1:])  # As in "text, language".
     rows = _quoted(lines(), separator, spaced) if quotes else _split(lines(), separator)
+    if "sample_id" in first_cells:  # lidwh wrote it.
+        rows = ((number, list(map(unprotect, cells))) for number, cells in rows)
     advice = f"A text that holds {_SEPARATORS[separator]} or a line break must be in double quotes."
     return grid_table(rows, options, advice=advice)
+
+
+def is_named_as_delimited(path: Path) -> bool:
+    return inner_name(path).suffix.lower() in (".csv", ".tsv")
 
 
 def has_header(head: Sequence[str], options: ReadOptions) -> bool:
@@ -48,11 +55,7 @@ def has_header(head: Sequence[str], options: ReadOptions) -> bool:
 
 def _is_plain_text(path: Path, probe: Sequence[Row], options: ReadOptions) -> bool:
     rows = [cells for _, cells in probe if not is_blank(cells)]
-    if (
-        options.label_column
-        or options.text_names
-        or inner_name(path).suffix.lower() in (".csv", ".tsv")
-    ):
+    if options.label_column or options.text_names or is_named_as_delimited(path):
         return False
     if any(named_roles(cells, options) == 2 for cells in rows):
         return False

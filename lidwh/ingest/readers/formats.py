@@ -6,29 +6,35 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from lidwh.errors import LidwhError
+from lidwh.held import Held
 from lidwh.ingest.readers.bytes import inner_name, read_lines
+from lidwh.ingest.readers.columnar import read_arrow_file, read_parquet
 from lidwh.ingest.readers.columns import language_share
-from lidwh.ingest.readers.delimited import has_header, read_delimited
+from lidwh.ingest.readers.delimited import has_header, is_named_as_delimited, read_delimited
 from lidwh.ingest.readers.fasttext_lines import LABEL, read_fasttext_lines
+from lidwh.ingest.readers.frames import read_frame
 from lidwh.ingest.readers.jsonl import read_json
 from lidwh.ingest.readers.options import ReadOptions
-from lidwh.ingest.readers.parquet import read_parquet
-from lidwh.ingest.readers.table import Table
+from lidwh.ingest.readers.table import ClassNames, Table, with_class_names
+from lidwh.ingest.readers.tokens import has_tokens, read_tokens
 from lidwh.ingest.readers.workbook import read_workbook
+
+Input = Path | Held
 
 _HEAD_LINES = 200
 _PARQUET = (".parquet", ".pq")
+_ARROW = (".arrow", ".feather")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _JSON = (".jsonl", ".ndjson", ".json")
 
 
 def is_text(path: Path) -> bool:
     """Whether it is lines of cells, or plain lines."""
-    return inner_name(path).suffix.lower() not in (*_PARQUET, *_WORKBOOKS, *_JSON)
+    return inner_name(path).suffix.lower() not in (*_PARQUET, *_ARROW, *_WORKBOOKS, *_JSON)
 
 
 def is_table(path: Path) -> bool:
-    return not is_text(path) or inner_name(path).suffix.lower() in (".csv", ".tsv")
+    return not is_text(path) or is_named_as_delimited(path)
 
 
 def has_labels_in_lines(path: Path, options: ReadOptions) -> bool:
@@ -39,6 +45,7 @@ def has_labels_in_lines(path: Path, options: ReadOptions) -> bool:
     return (
         has_header(head[:1], options)
         or any(map(LABEL.search, head))
+        or has_tokens(path, read_head(path, options))
         or any(language_share(column) > 0.9 for column in columns)
     )
 
@@ -47,13 +54,20 @@ def read_head(path: Path, options: ReadOptions) -> list[str]:
     return list(itertools.islice(read_lines(path, options.encoding), _HEAD_LINES))
 
 
-def read_table(path: Path, options: ReadOptions) -> Table:
-    suffix = inner_name(path).suffix.lower()
+def read_table(source: Input, options: ReadOptions, class_names: ClassNames | None = None) -> Table:
+    if isinstance(source, Held):
+        return read_frame(source.value)
+    suffix = inner_name(source).suffix.lower()
     if suffix in _PARQUET:
-        return read_parquet(path)
+        return read_parquet(source, class_names or {})
+    if suffix in _ARROW:
+        return read_arrow_file(source, class_names or {})
     if suffix in _WORKBOOKS:
-        return read_workbook(path, options)
+        return with_class_names(read_workbook(source, options), class_names or {})
+    return with_class_names(_read_text(source, suffix, options), class_names or {})
 
+
+def _read_text(path: Path, suffix: str, options: ReadOptions) -> Table:
     head = read_head(path, options)
     first = next((line.strip() for line in head if line.strip()), None)
     if first is None:
@@ -63,8 +77,11 @@ def read_table(path: Path, options: ReadOptions) -> Table:
     if suffix in _JSON or first.startswith('{"'):
         return read_json(path, head, options)
     labelled = any(LABEL.search(line) and LABEL.sub("", line).strip() for line in head)
-    if labelled and suffix != ".csv" and not has_header(head, options):
-        return read_fasttext_lines(path, options)
+    if suffix != ".csv" and not has_header(head, options):
+        if labelled:
+            return read_fasttext_lines(path, options)
+        if has_tokens(path, head):
+            return read_tokens(path, head, options)
     return read_delimited(path, head, options)
 
 

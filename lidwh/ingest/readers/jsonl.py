@@ -6,6 +6,7 @@ from pathlib import Path
 
 from lidwh.errors import LidwhError
 from lidwh.ingest.readers.bytes import read_lines
+from lidwh.ingest.readers.grid import is_blank
 from lidwh.ingest.readers.json_shapes import rows_of
 from lidwh.ingest.readers.options import ReadOptions
 from lidwh.ingest.readers.table import Table, batch_rows, check_width
@@ -14,7 +15,7 @@ from lidwh.predictors.base import repair
 
 def read_json(path: Path, head: Sequence[str], options: ReadOptions) -> Table:
     """`head` is the file's first lines."""
-    lines = [line.strip() for line in head if line.strip()]
+    lines = [line.strip() for line in head if not is_blank([line])]
     is_one_a_line = len(lines) > 1 and lines[0].startswith("{") and lines[0].endswith("}")
     whole = None if is_one_a_line else _document_items(path, options)
 
@@ -42,12 +43,13 @@ def cell_text(value: object) -> str:
 
 def _line_items(path: Path, encoding: str) -> Iterator[dict[str, object]]:
     for number, line in enumerate(read_lines(path, encoding), 1):
-        if line.strip():
+        if not is_blank([line]):
             yield _as_object(_parse(line.lstrip("\ufeff"), number), f"line {number:,}")
 
 
 def _document_items(path: Path, options: ReadOptions) -> list[dict[str, object]]:
-    document = _parse("\n".join(read_lines(path, options.encoding)), 1)
+    lines = ("" if is_blank([line]) else line for line in read_lines(path, options.encoding))
+    document = _parse("\n".join(lines), 1)
     items = rows_of(document, options)
     return [_as_object(item, f"item {number:,}") for number, item in enumerate(items, 1)]
 

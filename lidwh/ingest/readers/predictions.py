@@ -5,7 +5,6 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -24,7 +23,7 @@ from lidwh.ingest.readers.columns import (
     gold_columns,
     positions,
 )
-from lidwh.ingest.readers.formats import read_table, reading
+from lidwh.ingest.readers.formats import Input, read_table, reading
 from lidwh.ingest.readers.options import PredictionOptions
 from lidwh.ingest.readers.printed import MAY_HOLD_A_SCORE, split_answer
 from lidwh.ingest.readers.reshape import with_nested
@@ -34,7 +33,7 @@ from lidwh.warehouse.summary import GROUP_NAMES
 
 
 def read_predictions(
-    path: Path,
+    path: Input,
     options: PredictionOptions,
     *,
     kept: Sequence[str] = (),

@@ -3,7 +3,6 @@
 import itertools
 import logging
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,7 +15,6 @@ from lidwh.ingest.readers.columns import (
     find_columns,
     language_share,
 )
-from lidwh.ingest.readers.formats import read_table, reading
 from lidwh.ingest.readers.options import ReadOptions
 from lidwh.ingest.readers.reshape import one_text_a_row, with_nested
 from lidwh.ingest.readers.table import MAX_TEXT_CHARACTERS, Table
@@ -27,11 +25,6 @@ log = logging.getLogger(__name__)
 
 MAX_LABELS = 20_000
 MAX_LABEL_CHARACTERS = 200
-
-
-def read_file(path: Path, options: ReadOptions) -> Iterator[pa.RecordBatch]:
-    with reading(path):
-        yield from to_samples(read_table(path, options), options)
 
 
 def to_samples(table: Table, options: ReadOptions) -> Iterator[pa.RecordBatch]:

@@ -1,8 +1,8 @@
-"""A user's file, pair of files, folder or glob to samples."""
+"""A user's file, pair of files, folder, glob or frame to samples."""
 
 import itertools
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -10,39 +10,38 @@ import pyarrow as pa
 
 from lidwh.ingest.readers.columns import LABEL_NAMES, positions
 from lidwh.ingest.readers.folders import find_files, languages_in_paths
-from lidwh.ingest.readers.formats import has_labels_in_lines, is_table, read_table, reading
+from lidwh.ingest.readers.formats import Input, has_labels_in_lines, is_table, read_table, reading
 from lidwh.ingest.readers.options import DatasetOptions
 from lidwh.ingest.readers.plain_lines import count_lines, read_language_file, read_parallel
 from lidwh.ingest.readers.reshape import with_label
 from lidwh.ingest.readers.samples import select_samples, within_limits
-from lidwh.ingest.readers.table import Table
+from lidwh.ingest.readers.table import Batches, Table
 from lidwh.paths import as_typed, fixed_part
-
-Batches = Iterator[pa.RecordBatch]
 
 
 class Source:
     """Iterate for the samples. `layouts` then says where texts and labels were found."""
 
-    def __init__(self, path: Path, options: DatasetOptions) -> None:
+    def __init__(self, path: Input, options: DatasetOptions) -> None:
         self._path = path
         self._options = options
         self.layouts: dict[str, None] = {}
 
     def __iter__(self) -> Batches:
         with reading(self._path):
-            samples = self._from_file() if self._path.is_file() else self._from_files()
-            yield from within_limits(samples, ["gold_label"])
+            yield from within_limits(self._read(), ["gold_label"])
 
-    def _from_file(self) -> Batches:
+    def _read(self) -> Batches:
         path, options = self._path, self._options
-        if options.labels:
+        if isinstance(path, Path) and not path.is_file():
+            return self._from_files(path)
+        if isinstance(path, Path) and options.labels:
             return self._samples(read_parallel(path, Path(as_typed(options.labels)), options))
         return self._samples(read_table(path, options))
 
-    def _from_files(self) -> Batches:
-        root, options = fixed_part(self._path), self._options
-        files = find_files(self._path)
+    def _from_files(self, pattern: Path) -> Batches:
+        root, options = fixed_part(pattern), self._options
+        files = find_files(pattern)
         unlabelled = [file for file in files if not _has_labels(root / file, options)]
         if labels := languages_in_paths(unlabelled):
             files = sorted(set(files).difference(unlabelled).union(labels))

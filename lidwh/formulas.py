@@ -1,0 +1,14 @@
+"""Keeps a spreadsheet from running a CSV cell as a formula, in a way that can be undone."""
+
+import re
+
+# A text that has apostrophes before such a start gets one more, so that none is lost on reading.
+_FORMULA = re.compile(r"'*[ \n]*[=+\-@\t\r]")
+
+
+def protect(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def unprotect(cell: str) -> str:
+    return cell.removeprefix("'") if _FORMULA.match(cell) else cell
