@@ -88,12 +88,19 @@ def test_import_from_the_hub_keeps_other_content_apart(hub, warehouse):
 
 
 def test_commonlid_loads_an_export(warehouse, sentences):
-    warehouse.ingest(["cld2", "cld2+best_effort"], sentences)
+    # Only a run by commonlid's protocol takes the path of its official row.
+    names = {
+        "cld2": "cld2+preprocess=nfc",
+        "cld2+preprocess=openlid": "cld2",
+        "cld2+best_effort": "cld2+best_effort",
+    }
+    warehouse.ingest(list(names), sentences)
     cli("export", "--commonlid", "--out", "out")
+    assert {path.name for path in Path("out/sentences").iterdir()} == set(names.values())
     frame = load_results(local_dir=Path("out"))
     board = warehouse.leaderboard(matching="exact").to_pylist()
     assert dict(zip(frame["model_id"], frame["macro_f1"], strict=True)) == {
-        r["model"]: r["macro_f1"] for r in board
+        names[r["model"]]: r["macro_f1"] for r in board
     }
 
     text = Path("out/sentences/cld2/predictions.jsonl").read_text()

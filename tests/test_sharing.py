@@ -43,7 +43,7 @@ def test_publish(hub, warehouse, sentences, monkeypatch, tmp_path):
     assert {row["file"]: row["bytes"] for row in planned} == {
         k: len(v) for k, v in hub.uploaded.items()
     }
-    assert json.loads(hub.uploaded["sentences/cld2/summary.json"])["n_samples"] == 8
+    assert json.loads(hub.uploaded["sentences/cld2+preprocess=nfc/summary.json"])["n_samples"] == 8
     sent = b"".join(hub.uploaded.values()).decode()
 
     cli("publish", "org/page", "--space")

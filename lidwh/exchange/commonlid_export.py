@@ -10,10 +10,17 @@ from lidwh.errors import LidwhError
 from lidwh.exchange.outputs import output_folder
 from lidwh.exchange.privacy import for_sharing
 from lidwh.exchange.writers import write_jsonl
+from lidwh.predictors.spec import format_options
 from lidwh.results.scope import Scope
 from lidwh.version import VERSION
 
 _WHOLE_RUNS = ("matching", "classes", "sets")
+# The models of commonlid 0.2.5, as it spells them, and how it prepares their texts.
+_OFFICIAL = {
+    **dict.fromkeys(["AfroLID", "cld2", "cld3", "fasttext", "funlangid"], "openlid"),
+    **dict.fromkeys(["GlotLID", "OpenLID-v2", "pyfranc"], "openlid"),
+    "commonlingua": "none",
+}
 
 
 def folder_name(name: str) -> str:
@@ -33,7 +40,7 @@ def export_commonlid(scope: Scope, path: Path) -> None:
 
 def _write_run(scope: Scope, root: Path) -> None:
     [run] = scope.runs
-    folder = root / folder_name(run["dataset"]) / folder_name(run["model"])
+    folder = root / folder_name(run["dataset"]) / folder_name(_model_id(scope))
     if folder.exists():
         raise LidwhError(f"Two runs would be written to {folder.relative_to(root)}.")
     folder.mkdir(parents=True)
@@ -41,6 +48,23 @@ def _write_run(scope: Scope, root: Path) -> None:
     (folder / "summary.json").write_text(summary + "\n")
     with (folder / "predictions.jsonl").open("w", encoding="utf-8") as file:
         write_jsonl(scope.stream("commonlid_predictions"), file)
+
+
+def _model_id(scope: Scope) -> str:
+    """commonlid's own name for a model is the path of its official row, so it must be earned."""
+    [run] = scope.runs
+    name: str = run["model"]
+    if run["library"].startswith("commonlid"):
+        return name
+    steps, changed = run["preprocessing"], scope.selection.changed()
+    plain = name.removesuffix(f"+preprocess={steps}")
+    official = next((each for each in _OFFICIAL if each.lower() == plain.lower()), None)
+    if official is None and not plain.startswith(("dspy:", "dspy_")):  # Our prompt is not theirs.
+        return name
+    settings = {key: getattr(scope.selection, key) for key in changed if key != "matching"}
+    if official and steps == _OFFICIAL[official] and not settings:
+        return official
+    return plain + format_options({"preprocess": steps} | settings)
 
 
 def _summary(scope: Scope) -> dict[str, Any]:
@@ -51,7 +75,7 @@ def _summary(scope: Scope) -> dict[str, Any]:
     provenance = ("run_id", "weights", "library", "options", "preprocessing")
     return {
         "schema_version": 3,
-        "model_id": run["model"],
+        "model_id": _model_id(scope),
         "dataset_id": run["dataset"],
         "dataset_revision": dataset["revision"] or run["dataset_id"],
         "commonlid_version": "",
