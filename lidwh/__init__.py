@@ -1,5 +1,6 @@
 """A results warehouse for language identification."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from lidwh.errors import LidwhError
@@ -7,15 +8,16 @@ from lidwh.version import VERSION
 
 if TYPE_CHECKING:
     from lidwh.api import Warehouse
+    from lidwh.scoring import score
 
 __version__ = VERSION
-__all__ = ["LidwhError", "Warehouse"]
+__all__ = ["LidwhError", "Warehouse", "score"]
+
+_MODULES = {"Warehouse": "lidwh.api", "score": "lidwh.scoring"}
 
 
 def __getattr__(name: str) -> object:
     # Imported on use, so that `lidwh --help` and the workers never load DuckDB.
-    if name == "Warehouse":
-        from lidwh.api import Warehouse
-
-        return Warehouse
+    if name in _MODULES:
+        return getattr(import_module(_MODULES[name]), name)
     raise AttributeError(f"module 'lidwh' has no attribute {name!r}")

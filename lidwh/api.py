@@ -4,7 +4,6 @@ Each method imports what it needs, so that a quick command loads little.
 """
 
 import logging
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -14,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from lidwh.errors import LidwhError
+from lidwh.held import Given, OneGiven, named, one_named
 from lidwh.ingest.readers.options import DatasetOptions, PredictionOptions
 from lidwh.keywords import known_keywords
 from lidwh.paths import Names, StrPath, as_list
@@ -80,8 +80,8 @@ class Warehouse:
     @known_keywords(DatasetOptions)
     def ingest(
         self,
-        model: Names,
-        dataset: Names | None = None,
+        model: Given,
+        dataset: Given | None = None,
         *,
         limit: int | None = None,
         seed: int = 0,
@@ -102,8 +102,8 @@ class Warehouse:
         with self._adding_runs():
             outcomes = ingest(
                 Runner(store=self._store, progress=progress, **how),  # type: ignore[arg-type]
-                as_list(model),
-                as_list(dataset),
+                named(model),
+                named(dataset),
                 preprocess=preprocess,
                 options=DatasetOptions(**read_options),
                 limit=limit,
@@ -116,18 +116,19 @@ class Warehouse:
     @known_keywords(PredictionOptions)
     def import_results(
         self,
-        source: StrPath,
+        source: OneGiven,
         *,
         model: str | None = None,
-        dataset: str | None = None,
+        dataset: OneGiven | None = None,
         **read_options: Any,
     ) -> "list[Outcome]":
         """Store a table of predictions, or commonlid's results from a folder or `hf:owner/name`."""
         from lidwh.exchange.importing import import_results
 
         options = PredictionOptions(**read_options)
+        target = one_named(dataset) if dataset is not None else None
         with self._adding_runs():
-            outcomes = import_results(self._store, os.fspath(source), model, dataset, options)
+            outcomes = import_results(self._store, one_named(source), model, target, options)
         self._name_doubts(outcome.dataset_id for outcome in outcomes)
         return outcomes
 
@@ -173,7 +174,7 @@ class Warehouse:
     def build(
         self,
         name: str,
-        source: StrPath | Sequence[StrPath | Mapping[str, Any]] = (),
+        source: Given = (),
         *,
         recipe: StrPath | None = None,
         overwrite: bool = False,
@@ -293,9 +294,9 @@ class Warehouse:
     @known_keywords(Selection)
     def compare(
         self,
-        a: StrPath,
-        b: StrPath,
-        dataset: Names | None = None,
+        a: OneGiven,
+        b: OneGiven,
+        dataset: Given | None = None,
         *,
         seed: int = 0,
         tolerance: float = 0.0,
@@ -307,14 +308,15 @@ class Warehouse:
 
         if selection.get("model"):
             raise LidwhError("compare takes its two models as a and b.")
+        models, datasets = named([one_named(a), one_named(b)]), named(dataset)
         with ExitStack() as stack:
             pairs = {}
-            for names in [[name] for name in as_list(dataset)] or [[]]:
+            for names in [[name] for name in datasets] or [[]]:
                 chosen = Selection(dataset=names, **selection)
-                scope, runs = stack.enter_context(self._up_to_date([a, b], chosen))
+                scope, runs = stack.enter_context(self._up_to_date(models, chosen))
                 pairs[runs[0]["dataset_id"]] = (scope, runs[0], runs[1])
             results = compare_all(list(pairs.values()), seed, tolerance, min_f1)
-        return results if len(as_list(dataset)) > 1 else results[0]
+        return results if len(datasets) > 1 else results[0]
 
     @known_keywords(Selection)
     def thresholds(
@@ -511,7 +513,7 @@ class Warehouse:
     @known_keywords()
     def predict(
         self,
-        model: StrPath,
+        model: OneGiven,
         texts: str | Iterable[str],
         *,
         top_k: int = 1,
@@ -521,5 +523,5 @@ class Warehouse:
         from lidwh.ingest.predict import predict
         from lidwh.predictors.choose import choose_model
 
-        chosen = choose_model(os.fspath(model), preprocess)
+        chosen = choose_model(one_named(model), preprocess)
         return predict(chosen, [texts] if isinstance(texts, str) else texts, top_k).read_all()

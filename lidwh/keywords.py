@@ -17,7 +17,9 @@ def known_keywords(*more: type) -> Callable[[Method[Arguments, Result]], Method[
     """Refuse a keyword that is neither the method's own nor a field of one of these classes."""
 
     def decorate(method: Method[Arguments, Result]) -> Method[Arguments, Result]:
-        own = list(inspect.signature(method).parameters.values())[1:]
+        own = [
+            each for each in inspect.signature(method).parameters.values() if each.name != "self"
+        ]
         known = [each.name for each in own if each.kind is not each.VAR_KEYWORD]
         known += [field.name for kind in more for field in fields(kind) if field.name not in known]
 

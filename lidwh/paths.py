@@ -3,8 +3,10 @@
 import glob
 import os.path
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+
+from lidwh.errors import LidwhError
 
 StrPath = str | os.PathLike[str]
 Names = StrPath | Sequence[StrPath]
@@ -15,6 +17,8 @@ _ESCAPED_BYTE = re.compile(r"\\x([89a-f][0-9a-f])")
 def as_list(names: Names | None) -> list[str]:
     if isinstance(names, str | os.PathLike):
         names = [names]
+    if isinstance(names, Mapping):
+        raise LidwhError("This takes stored names. Store data or a model with ingest first.")
     return [os.fspath(name) for name in names or []]
 
 

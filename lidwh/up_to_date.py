@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from lidwh.credentials import name_without_secrets
 from lidwh.errors import LidwhError, listing
 from lidwh.exchange.table_import import import_table
+from lidwh.held import Held
 from lidwh.ingest.datasets.registry import DEFAULT_DATASET
 from lidwh.ingest.ensembles import store_again
 from lidwh.ingest.job import choose_models, ingest, run_models, writing
@@ -42,6 +43,9 @@ def up_to_date_runs(store: Store, models: Sequence[str], selection: Selection) -
     if not models:
         only = _one_run(store, [], typed)
         models, typed = [only["model"]], [only["dataset_id"]]
+    is_held = any(isinstance(name, Held) for name in [*models, *typed])
+    if is_held and not store.is_writable():
+        raise LidwhError("The warehouse is read-only, so nothing new can be stored in it.")
     if not store.is_writable():
         log.warning("The warehouse is read-only, so its runs are used as they were stored.")
     if not store.is_writable() or all(_names_a_run(catalog, model) for model in models):
@@ -49,7 +53,7 @@ def up_to_date_runs(store: Store, models: Sequence[str], selection: Selection) -
 
     name = typed[0] if typed else _implied_dataset(catalog, models)
     with writing(store):
-        stored = dataset_named(catalog.current_datasets, name)
+        stored = None if isinstance(name, Held) else dataset_named(catalog.current_datasets, name)
         dataset = (
             refresh_dataset(store, stored)
             if stored
@@ -94,6 +98,8 @@ def _names_a_run(catalog: Catalog, name: str) -> bool:
 
 def _update(store: Store, name: str, dataset: str) -> str | None:
     """Return the id of a run that was made or checked. None leaves the name to be looked up."""
+    if isinstance(name, Held):
+        return _ingest(store, name, dataset)
     catalog = Catalog.open(store)
     if _names_a_run(catalog, name):
         return None

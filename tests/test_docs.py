@@ -25,6 +25,9 @@ def test_the_python_and_sql_examples(warehouse):
     # From a script with no main guard, as people write them.
     output = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
     assert output.stdout.count("cld2+best_effort") >= 1
+    assert "0.8333" in subprocess.check_output(
+        [sys.executable, "-c", blocks("docs/python.md", "python")[1]], text=True
+    )
     for query in "".join(blocks("docs/sql.md", "sql")).split(";")[:-1]:
         assert len(warehouse.sql(query)) > 0
 

@@ -169,3 +169,8 @@ def test_a_report_keeps_the_corrections_of_a_model_whose_name_it_shortens(wareho
     warehouse.report("r.html")
     page = Path("r.html").read_text()
     assert "macro F1 of 1.000" in page and "private" not in page
+
+
+def test_the_built_in_dataset_is_not_doubted_on_one_models_word(warehouse, caplog):
+    warehouse.ingest("cld2")
+    assert caplog.text == ""

@@ -1,6 +1,9 @@
 """Data and predictions in the shapes that people publish them in."""
 
 import json
+import os
+import pty
+import subprocess
 from pathlib import Path
 
 import pyarrow as pa
@@ -322,3 +325,68 @@ def test_the_news_as_one_file_a_language_scores_the_same(warehouse):
     warehouse.ingest("cld2", ["news.parquet", "files"])
     one, other = column(warehouse, "select [samples, accuracy, macro_f1] from leaderboard")
     assert one == pytest.approx(other, abs=1e-12) and one[0] == 12_800
+
+
+@pytest.mark.parametrize(
+    ("name", "line"),
+    [
+        ("a.txt", "{token}\t{label}"),
+        ("a.tsv", "{n}\t{token}\t{label}\tNOUN"),
+        ("a.conll", "{token} {label}"),
+        ("a.conllu", "{n}\t{token}\t_\tX\t_\t_\t0\troot\t_\tLang={label}|SpaceAfter=No"),
+    ],
+)
+def test_one_token_a_line(name, line):
+    sentences = [
+        [("Heute", "de"), ("#mood", "en"), ("text", "en")],
+        [("çok", "tr"), ("müde", "de")],
+    ]
+    lines = []
+    for number, tokens in enumerate(sentences):
+        rows = [line.format(n=n, token=token, label=x) for n, (token, x) in enumerate(tokens, 1)]
+        lines += [f"# sent_id = {number}", "# text = a, b", *rows, ""]
+    assert pairs(write(name, *lines)) == sorted(sentences[0] + sentences[1])
+    assert read(name)["group"] == [f"{name} 1"] * 3 + [f"{name} 2"] * 2
+
+
+def test_json_in_a_markdown_fence():
+    rows = [{"text": text, "lang": label} for text, label in ROWS]
+    assert pairs(write("a.json", "```json", json.dumps(rows), "```")) == sorted(ROWS)
+    assert pairs(write("a.jsonl", "```", *map(json.dumps, rows), "```")) == sorted(ROWS)
+
+
+def test_a_recipe_names_a_file_of_labels(warehouse):
+    write("r/x.txt", *(text for text, _ in ROWS))
+    write("r/y.txt", *(label for _, label in ROWS))
+    write("r/recipe.toml", 'sources = [{ dataset = "x.txt", labels = "y.txt" }]')
+    warehouse.build("b", recipe="r/recipe.toml")
+    assert sorted(column(warehouse, "select gold from samples where dataset = 'b'")) == sorted(
+        THREE[label] for _, label in ROWS
+    )
+
+
+def test_an_export_as_csv_reads_back_as_the_same_rows(warehouse):
+    texts = [
+        "@anna hello there",
+        "'@anna quoted",
+        "=1+1",
+        " - a list",
+        "'tis so",
+        "\x1b[31m red\x9b",
+    ]
+    rows = [*ROWS, *((text, "en") for text in texts)]
+    warehouse.ingest("cld2", write_csv("d.csv", rows))
+    warehouse.export("said.csv")
+    warehouse.export("rows.csv", "samples")
+    assert "'@anna hello" in Path("said.csv").read_text()
+    assert [text for text, _ in pairs("rows.csv")] == [text for text, _ in sorted(rows)]
+    assert pairs("d.csv") == sorted(rows)
+    assert warehouse.import_results("said.csv")[0].dataset == "d"
+    assert len(set(warehouse.leaderboard()["macro_f1"].to_pylist())) == 1
+
+    for output in ("csv", "json"):
+        screen, terminal = pty.openpty()
+        query = "select text from samples where text like '%red%'"
+        subprocess.run(["lidwh", "sql", query, "--format", output], stdout=terminal, check=True)
+        shown = os.read(screen, 9999).decode()
+        assert "[31m" in shown and not {"\x1b", "\x9b"} & set(shown)

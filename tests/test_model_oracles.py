@@ -1,5 +1,6 @@
 """Each model against its own library called directly, or against its description."""
 
+import json
 import random
 from pathlib import Path
 
@@ -97,9 +98,9 @@ def papluca():
         ("langid", langid),
         ("langdetect", langdetect),
         ("funlangid", funlangid),
-        pytest.param("lstm-lid", lstm, marks=pytest.mark.heavy),
-        pytest.param("lingua", lingua, marks=pytest.mark.heavy),
-        pytest.param("heliport", heliport, marks=pytest.mark.heavy),
+        ("lstm-lid", lstm),
+        ("lingua", lingua),
+        ("heliport", heliport),
         pytest.param("papluca", papluca, marks=pytest.mark.heavy),
     ],
 )
@@ -202,3 +203,25 @@ def test_batches_by_length_give_the_pipelines_answers():
     found = choose_model("own").load().predict(TEXTS)
     assert [guesses[0].label for guesses in found] == [each["label"] for each in expected]
     assert [g[0].score for g in found] == pytest.approx([e["score"] for e in expected], abs=1e-4)
+    one_by_one = choose_model("own+batch_size=1").load()
+    assert list(one_by_one._batches([[1], [2]])) == [[0], [1]]
+    assert [g[0].label for g in one_by_one.predict(TEXTS)] == [g[0].label for g in found]
+
+
+def test_an_xlm_r_tokenizer_whose_file_is_bpe_as_afrolids_is():
+    transformers = pytest.importorskip("transformers")
+    from tokenizers import Tokenizer, models, pre_tokenizers, trainers
+
+    model_files.write_transformer(folder := Path("own"))
+    bpe = Tokenizer(models.BPE(unk_token="<unk>"))
+    bpe.pre_tokenizer = pre_tokenizers.Metaspace()
+    special = ["<s>", "<pad>", "</s>", "<unk>"]
+    bpe.train_from_iterator(["der die das und"], trainers.BpeTrainer(special_tokens=special))
+    bpe.save(str(folder / "tokenizer.json"))
+    settings = {"tokenizer_class": "XLMRobertaTokenizer", "pad_token": "<pad>"}
+    (folder / "tokenizer_config.json").write_text(json.dumps(settings))
+    with pytest.raises(TypeError):
+        transformers.AutoTokenizer.from_pretrained(folder)
+    model = choose_model("own").load()
+    assert model._tokenizer("die und")["input_ids"] == bpe.encode("die und").ids
+    assert all(model.predict(["die und", "das"]))

@@ -141,8 +141,9 @@ def profile(
     source = lidwh.Warehouse(warehouse)
     table = source.profile(model, dataset, samples=samples, seconds=seconds, threads=threads)
     brief = ["model", "samples_per_second", "p50_ms", "p99_ms", "peak_memory_mb", "load_seconds"]
-    show(table, output, brief)
-    note(f"Measured on {table['hardware'][0]}; threads: {threads}.")
+    has_gpu = table["peak_gpu_memory_mb"].null_count < len(table)
+    show(table, output, brief + ["peak_gpu_memory_mb"] * has_gpu)
+    note(f"Measured on {max(table['hardware'].to_pylist(), key=len)}; threads: {threads}.")
 
 
 @options.scoring()

@@ -6,12 +6,12 @@ import re
 import shutil
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TextIO, cast
 
 import pyarrow as pa
 
 from lidwh.cli.options import Format
-from lidwh.cli.terminal import printable
+from lidwh.cli.terminal import Printable, printable
 from lidwh.exchange.writers import cell_text, plain_rows, write_csv, write_json
 
 log = logging.getLogger(__name__)
@@ -44,10 +44,11 @@ def show(
     if isinstance(table, pa.Table):
         is_whole = brief is None or output in (Format.CSV, Format.JSON)
         table = (table if is_whole else table.select(brief)).to_reader()
+    stdout = cast(TextIO, Printable()) if sys.stdout.isatty() else sys.stdout
     if output == Format.CSV:
-        write_csv(table, sys.stdout)
+        write_csv(table, stdout)
     elif output == Format.JSON:
-        write_json(table, sys.stdout)
+        write_json(table, stdout)
     else:
         {Format.TABLE: _terminal, Format.MARKDOWN: _markdown, Format.LATEX: _latex}[output](table)
 

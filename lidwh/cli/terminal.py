@@ -1,5 +1,6 @@
 """Notes and progress, on stderr."""
 
+import io
 import logging
 import re
 import sys
@@ -12,6 +13,13 @@ _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\ud
 
 def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+class Printable(io.TextIOBase):
+    """Standard output, for a format that would pass controls on to a terminal."""
+
+    def write(self, text: str) -> int:
+        return sys.stdout.write("\n".join(map(printable, text.split("\n"))))
 
 
 def note(message: str) -> None:

@@ -2,8 +2,7 @@
 
 import json
 import logging
-import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +16,11 @@ from lidwh.curation.encoders import load_encoder
 from lidwh.curation.extras import require_extras
 from lidwh.curation.merge import other_columns
 from lidwh.curation.recipe import Recipe, read_recipe
-from lidwh.curation.sources import check_name, check_replacement, store_inputs
+from lidwh.curation.sources import check_name, check_replacement, store_inputs, without_frames
 from lidwh.curation.steps import Build, run_steps
 from lidwh.curation.workspace import Workspace
 from lidwh.errors import LidwhError, listing
+from lidwh.held import Given
 from lidwh.ingest.job import writing
 from lidwh.ingest.versions import commit_version, lineage_of
 from lidwh.languages.sources import PLAIN
@@ -41,7 +41,7 @@ _LEAST_MEMORY_MB = 100
 def build(
     store: Store,
     name: str,
-    source: StrPath | Sequence[Any],
+    source: Given,
     recipe_file: StrPath | None,
     options: Mapping[str, Any],
     overwrite: bool,
@@ -50,11 +50,11 @@ def build(
     """`options` are a recipe's keys, and take precedence over the file's."""
     if memory_mb < _LEAST_MEMORY_MB:
         raise LidwhError(f"A build needs at least {_LEAST_MEMORY_MB} MB of memory.")
-    if source:
-        sources = [source] if isinstance(source, str | os.PathLike) else source
+    sources, frames = without_frames(source)
+    if sources:
         options = {**options, "sources": sources}
     recipe = read_recipe(Path(recipe_file).expanduser() if recipe_file else None, options)
-    built = _build_dataset(store, name, recipe, overwrite=overwrite, memory_mb=memory_mb)
+    built = _build_dataset(store, name, recipe, frames, overwrite=overwrite, memory_mb=memory_mb)
     log.info(f"Stored {name}: {built['samples']:,} rows, content hash {built['dataset_id']}.")
     with Database(Catalog.open(store), [name]) as database:
         database.read_files([], [built])
@@ -69,21 +69,27 @@ def build(
 
 
 def _build_dataset(
-    store: Store, name: str, recipe: Recipe, *, overwrite: bool, memory_mb: int
+    store: Store,
+    name: str,
+    recipe: Recipe,
+    frames: Mapping[str, str],
+    *,
+    overwrite: bool,
+    memory_mb: int,
 ) -> Record:
     check_name(name, [*recipe.sources, *recipe.deduplicate.training])
     require_extras(recipe)
     names = {step.encoder for step in (recipe.semhash, recipe.audit) if step.enabled}
     encoders = {each: load_encoder(each) for each in names if each}
     with writing(store):
-        sources = store_inputs(store, name, recipe.sources)
+        sources = store_inputs(store, name, recipe.sources, frames)
     if not overwrite:
         check_replacement(store, name, sources)
     build = Build(
         store=store,
         recipe=recipe,
         sources=sources,
-        training=store_inputs(store, name, recipe.deduplicate.training),
+        training=store_inputs(store, name, recipe.deduplicate.training, {}),
         other_columns=other_columns(store, sources),
         encoders=encoders,
         runs=find_runs(store, recipe.agreement.models, sources),

@@ -12,6 +12,7 @@ import webencodings
 from msgspec import Meta
 
 from lidwh.errors import LidwhError, listing
+from lidwh.paths import finds_files
 from lidwh.predictors.spec import split_alias
 
 WHOLE = "whole"
@@ -32,6 +33,7 @@ class Source(Options, frozen=True):
     """`[NAME=]DATASET`, with the options for reading a file."""
 
     dataset: Name
+    labels: str | None = None
     text_column: str | Count | None = None
     label_column: str | Count | None = None
     group_column: str | Count | None = None
@@ -140,9 +142,11 @@ def _read_file(path: Path) -> dict[str, Any]:
 def _beside(recipe_file: Path, given: str | Source) -> Source:
     """Find a file from the recipe's folder, so that the recipe works from any other."""
     source = as_source(given)
+    if source.labels and (labels := recipe_file.parent / source.labels).exists():
+        source = msgspec.structs.replace(source, labels=str(labels))
     alias, target = split_alias(source.dataset)
     path = recipe_file.parent / target
-    if not path.exists():
+    if not finds_files(str(path)):
         return source
     return msgspec.structs.replace(source, dataset=f"{alias}={path}" if alias else str(path))
 

@@ -1,12 +1,15 @@
 """Stores a build's inputs, and keeps its result from taking the place of anything else."""
 
 import json
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from lidwh.curation.recipe import Source, as_source
 from lidwh.errors import LidwhError, listing
+from lidwh.held import named
 from lidwh.ingest.datasets.registry import find_dataset
 from lidwh.ingest.naming import stem_of
 from lidwh.ingest.prepare import prepare_dataset
@@ -34,10 +37,26 @@ def check_name(name: str, inputs: Iterable[str | Source]) -> None:
             raise _is_an_input(name)
 
 
-def store_inputs(store: Store, name: str, inputs: Iterable[str | Source]) -> list[Record]:
+def without_frames(sources: Any) -> tuple[list[Any], dict[str, str]]:
+    """Return sources that a recipe can hold, and the frame that each of their names stands for."""
+    plain: list[Any] = []
+    names: list[str] = []
+    for source in sources if isinstance(sources, list | tuple) else [sources]:
+        is_table = isinstance(source, Mapping) and isinstance(
+            source.get("dataset"), str | os.PathLike | dict
+        )
+        names += (found := named(source["dataset"] if is_table else source))
+        plain += [{**source, "dataset": str(x)} if is_table else str(x) for x in found]
+    return plain, {str(name): name for name in names}
+
+
+def store_inputs(
+    store: Store, name: str, inputs: Iterable[str | Source], frames: Mapping[str, str]
+) -> list[Record]:
     stored: dict[str, Record] = {}
     for source in map(as_source, inputs):
         options = DatasetOptions(
+            labels=source.labels,
             text_column=str(source.text_column) if source.text_column else None,
             label_column=str(source.label_column) if source.label_column else None,
             group_column=str(source.group_column) if source.group_column else None,
@@ -45,7 +64,7 @@ def store_inputs(store: Store, name: str, inputs: Iterable[str | Source]) -> lis
             sheet=source.sheet,
             quotes=source.quotes,
         )
-        dataset = prepare_dataset(store, source.dataset, options)
+        dataset = prepare_dataset(store, frames.get(source.dataset, source.dataset), options)
         if dataset["dataset"] == name:
             raise _is_an_input(name)
         if stored.setdefault(dataset["dataset"], dataset)["dataset_id"] != dataset["dataset_id"]:

@@ -5,8 +5,12 @@ from pathlib import Path
 from lidwh.errors import LidwhError
 from lidwh.exchange.commonlid_import import import_commonlid
 from lidwh.exchange.table_import import import_table
+from lidwh.held import Held
 from lidwh.ingest.job import writing
-from lidwh.ingest.readers.options import PredictionOptions
+from lidwh.ingest.prepare import prepare_dataset
+from lidwh.ingest.readers.formats import reading
+from lidwh.ingest.readers.frames import as_arrow
+from lidwh.ingest.readers.options import DatasetOptions, PredictionOptions
 from lidwh.ingest.storing import Outcome
 from lidwh.warehouse.store import Store
 
@@ -14,6 +18,14 @@ from lidwh.warehouse.store import Store
 def import_results(
     store: Store, source: str, model: str | None, dataset: str | None, options: PredictionOptions
 ) -> list[Outcome]:
+    if isinstance(dataset, Held):
+        with writing(store):
+            dataset = prepare_dataset(store, dataset, DatasetOptions())["dataset"]
+    if isinstance(source, Held):
+        with reading(source):
+            table = Held(source, as_arrow(source.value))  # It is read several times.
+        with writing(store):
+            return [import_table(store, table, model, dataset, options)]
     path = Path(source).expanduser()
     if not (path.exists() or source.startswith("hf:")):
         raise LidwhError(f"There is no file or folder {source}.")

@@ -2,23 +2,23 @@
 
 import json
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from lidwh.errors import LidwhError, listing
-from lidwh.ingest.naming import dataset_name, file_model_name
+from lidwh.held import IN_PYTHON, Held
+from lidwh.ingest.naming import dataset_name, file_model_name, origin_of_input
 from lidwh.ingest.readers.answers import Answers, in_row_order, read_answers
-from lidwh.ingest.readers.formats import reading
+from lidwh.ingest.readers.formats import Input, reading
 from lidwh.ingest.readers.options import PredictionOptions
 from lidwh.ingest.readers.predictions import join_answers, read_predictions
 from lidwh.ingest.storing import Outcome, store_run
 from lidwh.ingest.versions import commit_version
 from lidwh.languages.labels import parse_labels
 from lidwh.languages.sources import PLAIN
-from lidwh.paths import origin_of, storable
+from lidwh.paths import storable
 from lidwh.predictors.registry import find_model
 from lidwh.predictors.weights import content_hash
 from lidwh.warehouse.batches import Rows, parquet_batches
@@ -52,9 +52,9 @@ def store_import(
 
 
 def import_table(
-    store: Store, path: Path, model: str | None, dataset: str | None, options: PredictionOptions
+    store: Store, path: Input, model: str | None, dataset: str | None, options: PredictionOptions
 ) -> Outcome:
-    weights = content_hash(path)
+    weights = IN_PYTHON if isinstance(path, Held) else content_hash(path)
     dataset = dataset and storable(dataset)
     target = current_datasets(store).get(dataset or "")
     with reading(path):
@@ -66,14 +66,16 @@ def import_table(
             _dataset_for(store, path, dataset, options),
             read_predictions(path, options),
         )
-    model = model or file_model_name(store, path, weights)
+    model = model or (
+        str(path) if isinstance(path, Held) else file_model_name(store, path, weights)
+    )
     info = find_model(model)
     return store_import(
         store,
         target,
         batches,
         model=model,
-        origin=origin_of(path),
+        origin=origin_of_input(path),
         weights=weights,
         options=json.dumps(options.given(), sort_keys=True),
         label_source=(info and info.label_source) or PLAIN,
@@ -81,7 +83,7 @@ def import_table(
 
 
 def _joined(
-    store: Store, dataset: Record, path: Path, answers: Answers
+    store: Store, dataset: Record, path: Input, answers: Answers
 ) -> Iterator[pa.RecordBatch]:
     def values(column: str) -> list[str]:
         batches = read_samples(store, dataset, [column])
@@ -95,9 +97,9 @@ def _joined(
         yield from join_answers(answers, order, read_samples(store, dataset, ["gold_label"]))
 
 
-def _dataset_for(store: Store, path: Path, name: str | None, options: PredictionOptions) -> Record:
+def _dataset_for(store: Store, path: Input, name: str | None, options: PredictionOptions) -> Record:
     """A stored dataset that has the table's rows, or else a new one."""
-    stored, origin = current_datasets(store), origin_of(path)
+    stored, origin = current_datasets(store), origin_of_input(path)
     with store.scratch_folder() as scratch:
         staged = StagedDataset(
             store, scratch, sample_columns(read_predictions(path, options)), PLAIN
@@ -163,9 +165,11 @@ def _same_rows(
     return True
 
 
-def _same_answers(store: Store, dataset: Record, path: Path, options: PredictionOptions) -> bool:
+def _same_answers(store: Store, dataset: Record, path: Input, options: PredictionOptions) -> bool:
     """Rows with no text are known to be the same ones if the table still answers them alike."""
-    runs = Catalog.open(store).runs_where(dataset_id=dataset["dataset_id"], origin=origin_of(path))
+    runs = Catalog.open(store).runs_where(
+        dataset_id=dataset["dataset_id"], origin=origin_of_input(path)
+    )
     if not runs or runs[0]["is_damaged"]:
         return False
     file = store.root / runs[0]["folder"] / "predictions.parquet"

@@ -12,9 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from lidwh.errors import LidwhError, listing
-
-# A spreadsheet reads a cell that begins with one of these as a formula.
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+from lidwh.formulas import protect
 
 
 def plain_rows(batches: pa.RecordBatchReader) -> Iterator[tuple[Any, ...]]:
@@ -50,8 +48,7 @@ def cell_text(value: Any) -> str:
 
 
 def _csv_cell(value: Any) -> str:
-    is_formula = isinstance(value, str) and value.lstrip(" \n").startswith(_FORMULA_STARTS)
-    return f"'{value}" if is_formula else cell_text(value)
+    return protect(value) if isinstance(value, str) else cell_text(value)
 
 
 def write_csv(batches: pa.RecordBatchReader, file: TextIO) -> None:

@@ -4,8 +4,10 @@ import itertools
 from collections.abc import Callable
 from pathlib import Path
 
+from lidwh.held import IN_PYTHON, Held
 from lidwh.ingest.datasets.registry import find_dataset
 from lidwh.ingest.readers.bytes import COMPRESSED
+from lidwh.ingest.readers.formats import Input
 from lidwh.paths import fixed_part, local_path, origin_of, storable
 from lidwh.predictors.model import Model
 from lidwh.predictors.registry import find_model
@@ -20,7 +22,11 @@ def stem_of(path: Path) -> str:
     return (path.with_suffix("") if path.suffix.lower() in COMPRESSED else path).stem
 
 
-def dataset_name(store: Store, path: Path, staged: StagedDataset) -> str:
+def origin_of_input(source: Input) -> str:
+    return f"{source} in {IN_PYTHON}" if isinstance(source, Held) else origin_of(source)
+
+
+def dataset_name(store: Store, path: Input, staged: StagedDataset) -> str:
     stored = current_datasets(store)
     origins = {name: dataset["origin"] for name, dataset in stored.items()}
     same = {name for name, each in stored.items() if each["dataset_id"] == staged.id_under(name)}
@@ -49,11 +55,15 @@ def file_model_name(store: Store, path: Path, weights: str, suffix: str = "") ->
 
 
 def _name_for_file(
-    path: Path, origins: dict[str, str], same: set[str], is_registered: Callable[[str], object]
+    path: Input, origins: dict[str, str], same: set[str], is_registered: Callable[[str], object]
 ) -> str:
     """`origins` says where each stored name came from, and those in `same` hold these bytes."""
-    origin, stem = origin_of(path), storable(stem_of(path))
-    with_folder = f"{Path(origin).parent.name}/{Path(origin).name}".lstrip("/")
+    origin = origin_of_input(path)
+    if isinstance(path, Held):
+        stem = with_folder = str(path)
+    else:
+        stem = storable(stem_of(path))
+        with_folder = f"{Path(origin).parent.name}/{Path(origin).name}".lstrip("/")
     numbered = (f"{stem}-{number}" for number in range(2, len(origins) + 3))
     names = [name for name in (stem, with_folder, *numbered) if not is_registered(name)]
     # A file keeps its name, even one that version 0.1.0 gave it: its whole path.

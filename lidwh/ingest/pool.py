@@ -1,9 +1,10 @@
 """Worker processes on this machine. They only schedule; the runner decides what is stored."""
 
 import os
-from collections.abc import Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
+from typing import Any
 
 import loky
 import psutil
@@ -15,6 +16,15 @@ from lidwh.predictors.model import Model
 _THREAD_VARIABLES = ("OMP", "OPENBLAS", "MKL", "RAYON")
 _WORKER_BYTES = 200_000_000
 _CONCURRENT_REQUESTS = 4
+
+
+class _InThisThread(Executor):
+    """So that Ctrl-C stops a user's function, and a debugger can step into it."""
+
+    def submit(self, function: Callable[..., Any], /, *arguments: Any, **_: Any) -> Future[Any]:
+        future = Future[Any]()
+        future.set_result(function(*arguments))
+        return future
 
 
 def default_workers(model: Model) -> int:
@@ -30,6 +40,8 @@ def default_workers(model: Model) -> int:
 def local_pool(model: Model, workers: int) -> AbstractContextManager[Executor]:
     if model.is_paid:
         return ThreadPoolExecutor(workers)
+    if not model.can_travel:
+        return _InThisThread()
     is_threaded = model.info.parallelism is Parallelism.THREADS
     return process_pool(workers, max(loky.cpu_count() // workers, 1) if is_threaded else 1)
 

@@ -8,6 +8,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from lidwh.errors import LidwhError, listing
+from lidwh.held import Held
 from lidwh.hub import AccessError, HubError
 from lidwh.ingest.datasets.info import DatasetInfo, HubDataset
 from lidwh.ingest.datasets.registry import (
@@ -16,7 +17,8 @@ from lidwh.ingest.datasets.registry import (
     hub_dataset,
     known_datasets,
 )
-from lidwh.ingest.naming import dataset_name
+from lidwh.ingest.naming import dataset_name, origin_of_input
+from lidwh.ingest.readers.formats import Input
 from lidwh.ingest.readers.options import DatasetOptions
 from lidwh.ingest.readers.sources import Source
 from lidwh.ingest.versions import (
@@ -46,7 +48,10 @@ def prepare_dataset(
     store: Store, text: str, options: DatasetOptions, drawn_from: Sequence[str] = ()
 ) -> Record:
     """Read `[NAME=]DATASET`: a registered or stored name, a file, or `hf:owner/name`."""
-    dataset = _prepare(store, *split_alias(text), options)
+    if isinstance(text, Held):
+        dataset = _store_frame(store, text, options)
+    else:
+        dataset = _prepare(store, *split_alias(text), options)
     return _with_sources(store, dataset, drawn_from) if drawn_from else dataset
 
 
@@ -173,12 +178,20 @@ def _store_named(
         )
 
 
-def _store_file(store: Store, path: Path, alias: str | None, options: DatasetOptions) -> Record:
+def _store_frame(store: Store, frame: Held, options: DatasetOptions) -> Record:
+    if find_dataset(frame):
+        raise LidwhError(f"{frame} is a named dataset. Give your data another name.")
+    if options.labels:
+        raise LidwhError(f"labels goes with one file of texts, and {frame} is not one.")
+    return _store_file(store, frame, str(frame), options)
+
+
+def _store_file(store: Store, path: Input, alias: str | None, options: DatasetOptions) -> Record:
     if options.labels:
         options = replace(options, labels=origin_of(Path(options.labels)))
     with store.scratch_folder() as scratch:
         staged = StagedDataset(store, scratch, source := Source(path, options), PLAIN)
-        name, origin = alias or dataset_name(store, path, staged), origin_of(path)
+        name, origin = alias or dataset_name(store, path, staged), origin_of_input(path)
         earlier = current_datasets(store).get(storable(name), {})
         if staged.samples and earlier.get("dataset_id") != staged.id_under(name):
             group, layouts = staged.summary["group_column"], "; ".join(source.layouts)

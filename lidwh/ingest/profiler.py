@@ -44,6 +44,18 @@ def measure(model: Model, texts: Sequence[str], seconds: float) -> dict[str, Any
         "batch_texts": done,
         "batch_seconds": elapsed,
         "peak_memory_mb": _peak_bytes() / 1e6,
+        **_gpu_use(),
+    }
+
+
+def _gpu_use() -> dict[str, Any]:
+    """What PyTorch took at most, if the model ran on a GPU that keeps count."""
+    torch = sys.modules.get("torch")
+    if torch is None or not (torch.cuda.is_initialized() and torch.cuda.max_memory_reserved()):
+        return {}
+    return {
+        "gpu": torch.cuda.get_device_name(),
+        "peak_gpu_memory_mb": torch.cuda.max_memory_reserved() / 1e6,
     }
 
 

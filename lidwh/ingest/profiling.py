@@ -95,7 +95,7 @@ def _measure_each(
             "weights": model.weights,
             "library": model.info.library(),
             "threads": threads,
-            "hardware": hardware(),
+            "hardware": ", ".join(filter(None, [hardware(), measured.get("gpu")])),
             "timings": [row | {"ms": ms} for row, ms in timed],
         }
         profile_ids.append(store_profile(store, record))

@@ -13,10 +13,11 @@ from pathlib import Path
 import pyarrow as pa
 
 from lidwh.errors import LidwhError
+from lidwh.held import Held
 from lidwh.ingest import worker
 from lidwh.ingest.cluster import connect_cluster
 from lidwh.ingest.known_answers import KnownAnswers
-from lidwh.ingest.naming import model_name
+from lidwh.ingest.naming import model_name, origin_of_input
 from lidwh.ingest.parts import Tally, read_parts, stage_parts
 from lidwh.ingest.pool import default_workers, local_pool
 from lidwh.ingest.storing import Outcome, outcome_of, run_title
@@ -75,6 +76,8 @@ class Runner:
     def _describe(self, model: Model, dataset: Record) -> Record:
         if model.is_local:
             origin = origin_of(Path(str(model.target)))
+        elif isinstance(model.target, Held):
+            origin = origin_of_input(model.target)
         else:
             origin = model.target if isinstance(model.target, str) else model.info.source
         facts = {
@@ -113,7 +116,7 @@ class Runner:
     @contextmanager
     def _executor(self, model: Model) -> Iterator[tuple[Executor, int]]:
         # Requests need no cluster, and a key should not travel to one.
-        if self.scheduler and not model.is_paid:
+        if self.scheduler and model.can_travel and not model.is_paid:
             with connect_cluster(self.scheduler) as cluster:
                 yield cluster, self.workers or cluster.threads
         else:

@@ -33,6 +33,8 @@ def start(parent: int) -> None:
 
 
 def _predictor(model: Model) -> Predictor:
+    if not model.can_travel:  # Its name may have meant another function a moment ago.
+        return model.load()
     key = repr(model)
     with _loading:
         if key not in _loaded:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from lidwh.errors import LidwhError, listing
+from lidwh.held import IN_PYTHON, Held
 from lidwh.hub import Repository
 from lidwh.predictors import custom
 from lidwh.predictors.fasttext_file import read_layout
@@ -20,6 +21,8 @@ from lidwh.predictors.weights import HubWeights, local_copy
 
 def choose_model(text: str, preprocess: str | None = None) -> Model:
     """Check a model's name and options, and fetch its weights."""
+    if isinstance(text, Held):
+        return _held(text, preprocess)
     alias, target, options = parse_spec(text)
     steps = options.pop("preprocess", preprocess)
     where: dict[str, str] = {
@@ -49,6 +52,20 @@ def choose_model(text: str, preprocess: str | None = None) -> Model:
     if model.info.predictor == FASTTEXT.predictor:
         read_layout(model.files[0])
     return replace(model, info=replace(model.info, licence=licence)) if licence else model
+
+
+def _held(own: Held, preprocess: str | None) -> Model:
+    if find_model(own):
+        raise LidwhError("that is a named model. Give yours another name.")
+    return Model(
+        info=_own(custom.describe_held(own)),
+        name=str(own),
+        options={},
+        preprocessing=parse_steps(preprocess or "none"),
+        target=own,
+        weights=IN_PYTHON,
+        is_pinned=False,  # Nothing can show that it is what it was in the last cell.
+    )
 
 
 def _locate(alias: str | None, target: str, options: dict[str, str]) -> Model:

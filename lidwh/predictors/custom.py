@@ -1,42 +1,86 @@
-"""The user's own class, named as `module:Class` or by a `lidwh.models` entry point."""
+"""The user's own function, object or class. A class is `module:Class` or an entry point."""
 
 import hashlib
 import inspect
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from importlib.metadata import entry_points
+from numbers import Real
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from lidwh.errors import LidwhError
+from lidwh.held import Held
 from lidwh.plugins import is_reference, load_reference
 from lidwh.predictors.base import Guess, repair
-from lidwh.predictors.info import ModelInfo, Option
+from lidwh.predictors.info import ModelInfo, Option, Parallelism
 from lidwh.predictors.own_files import hash_files, named_paths, source_files
 
 PREDICTOR = "lidwh.predictors.custom:Custom"
 
 
-class Custom:
-    """Makes `labels`, `k` and scores optional for the user's class."""
+class InHand:
+    """A function of one text, or an object that may leave out `labels`, `k` and scores."""
 
-    def __init__(self, reference: str, /, **options: Option) -> None:
-        self.inner = load_reference(reference)(**options)
-        self._takes_k = "k" in inspect.signature(self.inner.predict).parameters
+    def __init__(self, own: Any) -> None:
+        self.inner = own.value if isinstance(own, Held) else own
+        method = getattr(self.inner, "predict", None)
+        is_python = inspect.isfunction(method) or inspect.ismethod(method)
+        self._takes_k = is_python and "k" in inspect.signature(self.inner.predict).parameters
 
     def labels(self) -> frozenset[str]:
-        return frozenset(self.inner.labels() if hasattr(self.inner, "labels") else ())
+        labels = getattr(self.inner, "labels", ())
+        return frozenset(map(str, labels() if callable(labels) else labels))
 
     def predict(self, texts: Sequence[str], k: int = 1) -> list[list[Guess]]:
-        arguments = {"k": k} if self._takes_k else {}
-        answers = self.inner.predict(list(map(repair, texts)), **arguments)
+        whole = list(map(repair, texts))
+        if hasattr(self.inner, "predict"):
+            answers = self.inner.predict(whole, **({"k": k} if self._takes_k else {}))
+        else:
+            answers = map(self.inner, whole)
         return [_guesses(answer)[:k] for answer in answers]
 
 
-def _guesses(answer: object) -> list[Guess]:
-    if answer is None or isinstance(answer, str):
-        return [Guess(answer)] if answer else []
-    if not isinstance(answer, list) or not all(isinstance(guess, tuple) for guess in answer):
-        raise TypeError("predict must give a label, None or a list of (label, score) for each text")
-    return [Guess(str(label), None if score is None else float(score)) for label, score in answer]
+class Custom(InHand):
+    def __init__(self, reference: str, /, **options: Option) -> None:
+        super().__init__(load_reference(reference)(**options))
+
+
+def _guesses(answer: Any) -> list[Guess]:
+    match answer:
+        case None | "":
+            return []
+        case str():
+            return [Guess(str(answer))]
+        case (str(label), None | Real() as score) | {"label": str(label), "score": score}:
+            return [Guess(str(label), None if score is None else float(score))]
+        case list() if all(isinstance(each, tuple | dict) for each in answer):
+            return [guess for each in answer for guess in _guesses(each)]
+        case (label, None | Real() as score):
+            return _guesses((str(label), score))
+    raise TypeError(
+        "a model must give a label, None, (label, score) or a list of those for each text, "
+        f"and gave {repr(answer)[:80]}"
+    )
+
+
+def describe_held(own: Held) -> ModelInfo:
+    if isinstance(own.value, type):
+        raise LidwhError(f"it is a class. Give an object of it, as in {own.value.__name__}().")
+    if not (callable(own.value) or hasattr(own.value, "predict")):
+        raise LidwhError(f"a {type(own.value).__name__} is no function, and has no predict method.")
+    info = _described(str(own), "lidwh.predictors.custom:InHand", own.value)
+    return replace(info, parallelism=Parallelism.NONE)
+
+
+def _described(name: str, predictor: str, own: object) -> ModelInfo:
+    return ModelInfo(
+        name=name,
+        predictor=predictor,
+        licence=getattr(own, "licence", "unknown"),
+        score="the model's own",
+        trained_on=tuple(getattr(own, "trained_on", ())),
+    )
 
 
 def plugins() -> dict[str, str]:
@@ -57,14 +101,7 @@ def describe(name: str, reference: str) -> ModelInfo:
         parameter.name: parameter.default if isinstance(parameter.default, Option) else ""
         for parameter in inspect.signature(own).parameters.values()
     }
-    return ModelInfo(
-        name=name,
-        predictor=PREDICTOR,
-        licence=getattr(own, "licence", "unknown"),
-        score="the model's own",
-        trained_on=tuple(getattr(own, "trained_on", ())),
-        options=options,
-    )
+    return replace(_described(name, PREDICTOR, own), options=options)
 
 
 class Identity(NamedTuple):

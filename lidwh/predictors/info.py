@@ -15,6 +15,7 @@ Option = bool | int | float | str
 class Parallelism(Enum):
     PROCESSES = auto()  # A copy of the model on each core.
     THREADS = auto()  # One copy, which uses every core or the GPU itself.
+    NONE = auto()  # It stays in the program that holds it.
     REQUESTS = auto()  # A remote service: each text is a request that may cost money.
 
 

@@ -42,6 +42,10 @@ class Model:
         return self.info.parallelism is Parallelism.REQUESTS
 
     @property
+    def can_travel(self) -> bool:
+        return self.info.parallelism is not Parallelism.NONE
+
+    @property
     def suffix(self) -> str:
         """The settings that differ from the defaults, written as the user would type them."""
         shown = self.named_options

@@ -18,6 +18,7 @@ TRANSFORMER = ModelInfo(
     predictor="lidwh.predictors.transformer:Transformer",
     packages=("transformers", "torch"),
     extra="transformers",
+    options={"batch_size": 0},
     parallelism=Parallelism.THREADS,
 )
 LLM = ModelInfo(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 import transformers
@@ -11,15 +12,19 @@ from lidwh.predictors.torch_support import best_device, top_guesses
 
 _MOST_TOKENS = 512
 _MOST_CHARACTERS = 50 * _MOST_TOKENS  # Spares the tokenizer what would be cut off anyway.
+_LOCAL = {"local_files_only": True, "trust_remote_code": False}
 
 
 class Transformer:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, *, batch_size: int = 0) -> None:
+        """Without a batch size, a batch has as many tokens as suit the device."""
+        if batch_size < 0:
+            raise ValueError("batch_size must be 1 or more")
+        self._batch_size = batch_size
         transformers.utils.logging.disable_progress_bar()
-        local = {"local_files_only": True, "trust_remote_code": False}
-        self._tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **local)
+        self._tokenizer = _load_tokenizer(folder)
         model, report = transformers.AutoModelForSequenceClassification.from_pretrained(
-            folder, output_loading_info=True, **local
+            folder, output_loading_info=True, **_LOCAL
         )
         if report["missing_keys"]:  # The library would fill them with random numbers.
             raise ValueError(f"{folder} is not a trained text classifier")
@@ -52,9 +57,18 @@ class Transformer:
         """Texts of like length go together, so that little of a batch is padding."""
         batch: list[int] = []
         for length, index in sorted((len(ids), index) for index, ids in enumerate(tokens) if ids):
-            if batch and length * (len(batch) + 1) > self._tokens_per_batch:
+            if len(batch) >= (self._batch_size or max(self._tokens_per_batch // length, 1)):
                 yield batch
                 batch = []
             batch.append(index)
         if batch:
             yield batch
+
+
+def _load_tokenizer(folder: Path) -> Any:
+    try:
+        return transformers.AutoTokenizer.from_pretrained(folder, **_LOCAL)
+    except TypeError:
+        # transformers 5 builds a tokenizer anew from its class, and fails where the file has
+        # another algorithm, as AfroLID's has. This class takes the file as it is.
+        return transformers.PreTrainedTokenizerFast.from_pretrained(folder, **_LOCAL)

@@ -56,7 +56,9 @@ def find_doubts(scope: Scope, dataset: Record) -> list[Doubt]:
     evidence = own.rows("label_evidence", dataset_id=dataset["dataset_id"])
     by_language = {row["language"]: row for row in evidence}
     confirmed = {row["language"] for row in evidence if _is_confirmed(row)}
-    found = [doubt for row in evidence if (doubt := _gold_doubt(row, by_language, confirmed))]
+    # A dataset whose conventions we know has been checked, and one model's word weighs less.
+    gold = evidence if dataset["label_source"] == PLAIN else []
+    found = [doubt for row in gold if (doubt := _gold_doubt(row, by_language, confirmed))]
     # Dialects that a model takes for one language are not to be merged on its word.
     meanings = Counter(doubt.meaning for doubt in found)
     found = [each if meanings[each.meaning] == 1 else each._replace(meaning=None) for each in found]

@@ -3,7 +3,8 @@
 A `Catalog` is one consistent look at the warehouse: it names every file that a query may read.
 """
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
@@ -35,6 +36,7 @@ class Catalog:
     profiles: pa.Table
     unreadable_profiles: int
     has_every_run: bool
+    in_memory: Mapping[str, pa.Table] = field(default_factory=dict)  # In place of files, by view.
 
     @classmethod
     def open(cls, store: Store, only: list[str] | None = None) -> Self:

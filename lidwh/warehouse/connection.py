@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -42,7 +42,11 @@ def open_duckdb(spill: Path, memory_mb: int | None) -> duckdb.DuckDBPyConnection
     if memory_mb is not None:
         threads = max(1, min(os.cpu_count() or 1, memory_mb // _MEGABYTES_A_THREAD))
         config |= {"memory_limit": f"{memory_mb}MB", "threads": threads}
-    return duckdb.connect(config=config).execute("set enable_progress_bar = false")
+    connection = duckdb.connect(config=config)
+    # In a notebook with no widgets the bar is off, and even turning it off is an error.
+    with suppress(duckdb.InvalidInputException):
+        connection.execute("set enable_progress_bar = false")
+    return connection
 
 
 @contextmanager
@@ -99,6 +103,9 @@ class Database:
         }
         self.connection.execute("set variable lidwh_has_snapshot = true")
         self.read_files([], [])
+        for name, table in catalog.in_memory.items():
+            self.load(name, table)
+            self._created.add(name)
         if for_user:
             self.read_everything()
 

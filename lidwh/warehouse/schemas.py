@@ -146,6 +146,7 @@ PROFILE = pa.schema(
         "hardware": _TEXT,
         "load_seconds": pa.float64(),
         "peak_memory_mb": pa.float64(),
+        "peak_gpu_memory_mb": pa.float64(),
         "batch_texts": pa.int64(),
         "batch_seconds": pa.float64(),
         "timings": pa.list_(

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from typing import IO
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,7 +18,7 @@ CHOSEN_GROUP = b"group_column"
 _BATCH_ROWS = 65_536
 
 
-def summarise(samples_file: Path, group_names: Sequence[str] = GROUP_NAMES) -> Record:
+def summarise(samples_file: Path | IO[bytes], group_names: Sequence[str] = GROUP_NAMES) -> Record:
     """The group column is the first of these names that has two different values."""
     with pq.ParquetFile(samples_file, pre_buffer=False) as file:
         columns = {_key(name): name for name in file.schema_arrow.names}

@@ -24,7 +24,8 @@ select
     weights,
     library,
     measured_at,
-    profile_id
+    profile_id,
+    peak_gpu_memory_mb
 from stored_profiles
 left join latency using (profile_id);
 
