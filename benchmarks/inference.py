@@ -2,7 +2,6 @@
 
 python -m benchmarks.inference cld2 short_texts.parquet --peer PYTHON_WITH_COMMONLID
 python -m benchmarks.inference pyfranc udhr_paragraphs.parquet
-python -m benchmarks.inference fasttext udhr_paragraphs.parquet
 python -m benchmarks.inference profile short_texts.parquet --model lid.176.ftz
 """
 
@@ -12,7 +11,6 @@ import shutil
 import statistics
 import sys
 import tempfile
-from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +21,6 @@ from benchmarks.measure import LIDWH, run
 from lidwh import Warehouse
 from lidwh.languages.labels import parse_label
 from lidwh.predictors.base import without_controls
-from tests.helpers import write_fasttext
 
 PEERS = Path(__file__).with_name("peers.py")
 
@@ -80,33 +77,6 @@ def pyfranc(scratch, data, _):
     print(f"labels that differ: {differ} of {len(labels):,}")
 
 
-def fasttext(scratch, data, _):
-    texts = pq.read_table(data)["text"].to_pylist()
-    words = [word for word, _ in Counter(" ".join(texts).split()).most_common(100_000)]
-    labels = [f"l{n}" for n in range(2102)]
-    model = write_fasttext(scratch / "m.bin", labels, words=words, dimension=256, buckets=10**6)
-    plain = ("--preprocess", "none")
-    peer = run(sys.executable, PEERS, "fasttext", data, "keep", model)
-    one = ingest(scratch, model, data, *plain, "--workers", 1)
-    [seconds] = Warehouse(scratch / "w").runs()["seconds"].to_pylist()
-    bare = json.loads(peer.output)
-    print(f"whole process, one worker: library {peer.seconds:.1f} s, lidwh {one.seconds:.1f} s")
-    print(
-        f"texts a second on a core: library {len(texts) / bare['seconds']:.0f} (without its load), "
-        f"lidwh {len(texts) / seconds:.0f} (with it): {bare['seconds'] / seconds:.1f} times faster"
-    )
-    ours = stored(scratch)
-    expected = [answer[0][0].removeprefix("__label__") for answer in bare["answers"]]
-    differ = sum(a != b for a, b in zip(ours["raw_label"].to_pylist(), expected, strict=True))
-    gap = np.abs(ours["score"].to_numpy() - [answer[1][0] for answer in bare["answers"]]).max()
-    print(f"labels that differ: {differ}; largest difference in score: {gap:.1e}")
-    peaks = [
-        ingest(scratch, model, data, *plain, "--workers", n, watch_memory=True).megabytes
-        for n in (1, 2)
-    ]
-    print(f"peak with one and two workers: {peaks[0]:.0f} and {peaks[1]:.0f} MB")
-
-
 def profile(scratch, data, arguments):
     table = pq.read_table(data)
     table = table.take(np.random.default_rng(0).permutation(len(table))[:20_000])
@@ -134,7 +104,7 @@ def profile(scratch, data, arguments):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", choices=["cld2", "pyfranc", "fasttext", "profile"])
+    parser.add_argument("work", choices=["cld2", "pyfranc", "profile"])
     parser.add_argument("data", type=Path)
     parser.add_argument("--peer", help="The Python of an environment that has commonlid 0.2.5.")
     parser.add_argument("--model", help="A fastText file, for profile.")

@@ -5,6 +5,7 @@ Each method imports what it needs, so that a quick command loads little.
 
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -55,19 +56,29 @@ class Warehouse:
             yield scope
 
     @contextmanager
-    def _adding_runs(self) -> Iterator[None]:
+    def _adding_runs(self) -> Iterator[list[str]]:
+        """Yield a list, for the ids of the datasets whose labels are then to be checked."""
         from lidwh.ingest.job import IngestError
-        from lidwh.results.leaderboard import complete_catalog
 
+        dataset_ids: list[str] = []
         try:
             with explained(self._store):
-                yield
+                yield dataset_ids
         except IngestError as error:
             if error.finished:
-                complete_catalog(Catalog.open(self._store))
-                self._name_doubts(outcome.dataset_id for outcome in error.finished)
+                self._score_and_doubt([outcome.dataset_id for outcome in error.finished])
             raise
-        complete_catalog(Catalog.open(self._store))
+        self._score_and_doubt(dataset_ids)
+
+    def _score_and_doubt(self, dataset_ids: list[str]) -> None:
+        from lidwh.results.leaderboard import complete_catalog
+
+        catalog = Catalog.open(self._store)
+        with ThreadPoolExecutor(1) as background:  # Both mostly plan queries, on one core.
+            doubted = background.submit(self._name_doubts, dataset_ids) if dataset_ids else None
+            complete_catalog(catalog)
+        if doubted:
+            doubted.result()
 
     def _name_doubts(self, dataset_ids: Iterable[str]) -> None:
         from lidwh.results.doubts import name_doubts
@@ -99,7 +110,7 @@ class Warehouse:
         from lidwh.ingest.runner import Runner
 
         how = {"top_k": top_k, "rerun": rerun, "workers": workers, "scheduler": scheduler}
-        with self._adding_runs():
+        with self._adding_runs() as changed:
             outcomes = ingest(
                 Runner(store=self._store, progress=progress, **how),  # type: ignore[arg-type]
                 named(model),
@@ -110,7 +121,7 @@ class Warehouse:
                 seed=seed,
                 drawn_from=as_list(drawn_from),
             )
-        self._name_doubts(outcome.dataset_id for outcome in outcomes)
+            changed += [outcome.dataset_id for outcome in outcomes]
         return outcomes
 
     @known_keywords(PredictionOptions)
@@ -127,9 +138,9 @@ class Warehouse:
 
         options = PredictionOptions(**read_options)
         target = one_named(dataset) if dataset is not None else None
-        with self._adding_runs():
+        with self._adding_runs() as changed:
             outcomes = import_results(self._store, one_named(source), model, target, options)
-        self._name_doubts(outcome.dataset_id for outcome in outcomes)
+            changed += [outcome.dataset_id for outcome in outcomes]
         return outcomes
 
     @known_keywords()
@@ -184,9 +195,9 @@ class Warehouse:
         """Make a dataset from raw sources, and return its funnel. `options` are a recipe's keys."""
         from lidwh.curation.job import build
 
-        with self._adding_runs():
+        with self._adding_runs() as changed:
             built = build(self._store, name, source, recipe, options, overwrite, memory_mb)
-        self._name_doubts([built["dataset_id"]])
+            changed.append(built["dataset_id"])
         return self.dataset_summary(built["dataset_id"], "funnel")
 
     @known_keywords()

@@ -161,4 +161,5 @@ def _import_if_changed(store: Store, run: Record) -> str | None:
 def _ingest(store: Store, model: str, dataset: str, top_k: int = 1) -> str:
     models, failures = choose_models([model], None)
     runner = Runner(store=store, top_k=top_k)
-    return run_models(runner, models, [current_datasets(store)[dataset]], failures)[0].run_id
+    with runner.ready_for(models[0]):
+        return run_models(runner, models, [current_datasets(store)[dataset]], failures)[0].run_id

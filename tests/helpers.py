@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from lidwh.ingest.storing import store_run
@@ -48,6 +49,14 @@ def real_data(name):
     if not path.exists():
         pytest.skip(f"{name} is not in {path.parent}")
     return path
+
+
+def news_documents(path):
+    """Each article of news.parquet in each language, with a sentence on each line."""
+    lines = {}
+    for row in pq.read_table(path).to_pylist():
+        lines.setdefault((row["language"], row["document"]), []).append(row["text"])
+    return [{"text": "\n".join(text), "language": key[0]} for key, text in lines.items()]
 
 
 def write_csv(path, rows, header=("text", "language")):

@@ -140,7 +140,7 @@ def test_each_sheet_and_column_of_an_import_gives_its_own_results(warehouse):
 def test_every_option_is_classed_as_part_of_a_runs_identity_or_not():
     """A new one must be put where it belongs, and if it is in the first two, be made to count."""
     in_the_record = {"model", "preprocess", "top_k", "name", "options", "preprocessing", "weights"}
-    in_the_record |= {"info", "packages", "code_revision", "is_pinned", "inputs"}
+    in_the_record |= {"info", "packages", "code_revision", "is_pinned", "inputs", "only"}
     # lidwh's own: a change to one of these needs a new code_revision.
     in_the_code = {"predictor"}
     # They decide the rows or the answers, and those are hashed on every call.
@@ -151,6 +151,7 @@ def test_every_option_is_classed_as_part_of_a_runs_identity_or_not():
     changes_no_answer |= {"target", "spec", "is_local", "file_state", "library_predictor", "extra"}
     changes_no_answer |= {"oldest_python", "licence", "megabytes", "score", "has_confidence"}
     changes_no_answer |= {"trained_on", "unnamed_options", "label_source", "group_column"}
+    changes_no_answer |= {"label_list"}
 
     methods = (Warehouse.ingest, Warehouse.import_results, Warehouse.ensemble)
     found = {name for method in methods for name in inspect.signature(method).parameters}
@@ -163,6 +164,7 @@ def test_every_option_is_classed_as_part_of_a_runs_identity_or_not():
 def test_a_change_to_inference_code_is_classed_as_a_new_revision_or_not():
     """If the change can alter an answer, raise code_revision for the models that use the file."""
     describes_models = {"__init__", "choose", "info", "listing", "own_files", "registry", "spec"}
+    describes_models |= {"closed_sets"}  # The labels that it chooses are in a run's record.
     files = [f for f in (ROOT / "lidwh/predictors").glob("*.py") if f.stem not in describes_models]
     found = {
         file.stem: hashlib.sha256(file.read_bytes()).hexdigest()[:8]

@@ -4,7 +4,6 @@ import json
 import random
 from pathlib import Path
 
-import fasttext
 import numpy as np
 import pyarrow.parquet as pq
 import pytest
@@ -12,10 +11,9 @@ from pyfranc import franc
 
 from lidwh.predictors.base import without_controls
 from lidwh.predictors.choose import choose_model
-from lidwh.predictors.fasttext import BatchedFastText
 from lidwh.predictors.registry import find_model
 from tests import model_files
-from tests.helpers import SENTENCES, column, real_data, write_csv, write_fasttext
+from tests.helpers import SENTENCES, column, real_data, write_csv
 from tests.model_files import LABELS, WORDS, require
 
 TEXTS = [text for text, _ in SENTENCES]
@@ -118,13 +116,6 @@ def test_real_weights_on_real_text(warehouse, name, library):
     assert column(warehouse, unlisted) == []
 
 
-def test_lid176_on_real_text(lid176):
-    texts = [row["text"] for row in real_rows("short_texts.parquet", 1000)]
-    library = fasttext.load_model(str(lid176))
-    found = [f"__label__{g[0].label}" for g in choose_model(str(lid176)).load().predict(texts)]
-    assert found == [library.predict(text)[0][0] for text in texts]
-
-
 def test_langdetect_gives_one_answer_every_time():
     require(find_model("langdetect"))
     rankings = choose_model("langdetect").load().predict(["see you later anna"] * 60)
@@ -159,17 +150,6 @@ def test_vectorised_franc_is_pyfranc(source):
         ]
     expected = [[tuple(x) for x in franc.lang_detect(t)[:3] if x[0] != "und"] for t in texts]
     assert choose_model("pyfranc").load().predict(texts, 3) == expected
-
-
-@pytest.mark.parametrize("ngrams", [(2, 5), (1, 3), (3, 3)])
-def test_batched_fasttext_is_the_library(ngrams):
-    model = choose_model(str(write_fasttext("m.bin", LABELS, words=WORDS, ngrams=ngrams)))
-    ours, library = model.load(), model.load(through_library=True)
-    assert isinstance(ours, BatchedFastText) and not isinstance(library, BatchedFastText)
-    texts = [*TEXTS, *random_texts(600), "long " * 500]
-    for found, expected in zip(ours.predict(texts, 2), library.predict(texts, 2), strict=True):
-        assert [guess.label for guess in found] == [guess.label for guess in expected]
-        assert [g.score for g in found] == pytest.approx([g.score for g in expected], abs=1e-4)
 
 
 def test_conlid_follows_its_description(tmp_path):

@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 import lidwh
+from lidwh.arrow_start import keep_arrow_from_loading_pandas
 from lidwh.cli import building, deciding, inventory, labels, querying, running, scores, sharing
 from lidwh.cli.terminal import Notes, note
 from lidwh.errors import LidwhError
@@ -74,22 +75,7 @@ def _before_any_command(
     """A results warehouse for language identification. Try: lidwh ingest --model cld2"""
     if warehouse:
         os.environ["LIDWH_WAREHOUSE"] = str(warehouse)
-    _keep_arrow_from_loading_pandas()
-
-
-class _NoPandas:
-    def find_spec(self, name: str, *_: object) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError(name)
-
-
-def _keep_arrow_from_loading_pandas() -> None:
-    """On first use Arrow imports pandas if it can, which takes longer than most commands."""
-    import pyarrow
-
-    sys.meta_path.insert(0, finder := _NoPandas())
-    pyarrow.array([0])
-    sys.meta_path.remove(finder)
+    keep_arrow_from_loading_pandas()
 
 
 def main() -> None:

@@ -76,16 +76,16 @@ def ingest(
             raise LidwhError(f"{name} must be 1 or more.")
     store = runner.store
     models, failures = choose_models(model_names, preprocess)
-    with writing(store):
+    with runner.ready_for(models[0]), writing(store):
         # Every file is read before any inference, so a mistake in the last one costs no time.
         stored = [
             prepare_dataset(store, text, options or DatasetOptions(), drawn_from)
             for text in dict.fromkeys(datasets or [DEFAULT_DATASET])
         ]
-    _refuse_shared_names(stored)
-    if limit is not None:
-        stored = [limit_dataset(store, dataset, limit, seed) for dataset in stored]
-    return run_models(runner, models, stored, failures)
+        _refuse_shared_names(stored)
+        if limit is not None:
+            stored = [limit_dataset(store, dataset, limit, seed) for dataset in stored]
+        return run_models(runner, models, stored, failures)
 
 
 def run_models(

@@ -5,10 +5,11 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from lidwh.errors import LidwhError
-from lidwh.ingest.worker import Columns
 from lidwh.warehouse.batches import Rows
 from lidwh.warehouse.datasets import read_samples
 from lidwh.warehouse.schemas import Record
@@ -22,26 +23,23 @@ class Part(NamedTuple):
     """Consecutive samples. `known` has a value for each, and `is_known` says which of them hold."""
 
     first_id: int
-    texts: list[str]
-    known: Columns | None
+    texts: pa.Array
+    known: pa.Table | None
 
-    def unanswered(self) -> list[str]:
+    def unanswered(self) -> pa.Array:
+        """A copy, since a slice would take its whole buffer to the worker."""
         if self.known is None:
-            return self.texts
-        return [
-            text for text, has in zip(self.texts, self.known["is_known"], strict=True) if not has
-        ]
+            return pa.concat_arrays([self.texts])
+        return self.texts.filter(pc.invert(self.known["is_known"].combine_chunks()))
 
-    def completed(self, new: Columns) -> Columns:
+    def completed(self, new: pa.RecordBatch | None) -> pa.Table:
         """The known answers, with the new ones in the gaps."""
+        tables = [self.known, new and pa.table(new)]
+        both = pa.concat_tables(filter(None, tables), promote_options="default")
         if self.known is None:
-            return new
-        merged = dict(self.known)
-        for name, values in new.items():
-            fresh, old = iter(values), self.known.get(name, [None] * len(self.texts))
-            pairs = zip(self.known["is_known"], old, strict=True)
-            merged[name] = [value if is_known else next(fresh) for is_known, value in pairs]
-        return merged
+            return both
+        is_known, rows = self.known["is_known"].to_numpy(), len(self.texts)
+        return both.take(np.where(is_known, np.arange(rows), rows + np.cumsum(~is_known) - 1))
 
 
 @dataclass
@@ -63,32 +61,25 @@ def read_parts(
     for batch in read_samples(store, dataset, ["text"], rows=rows, size=_PART_BYTES):
         if batch["text"].null_count:
             raise LidwhError("the dataset was imported without its texts.")
-        answers = _as_columns(known.take(len(batch))) if known else None
-        yield Part(first_id, batch["text"].to_pylist(), answers)
+        answers = known.take(len(batch)) if known else None
+        yield Part(first_id, batch["text"], answers)
         first_id += len(batch)
-
-
-def _as_columns(answers: pa.Table) -> Columns:
-    """In the form that a worker gives them."""
-    columns: Columns = answers.to_pydict()
-    ranked = columns["top_k"]
-    return columns | {"top_k": [row and [tuple(each.values()) for each in row] for row in ranked]}
 
 
 def stage_parts(
     staged: StagedRun,
     parts: Iterable[Part],
-    submit: Callable[[list[str]], Future[Columns]],
+    submit: Callable[[pa.Array], Future[pa.RecordBatch]],
     *,
     in_flight: Callable[[], int],
     is_paid: bool,
     progress: Callable[[int], None],
 ) -> Tally:
     """Stage every part that is missing."""
-    pending: dict[Future[Columns], Part] = {}
+    pending: dict[Future[pa.RecordBatch], Part] = {}
     tally, done = Tally(), 0
 
-    def finish(part: Part, new: Columns) -> None:
+    def finish(part: Part, new: pa.RecordBatch | None) -> None:
         nonlocal done
         staged.write_part(part.first_id, part.completed(new))
         done += len(part.texts)
@@ -109,11 +100,11 @@ def stage_parts(
             texts = part.unanswered()
             tally.inferred += len(texts)
             tally.reused += len(part.texts) - len(texts)
-            if texts:
+            if len(texts):
                 pending[submit(texts)] = part
                 collect(in_flight() - 1)
             else:
-                finish(part, {})
+                finish(part, None)
         collect(0)
     finally:
         # After a failure or Ctrl-C, keep what has finished, and wait for what is being paid for.

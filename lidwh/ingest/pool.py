@@ -3,13 +3,14 @@
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import loky
 import psutil
 
 from lidwh.ingest import worker
+from lidwh.predictors import custom
 from lidwh.predictors.info import Parallelism
 from lidwh.predictors.model import Model
 
@@ -37,24 +38,44 @@ def default_workers(model: Model) -> int:
     return max(1, min(int(loky.cpu_count()), int(0.8 * psutil.virtual_memory().available / each)))
 
 
-def local_pool(model: Model, workers: int) -> AbstractContextManager[Executor]:
-    if model.is_paid:
-        return ThreadPoolExecutor(workers)
-    if not model.can_travel:
-        return _InThisThread()
-    is_threaded = model.info.parallelism is Parallelism.THREADS
-    return process_pool(workers, max(loky.cpu_count() // workers, 1) if is_threaded else 1)
+class LocalWorkers:
+    """Keeps its processes from run to run, since starting them can cost more than a run."""
+
+    def __init__(self, count: int | None) -> None:
+        self._count = count
+        self._stack = ExitStack()
+        self._started: dict[object, Executor] = {}
+
+    def start(self, model: Model) -> tuple[Executor, int]:
+        """Return an executor that suits the model, and its number of workers."""
+        workers = self._count or default_workers(model)
+        if not model.can_travel:
+            return _InThisThread(), 1
+        is_threaded = model.info.parallelism is Parallelism.THREADS
+        threads = max(loky.cpu_count() // workers, 1) if is_threaded else 1
+        # A user's class may leave anything behind, so no other model comes after it.
+        is_own = model.info.predictor == custom.PREDICTOR
+        if (key := (workers, threads, model.is_paid, is_own and repr(model))) not in self._started:
+            self.stop()
+            made = ThreadPoolExecutor(workers) if model.is_paid else process_pool(workers, threads)
+            self._started[key] = self._stack.enter_context(made)
+            self._started[key].submit(int)  # The first task starts the processes.
+        return self._started[key], workers
+
+    def stop(self) -> None:
+        self._started.clear()
+        self._stack.close()
 
 
 @contextmanager
-def process_pool(workers: int, threads: int) -> Iterator[Executor]:
+def process_pool(workers: int, threads: int, *, uses_arrow: bool = True) -> Iterator[Executor]:
     """`threads` holds the libraries in each worker to that many."""
     environment = {f"{name}_NUM_THREADS": str(threads) for name in _THREAD_VARIABLES}
     # loky restarts a worker whose memory grows, as it does when a model loads or is paged in.
     environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e18"
     # Unlike multiprocessing, loky does not run the calling script again in each worker.
     pool = loky.ProcessPoolExecutor(
-        workers, initializer=worker.start, initargs=(os.getpid(),), env=environment
+        workers, initializer=worker.start, initargs=(os.getpid(), uses_arrow), env=environment
     )
     try:
         yield pool

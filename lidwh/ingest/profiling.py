@@ -83,7 +83,7 @@ def _measure_each(
     for model in models:
         log.info(f"Measuring {model.title}.")
         try:
-            with process_pool(1, threads) as pool:
+            with process_pool(1, threads, uses_arrow=False) as pool:
                 measured = pool.submit(measure, model, texts, seconds).result()
         except Exception as error:
             failures.append(f"{model.title} failed: {cause(error)}")

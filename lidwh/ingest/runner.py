@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import pyarrow as pa
@@ -19,7 +19,7 @@ from lidwh.ingest.cluster import connect_cluster
 from lidwh.ingest.known_answers import KnownAnswers
 from lidwh.ingest.naming import model_name, origin_of_input
 from lidwh.ingest.parts import Tally, read_parts, stage_parts
-from lidwh.ingest.pool import default_workers, local_pool
+from lidwh.ingest.pool import LocalWorkers
 from lidwh.ingest.storing import Outcome, outcome_of, run_title
 from lidwh.paths import origin_of, storable
 from lidwh.predictors.llm_prompt import read_label
@@ -80,13 +80,14 @@ class Runner:
             origin = origin_of_input(model.target)
         else:
             origin = model.target if isinstance(model.target, str) else model.info.source
+        only = {"labels": model.only} if model.only else {}
         facts = {
             "model": model_name(self.store, model),
             "origin": origin,
             "inputs": list(map(origin_of, model.inputs)),
             "weights": model.weights,
             "library": model.info.library(),
-            "options": json.dumps(model.named_options, sort_keys=True),
+            "options": json.dumps(model.named_options | only, sort_keys=True),
             "preprocessing": format_steps(model.preprocessing),
             "code_revision": model.info.code_revision,
             "is_pinned": model.is_pinned,
@@ -114,15 +115,35 @@ class Runner:
                     staged.discard()
 
     @contextmanager
-    def _executor(self, model: Model) -> Iterator[tuple[Executor, int]]:
+    def ready_for(self, model: Model) -> Iterator[None]:
+        """Start the workers, which load their libraries while the caller reads a dataset."""
+        try:
+            if not self._uses_cluster(model):
+                self._local.start(model)
+            yield
+        finally:
+            self._local.stop()
+
+    @cached_property
+    def _local(self) -> LocalWorkers:
+        return LocalWorkers(self.workers)
+
+    def _uses_cluster(self, model: Model) -> bool:
         # Requests need no cluster, and a key should not travel to one.
-        if self.scheduler and model.can_travel and not model.is_paid:
-            with connect_cluster(self.scheduler) as cluster:
+        return bool(self.scheduler) and model.can_travel and not model.is_paid
+
+    @contextmanager
+    def executor(self, model: Model) -> Iterator[tuple[Executor, int]]:
+        """Use it within `ready_for`. It comes with its number of workers."""
+        if self._uses_cluster(model):
+            with connect_cluster(str(self.scheduler)) as cluster:
                 yield cluster, self.workers or cluster.threads
-        else:
-            workers = self.workers or default_workers(model)
-            with local_pool(model, workers) as pool:
-                yield pool, workers
+            return
+        try:
+            yield self._local.start(model)
+        except BaseException:
+            self._local.stop()  # They may be broken, or busy with parts that nobody waits for.
+            raise
 
     def _infer(
         self, model: Model, dataset: Record, record: Record, staged: StagedRun, may_reuse: bool
@@ -142,9 +163,9 @@ class Runner:
 
             @cache  # The model is not even loaded until a text needs it.
             def pool() -> tuple[Executor, int]:
-                return stack.enter_context(self._executor(model))
+                return stack.enter_context(self.executor(model))
 
-            def submit(texts: list[str]) -> Future[worker.Columns]:
+            def submit(texts: pa.Array) -> Future[pa.RecordBatch]:
                 return pool()[0].submit(worker.predict_part, model, texts, self.top_k)
 
             progress(0)

@@ -37,7 +37,7 @@ def run_title(record: Record) -> str:
 def stage_all(staged: StagedRun, answers: Iterable[pa.RecordBatch]) -> None:
     first_id = 0
     for batch in filter(len, answers):
-        staged.write_part(first_id, dict(zip(batch.schema.names, batch.columns, strict=True)))
+        staged.write_part(first_id, batch)
         first_id += len(batch)
 
 

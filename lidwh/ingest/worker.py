@@ -5,20 +5,20 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
-from lidwh.predictors.base import Guess, Predictor, Reply
+from lidwh.arrow_start import keep_arrow_from_loading_pandas
+from lidwh.predictors.base import Predictor
 from lidwh.predictors.model import Model
-from lidwh.predictors.preprocess import preprocess
 
-Columns = dict[str, list[Any]]
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 _loaded: dict[str, Predictor] = {}
 _loading = threading.Lock()
 
 
-def start(parent: int) -> None:
+def start(parent: int, uses_arrow: bool) -> None:
     """Leave Ctrl-C to the parent, and never outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     os.dup2(2, 1)  # What a model prints must not end up among the results.
@@ -30,6 +30,8 @@ def start(parent: int) -> None:
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()
+    if uses_arrow:
+        keep_arrow_from_loading_pandas()
 
 
 def _predictor(model: Model) -> Predictor:
@@ -47,21 +49,7 @@ def labels(model: Model) -> list[str]:
     return sorted(_predictor(model).labels())
 
 
-def predict_part(model: Model, texts: Sequence[str], top_k: int) -> Columns:
-    rankings = _predictor(model).predict(preprocess(texts, model.preprocessing), top_k)
-    return to_columns(rankings, len(texts), top_k)
+def predict_part(model: Model, texts: "pa.Array", top_k: int) -> "pa.RecordBatch":
+    from lidwh.predictors.answers import answer  # Arrow must not count in a profile's memory.
 
-
-def to_columns(rankings: Sequence[Sequence[Guess]], texts: int, top_k: int) -> Columns:
-    if len(rankings) != texts:
-        raise ValueError(f"the model gave {len(rankings)} answers for {texts} texts")
-    columns: Columns = {
-        "raw_label": [guesses[0][0] if guesses else None for guesses in rankings],
-        "score": [guesses[0][1] if guesses else None for guesses in rankings],
-    }
-    if top_k > 1:
-        columns["top_k"] = [list(map(tuple, guesses[:top_k])) for guesses in rankings]
-    if rankings and isinstance(rankings[0], Reply):
-        for name in ("answer", "input_tokens", "output_tokens"):
-            columns[name] = [getattr(reply, name) for reply in rankings]
-    return columns
+    return answer(_predictor(model), texts, model.preprocessing, top_k)

@@ -10,7 +10,6 @@ from lidwh.errors import LidwhError, listing
 from lidwh.held import IN_PYTHON, Held
 from lidwh.hub import Repository
 from lidwh.predictors import custom
-from lidwh.predictors.fasttext_file import read_layout
 from lidwh.predictors.info import ModelInfo
 from lidwh.predictors.model import Model
 from lidwh.predictors.preprocess import parse_steps
@@ -34,6 +33,12 @@ def choose_model(text: str, preprocess: str | None = None) -> Model:
     can_be_stated = model.info.licence == "unknown" and "licence" not in model.info.options
     if licence := options.pop("licence", "") if can_be_stated else "":
         where["licence"] = licence
+    if "languages" in options and "languages" not in model.info.options:
+        able = ", ".join(info.name for info in MODELS if info.label_list)
+        raise LidwhError(
+            f"it cannot be held to some languages. These can, like any fastText or "
+            f"transformers model: {able}."
+        )
     model = replace(
         model,
         options=parse_options(model.info, options),
@@ -50,7 +55,15 @@ def choose_model(text: str, preprocess: str | None = None) -> Model:
             model = replace(model, **custom.identify(str(model.target), model.options)._asdict())
     model = model.fetch()
     if model.info.predictor == FASTTEXT.predictor:
-        read_layout(model.files[0])
+        from lidwh.predictors.fasttext_file import read_fasttext
+
+        read_fasttext(model.files[0])
+    if model.info.label_list and "languages" in model.options:
+        from lidwh.predictors.closed_sets import allowed_labels
+
+        model = replace(model, only=allowed_labels(model))
+    elif model.info.label_list and "renormalise" in model.options:
+        raise LidwhError("+renormalise goes with +languages=.")
     return replace(model, info=replace(model.info, licence=licence)) if licence else model
 
 

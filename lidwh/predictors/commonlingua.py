@@ -35,7 +35,7 @@ class CommonLingua:
         for start in range(0, len(rows), _BATCH_TEXTS):
             with torch.inference_mode():
                 ids = torch.tensor(rows[start : start + _BATCH_TEXTS], device=self._device)
-                rankings += top_guesses(self._logits(ids), self._labels, k)
+                rankings += top_guesses(self._logits(ids).softmax(-1), self._labels, k)
         return rankings
 
     def _logits(self, ids: Tensor) -> Tensor:

@@ -1,36 +1,45 @@
-"""Any fastText classifier: through fasttext-predict, or faster where it is a plain softmax."""
+"""Any fastText classifier: on lidwh's engine, or on fasttext-predict as one would deploy it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from pathlib import Path
-
-import fasttext
+from typing import Any
 
 from lidwh.predictors.base import Guess, Predictor, repair, with_same_first
-from lidwh.predictors.fasttext_file import LABEL_PREFIX, FastTextFile, Matrix, read_layout
-from lidwh.predictors.ngram_softmax import NgramSoftmax, map_matrix
 
-_END_OF_LINE = b"</s>"
+_LABEL_PREFIX = "__label__"
 
 
-def load_fasttext(path: Path, *, threshold: float = 0.0) -> Predictor:
-    layout = read_layout(path)
-    if layout.softmax_matrices is None:
-        return FastText(path, threshold=threshold)
-    return BatchedFastText(path, layout, *layout.softmax_matrices, threshold)
+def load_fasttext(path: Path, **options: Any) -> Predictor:
+    from lidwh.predictors.fasttext_file import read_fasttext
+    from lidwh.predictors.ngram_engine import NgramEngine
+
+    return NgramEngine(read_fasttext(path, in_full=True), **options)
 
 
 class FastText:
-    """Scores are probabilities. Guesses below `threshold` are left out."""
+    """Takes the options of `NgramEngine`."""
 
-    def __init__(self, path: Path, *, threshold: float = 0.0) -> None:
-        self._labels = frozenset(read_layout(path).labels)
-        self.library_call = fasttext.load_model(os.fsencode(path)).predict
-        self._threshold = threshold
+    def __init__(
+        self,
+        path: Path,
+        *,
+        threshold: float = 0.0,
+        only: Collection[str] | None = None,
+        renormalise: bool = False,
+    ) -> None:
+        import fasttext
+
+        self._predict = fasttext.load_model(os.fsencode(path)).predict
+        self._threshold, self._renormalise = threshold, renormalise
+        self._only = None if only is None else {f"{_LABEL_PREFIX}{x}" for x in only} | set(only)
+        if only is None:
+            self.library_call = self._predict
 
     def labels(self) -> frozenset[str]:
-        return self._labels
+        """The library does not list them."""
+        return frozenset()
 
     def predict(self, texts: Sequence[str], k: int = 1) -> list[list[Guess]]:
         # One text a call: given a list, the library mixes up labels and scores.
@@ -38,52 +47,14 @@ class FastText:
 
     def _rank(self, text: str, k: int) -> list[Guess]:
         line = repair(text).replace("\n", " ")
-        labels, scores = self.library_call(line, k=k, threshold=self._threshold)
-        return [
-            # The library adds 1e-5 to each probability.
-            Guess(label.removeprefix(LABEL_PREFIX), min(float(score), 1.0))
-            for label, score in zip(labels, scores, strict=True)
-        ]
-
-
-class BatchedFastText:
-    """Gives the library's answers, but for the order of ties and the last digits of a score."""
-
-    def __init__(
-        self, path: Path, layout: FastTextFile, vectors: Matrix, output: Matrix, threshold: float
-    ) -> None:
-        self._row = {word: row for row, word in enumerate(layout.words)}
-        self._threshold = threshold
-        self._engine = NgramSoftmax(
-            labels=layout.labels,
-            vectors=map_matrix(path, *vectors),
-            output=map_matrix(path, *output).copy().view("<f4"),
-            first_bucket=len(layout.words),
-            buckets=layout.buckets,
-            shortest=layout.shortest_ngram,
-            longest=layout.longest_ngram,
-        )
-
-    def labels(self) -> frozenset[str]:
-        return frozenset(self._engine.labels)
-
-    def predict(self, texts: Sequence[str], k: int = 1) -> list[list[Guess]]:
-        split = list(map(_words, texts))
-        rows = [
-            [row for row in map(self._row.get, [*words, _END_OF_LINE]) if row is not None]
-            for words in split
-        ]
-        return [
-            [guess for guess in guesses if (guess.score or 0) >= self._threshold]
-            for guesses in self._engine.rank(split, rows, k)
-        ]
-
-
-def _words(text: str) -> list[bytes]:
-    """fastText's tokens: it stops at its end-of-line token, and skips labels."""
-    words = repair(text).replace("\0", " ").encode().split()
-    if "</s>" in text and _END_OF_LINE in words:
-        words = words[: words.index(_END_OF_LINE)]
-    if LABEL_PREFIX in text:
-        words = [word for word in words if not word.startswith(LABEL_PREFIX.encode())]
-    return words
+        if self._only is None:
+            pairs = list(zip(*self._predict(line, k=k, threshold=self._threshold), strict=True))
+        else:  # Only a threshold below zero keeps a hierarchical model from leaving labels out.
+            every = zip(*self._predict(line, k=-1, threshold=-1), strict=True)
+            pairs = [pair for pair in every if pair[0] in self._only]
+            total = sum(score for _, score in pairs) if self._renormalise else 1
+            pairs = [
+                (x, score / total) for x, score in pairs[:k] if score / total >= self._threshold
+            ]
+        # The library adds 1e-5 to each probability.
+        return [Guess(x.removeprefix(_LABEL_PREFIX), min(float(score), 1.0)) for x, score in pairs]

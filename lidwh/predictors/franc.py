@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,23 +17,32 @@ _NOT_A_LETTER = re.compile("[!-@]+")
 _PLANE = 0x10000  # The library's patterns match nothing beyond the first plane.
 
 
+def every_label() -> frozenset[str]:
+    # A script with one language has no profiles, and is listed under that language's code.
+    by_script = franc.expressions.keys() - franc.data.keys()
+    return frozenset(by_script.union(*franc.data.values()))
+
+
 class Franc:
     """Scores are rescaled distances. The best is always 1, so it carries no confidence."""
 
+    def __init__(self, *, only: Sequence[str] | None = None) -> None:
+        self._detect = partial(franc.lang_detect, whitelist=only)
+        self._labels = frozenset(only or every_label())
+
     def labels(self) -> frozenset[str]:
-        # A script with one language has no profiles, and is listed under that language's code.
-        by_script = franc.expressions.keys() - franc.data.keys()
-        return frozenset(by_script.union(*franc.data.values()))
+        return self._labels
 
     def predict(self, texts: Sequence[str], k: int = 1) -> list[list[Guess]]:
         return [
             [Guess(code, float(score)) for code, score in ranking[:k] if code != "und"]
-            for ranking in map(franc.lang_detect, map(repair, texts))
+            for ranking in map(self._detect, map(repair, texts))
         ]
 
 
 class VectorisedFranc(Franc):
-    def __init__(self) -> None:
+    def __init__(self, *, only: Sequence[str] | None = None) -> None:
+        super().__init__(only=only)
         self._scripts = list(franc.expressions)
         # A character may belong to two scripts, so each gets the number of its set of scripts.
         characters = repair("".join(map(chr, range(_PLANE))))
@@ -51,7 +60,9 @@ class VectorisedFranc(Franc):
         script = self._main_script(text) if len(text) >= _FEWEST_CHARACTERS else None
         if script is None:
             return []
-        return _profiles(script).rank(text, k) if script in franc.data else [Guess(script, 1.0)]
+        if script in franc.data:
+            return _profiles(script, self._labels).rank(text, k)
+        return [Guess(script, 1.0)] if script in self._labels else []
 
     def _main_script(self, text: str) -> str | None:
         sets = self._set_of_character.take(_code_points(text), mode="clip")
@@ -63,8 +74,8 @@ class VectorisedFranc(Franc):
 class _Profiles:
     """The languages of one script."""
 
-    def __init__(self, script: str) -> None:
-        profiles: dict[str, dict[str, int]] = franc.numericData[script]
+    def __init__(self, script: str, only: frozenset[str]) -> None:
+        profiles = {code: each for code, each in franc.numericData[script].items() if code in only}
         self._codes = list(profiles)
         trigrams = sorted(
             {each for profile in profiles.values() for each in profile if len(each) == 3}
@@ -81,6 +92,8 @@ class _Profiles:
             ]
 
     def rank(self, text: str, k: int) -> list[Guess]:
+        if not self._codes:
+            return []
         # The library's cleaning: ASCII punctuation and digits part words, as white space does.
         words = _NOT_A_LETTER.sub(" ", text).lower().split()
         keys, counts = np.unique(_trigram_keys(f" {' '.join(words)} "), return_counts=True)

@@ -24,6 +24,8 @@ class ModelInfo:
     name: str
     predictor: str  # "module:callable", imported only when the model runs
     library_predictor: str | None = None  # What a user would deploy, if `predictor` is our own.
+    # For a model that takes +languages=, "module:callable" that lists its labels cheaply.
+    label_list: str | None = None
     packages: tuple[str, ...] = ()  # Their versions are part of a run's identity.
     code_revision: int = 1  # Raise it when a change to lidwh's own code can change an answer.
     extra: str | None = None

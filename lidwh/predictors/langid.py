@@ -8,9 +8,14 @@ from py3langid.langid import MODEL_FILE, LanguageIdentifier
 from lidwh.predictors.base import Guess, repair
 
 
+def every_label() -> frozenset[str]:
+    return Langid().labels()
+
+
 class Langid:
-    def __init__(self) -> None:
+    def __init__(self, *, only: Sequence[str] | None = None) -> None:
         self._model = LanguageIdentifier.from_pickled_model(MODEL_FILE, norm_probs=True)
+        self._model.set_languages(only and list(only))
         self.library_call = self._model.classify
 
     def labels(self) -> frozenset[str]:

@@ -29,6 +29,7 @@ class Model:
     weights: str = ""  # Known after `fetch`.
     is_pinned: bool = True  # Whether the same weights are sure to give the same answers.
     inputs: tuple[Path, ...] = ()  # What a user's class names in its options.
+    only: tuple[str, ...] | None = None  # The labels that +languages= leaves.
     file_state: tuple[tuple[int, int], ...] = ()
 
     @property
@@ -86,5 +87,9 @@ class Model:
     def load(self, *, through_library: bool = False) -> Predictor:
         name = (through_library and self.info.library_predictor) or self.info.predictor
         arguments = [] if self.target is None else [self.target]
-        predictor: Predictor = pkgutil.resolve_name(name)(*arguments, **self.options)
+        options: dict[str, object] = dict(self.options)
+        if self.only is not None:
+            del options["languages"]
+            options["only"] = self.only
+        predictor: Predictor = pkgutil.resolve_name(name)(*arguments, **options)
         return predictor

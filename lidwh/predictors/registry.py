@@ -3,22 +3,27 @@
 from dataclasses import replace
 
 from lidwh.hub import Repository
-from lidwh.predictors.info import ModelInfo, Parallelism
+from lidwh.predictors.info import ModelInfo, Option, Parallelism
 from lidwh.predictors.weights import GitHubWeights, HubWeights
+
+_CLOSED_SET: dict[str, Option] = {"languages": "", "renormalise": False}
 
 FASTTEXT = ModelInfo(
     name="FILE.bin",
     predictor="lidwh.predictors.fasttext:load_fasttext",
     library_predictor="lidwh.predictors.fasttext:FastText",
     packages=("fasttext-predict",),
-    options={"threshold": 0.0},
+    label_list="lidwh.predictors.closed_sets:of_fasttext",
+    code_revision=3,
+    options={"threshold": 0.0, **_CLOSED_SET},
 )
 TRANSFORMER = ModelInfo(
     name="FOLDER",
     predictor="lidwh.predictors.transformer:Transformer",
     packages=("transformers", "torch"),
     extra="transformers",
-    options={"batch_size": 0},
+    label_list="lidwh.predictors.closed_sets:of_transformer",
+    options={"batch_size": 0, **_CLOSED_SET},
     parallelism=Parallelism.THREADS,
 )
 LLM = ModelInfo(
@@ -65,6 +70,8 @@ MODELS = (
         name="pyfranc",
         predictor="lidwh.predictors.franc:VectorisedFranc",
         library_predictor="lidwh.predictors.franc:Franc",
+        label_list="lidwh.predictors.franc:every_label",
+        options={"languages": ""},
         packages=("pyfranc",),
         licence="MIT",
         megabytes=1,
@@ -121,7 +128,6 @@ MODELS = (
         megabytes=131,
         trained_on=("tatoeba", "wili"),
         label_source="lid176",
-        code_revision=2,
     ),
     ModelInfo(
         name="cld3",
@@ -135,6 +141,8 @@ MODELS = (
     ModelInfo(
         name="langid",
         predictor="lidwh.predictors.langid:Langid",
+        label_list="lidwh.predictors.langid:every_label",
+        options={"languages": ""},
         packages=("py3langid",),
         extra="langid",
         licence="BSD-3-Clause",
@@ -157,7 +165,8 @@ MODELS = (
         licence="Apache-2.0",
         megabytes=96,
         score="relative confidence",
-        options={"low_accuracy": False},
+        label_list="lidwh.predictors.lingua:every_label",
+        options={"low_accuracy": False, "languages": ""},
         parallelism=Parallelism.THREADS,
     ),
     ModelInfo(
@@ -232,7 +241,10 @@ MODELS = (
     ModelInfo(
         name="ConLID",
         predictor="lidwh.predictors.conlid:ConLid",
+        label_list="lidwh.predictors.closed_sets:of_conlid",
+        options=_CLOSED_SET,
         packages=("numpy",),
+        code_revision=2,
         weights=_hub(
             "epfl-nlp/ConLID",
             "bb37027",

@@ -11,9 +11,9 @@ def best_device() -> torch.device:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
-def top_guesses(logits: torch.Tensor, labels: Sequence[str], k: int) -> list[list[Guess]]:
+def top_guesses(probabilities: torch.Tensor, labels: Sequence[str], k: int) -> list[list[Guess]]:
     # topk breaks a tie in one way for one guess, and in another for several.
-    ranked = logits.float().softmax(-1).sort(descending=True, stable=True)
+    ranked = probabilities.sort(descending=True, stable=True)
     scores, indices = ranked.values[:, :k], ranked.indices[:, :k]
     return [
         [Guess(labels[index], score) for index, score in zip(*row, strict=True)]

@@ -1,6 +1,6 @@
 """Any text-classification model, through transformers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,14 @@ _LOCAL = {"local_files_only": True, "trust_remote_code": False}
 
 
 class Transformer:
-    def __init__(self, folder: Path, *, batch_size: int = 0) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        *,
+        batch_size: int = 0,
+        only: Collection[str] | None = None,
+        renormalise: bool = False,
+    ) -> None:
         """Without a batch size, a batch has as many tokens as suit the device."""
         if batch_size < 0:
             raise ValueError("batch_size must be 1 or more")
@@ -30,7 +37,10 @@ class Transformer:
             raise ValueError(f"{folder} is not a trained text classifier")
         self._device = best_device()
         self._model = model.to(self._device).eval()
-        self._labels = [label for _, label in sorted(model.config.id2label.items())]
+        known = sorted(model.config.id2label.items())
+        self._allowed = [place for place, label in known if only is None or label in only]
+        self._labels = [model.config.id2label[place] for place in self._allowed]
+        self._renormalise = renormalise
         self._tokens_per_batch = 2048 if self._device.type == "cpu" else 32_768
 
     def labels(self) -> frozenset[str]:
@@ -48,8 +58,12 @@ class Transformer:
                 {"input_ids": [tokens[i] for i in batch]}, return_tensors="pt"
             )
             with torch.inference_mode():
-                logits = self._model(**inputs.to(self._device)).logits
-            for index, guesses in zip(batch, top_guesses(logits, self._labels, k), strict=True):
+                logits = self._model(**inputs.to(self._device)).logits.float()
+            if self._renormalise:
+                scores = logits[:, self._allowed].softmax(-1)
+            else:
+                scores = logits.softmax(-1)[:, self._allowed]
+            for index, guesses in zip(batch, top_guesses(scores, self._labels, k), strict=True):
                 rankings[index] = guesses
         return rankings
 

@@ -53,17 +53,20 @@ def name_doubts(scope: Scope) -> None:
 def find_doubts(scope: Scope, dataset: Record) -> list[Doubt]:
     runs = [run for run in scope.runs if run["dataset_id"] == dataset["dataset_id"]]
     own = scope.only(runs) if runs else scope
-    evidence = own.rows("label_evidence", dataset_id=dataset["dataset_id"])
+    # A named model's labels have been checked, and so have those of a dataset that we know.
+    unchecked = {run["model"] for run in runs if run["label_source"] == PLAIN}
+    is_checked = dataset["label_source"] != PLAIN
+    needs_evidence = unchecked or not is_checked
+    evidence = (
+        own.rows("label_evidence", dataset_id=dataset["dataset_id"]) if needs_evidence else []
+    )
     by_language = {row["language"]: row for row in evidence}
     confirmed = {row["language"] for row in evidence if _is_confirmed(row)}
-    # A dataset whose conventions we know has been checked, and one model's word weighs less.
-    gold = evidence if dataset["label_source"] == PLAIN else []
+    gold = [] if is_checked else evidence
     found = [doubt for row in gold if (doubt := _gold_doubt(row, by_language, confirmed))]
     # Dialects that a model takes for one language are not to be merged on its word.
     meanings = Counter(doubt.meaning for doubt in found)
     found = [each if meanings[each.meaning] == 1 else each._replace(meaning=None) for each in found]
-    # A named model's labels have been checked.
-    unchecked = {run["model"] for run in runs if run["label_source"] == PLAIN}
     labels = [
         row
         for row in own.rows(whole_view("labels"))

@@ -1,10 +1,14 @@
 """Which model fits my languages and my budget?"""
 
+import shlex
 from collections.abc import Sequence
 
 import pyarrow as pa
 
+from lidwh.paths import as_list, as_typed
+from lidwh.predictors.registry import FASTTEXT, MODELS, TRANSFORMER
 from lidwh.results.scope import Scope
+from lidwh.warehouse.schemas import Record
 
 
 def recommend(
@@ -24,4 +28,31 @@ def recommend(
             *["-NC", "non-commercial", "noncommercial"] * commercial,
         ],
     )
-    return table.replace_schema_metadata({"description": scope.describe()})
+    return table.replace_schema_metadata({"description": scope.describe() + _closed_sets(scope)})
+
+
+def _closed_sets(scope: Scope) -> str:
+    """Points to the models that could be held to the chosen languages, and have not been."""
+    option = f"+languages={','.join(as_list(scope.selection.languages))}"
+    names = {run["model"] for run in scope.runs}
+    specs = [
+        as_typed(run["spec"])
+        for run in scope.runs
+        if run["spec"] and _can_be_held(run) and "+languages=" not in run["model"]
+        if not any(name.startswith(f"{run['model']}+") and "+languages=" in name for name in names)
+    ]
+    if not (scope.selection.languages and specs):
+        return ""
+    command = ["lidwh", *scope.catalog.store.options(), "ingest"]
+    command += ["--dataset", scope.runs[0]["dataset"]]
+    command += [word for spec in specs for word in ("--model", spec + option)]
+    return (
+        "\nA model that may answer only these languages is often better, and can be smaller. "
+        f"To rank those too: {shlex.join(command)}"
+    )
+
+
+def _can_be_held(run: Record) -> bool:
+    """By its library, which a user's own file has too."""
+    able = (info for info in (FASTTEXT, TRANSFORMER, *MODELS) if info.label_list)
+    return any((run["library"] or "").startswith(f"{info.packages[0]} ") for info in able)

@@ -2,10 +2,9 @@
 
 import json
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -38,10 +37,10 @@ class StagedRun:
     def whole_parts(self) -> list[Path]:
         return [path for path in self.folder.glob("part-*.parquet") if read_if_whole(path)]
 
-    def write_part(self, first_id: int, columns: Mapping[str, Any]) -> None:
+    def write_part(self, first_id: int, answers: pa.Table | pa.RecordBatch) -> None:
         """Columns that are not given are null, and those that are not stored are ignored."""
-        values = dict(columns)
-        rows = len(values["raw_label"])
+        values = dict(zip(answers.schema.names, answers.columns, strict=True))
+        rows = len(answers)
         values["run_id"] = pa.repeat(self.key, rows)
         values["sample_id"] = np.arange(first_id, first_id + rows)
         table = pa.table(

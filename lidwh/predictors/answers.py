@@ -1,0 +1,63 @@
+"""Answers as Arrow columns: raw_label and score, then top_k and an LLM's own where they apply."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from lidwh.predictors.base import Guess, Predictor, Reply
+from lidwh.predictors.preprocess import preprocess
+
+_GUESS = pa.struct({"label": pa.string(), "score": pa.float32()})
+_REPLY = {"answer": pa.string(), "input_tokens": pa.int32(), "output_tokens": pa.int32()}
+
+
+def answer(predictor: Predictor, texts: pa.Array, steps: Sequence[str], k: int) -> pa.RecordBatch:
+    """Prepare the texts and label them, with no Python object for each where that can be done."""
+    if not hasattr(predictor, "predict_arrow"):
+        rankings = predictor.predict(preprocess(texts.to_pylist(), steps), k)
+        if len(rankings) != len(texts):
+            raise ValueError(f"the model gave {len(rankings)} answers for {len(texts)} texts")
+        return to_columns(rankings, k)
+    if steps:
+        texts = pa.array(preprocess(texts.to_pylist(), steps), pa.large_string())
+    return predictor.predict_arrow(texts, k)
+
+
+def to_columns(rankings: Sequence[Sequence[Guess]], k: int) -> pa.RecordBatch:
+    columns = {
+        "raw_label": pa.array([each[0][0] if each else None for each in rankings], pa.string()),
+        "score": pa.array([each[0][1] if each else None for each in rankings], pa.float32()),
+    }
+    if k > 1:
+        columns["top_k"] = pa.array([each[:k] for each in rankings], pa.list_(_GUESS))
+    if rankings and isinstance(rankings[0], Reply):
+        for name, kind in _REPLY.items():
+            columns[name] = pa.array([getattr(reply, name) for reply in rankings], kind)
+    return pa.record_batch(columns)
+
+
+def ranked_columns(
+    labels: pa.Array, best: NDArray[Any], scores: NDArray[Any], is_given: NDArray[Any], k: int
+) -> pa.RecordBatch:
+    """The matrices have a row for each text. `best` holds positions among the labels."""
+    is_missing = ~is_given[:, 0]
+    columns = {
+        "raw_label": labels.take(pa.array(best[:, 0], mask=is_missing)),
+        "score": pa.array(scores[:, 0], mask=is_missing),
+    }
+    if k > 1:
+        given = [labels.take(best[is_given]), pa.array(scores[is_given])]
+        ends = np.concatenate([[0], is_given.sum(1).cumsum()])
+        guesses = pa.StructArray.from_arrays(given, fields=list(_GUESS))
+        columns["top_k"] = pa.ListArray.from_arrays(pa.array(ends, pa.int32()), guesses)
+    return pa.record_batch(columns)
+
+
+def to_guesses(answers: pa.RecordBatch) -> list[list[Guess]]:
+    if "top_k" in answers.schema.names:
+        return [[Guess(**each) for each in row] for row in answers["top_k"].to_pylist()]
+    pairs = zip(answers["raw_label"].to_pylist(), answers["score"].to_pylist(), strict=True)
+    return [[] if label is None else [Guess(label, score)] for label, score in pairs]

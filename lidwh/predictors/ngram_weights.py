@@ -1,0 +1,118 @@
+"""What a classifier over hashed n-grams consists of: fastText's shape, and ConLID's."""
+
+import mmap
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+LONGEST_NGRAM = 100
+
+
+def frozen(values: Any, kind: Any) -> Array:
+    """Mapped arrays are read-only, and Numba would compile again for one that is not."""
+    array = np.ascontiguousarray(values, kind).view()
+    array.flags.writeable = False
+    return array
+
+
+def map_file(path: Path, *, in_full: bool) -> mmap.mmap:
+    """Every worker shares the pages. `in_full` spares it a fault at its first use of each."""
+    flags = mmap.MAP_SHARED | getattr(mmap, "MAP_POPULATE", 0) * in_full
+    with path.open("rb") as file:
+        return mmap.mmap(file.fileno(), 0, flags, mmap.PROT_READ)
+
+
+class Vectors(NamedTuple):
+    """A matrix that is either `dense`, or has a code for each part of each row."""
+
+    dense: Array = frozen(np.empty((0, 0)), np.float32)
+    codes: Array = frozen(np.empty((0, 0)), np.uint8)
+    code_of: Array = frozen([], np.int32)  # The part that each column belongs to.
+    centroids: Array = frozen(np.empty((0, 0)), np.float32)  # Each column's value, by the code.
+    norm_codes: Array = frozen([], np.uint8)
+    norms: Array = frozen([1], np.float32)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.dense) + len(self.codes), self.dense.shape[1] + len(self.code_of)
+
+    def decoded(self) -> Array:
+        if not len(self.codes):
+            return self.dense
+        values = self.centroids[np.arange(len(self.code_of)), self.codes[:, self.code_of]]
+        scaled: Array = values * self.norms[self.norm_codes if len(self.norm_codes) else [0], None]
+        return scaled
+
+
+class Ngrams(NamedTuple):
+    """How the kernel finds a text's rows."""
+
+    word_text: Array
+    word_offsets: Array
+    word_rows: Array
+    word_slots: Array
+    bucket_slots: Array  # Empty unless the model was pruned.
+    first_bucket: int
+    buckets: int
+    shortest: int
+    longest: int
+    word_ngrams: int
+    reads_lines: bool
+
+
+class Output(Enum):
+    SOFTMAX = auto()
+    TREE = auto()  # Hierarchical softmax.
+    SIGMOIDS = auto()  # One-vs-all, and negative sampling.
+
+
+@dataclass(frozen=True, kw_only=True)
+class NgramWeights:
+    labels: Sequence[str]
+    words: Sequence[bytes]
+    word_rows: Sequence[int]  # Below zero for a word that is skipped.
+    vectors: Vectors
+    first_bucket: int  # The rows before it belong to whole words.
+    buckets: int
+    shortest: int
+    longest: int
+    word_ngrams: int = 1
+    kept_buckets: Array | None = None  # After pruning: each one's number, and its place.
+    reads_lines: bool = False  # As fastText does: with </s> at the end, and labels skipped.
+    output: Vectors  # A row for each label.
+    bias: Array | None = None
+    kind: Output = Output.SOFTMAX
+    label_counts: Sequence[int] = ()  # They give a tree its shape.
+
+    def __post_init__(self) -> None:
+        """Whatever passes cannot lead the kernel out of an array."""
+        rows, width = self.vectors.shape
+        kept = self.kept_buckets
+        last_bucket = self.buckets - 1 if kept is None else int(kept[:, 1].max(initial=-1))
+        has_ngrams = self.longest > 0 or self.word_ngrams > 1
+        checks = {
+            "its matrices do not fit its labels": self.output.shape == (len(self.labels), width)
+            and min(len(self.labels), width, rows) > 0
+            and (self.bias is None or self.bias.shape == (len(self.labels),)),
+            "its words do not fit its matrix": max(self.word_rows, default=0) < rows < 2**31,
+            "its n-grams do not fit its matrix": not has_ngrams
+            or (
+                0 < self.buckets < 2**31
+                and self.first_bucket >= 0
+                and self.first_bucket + last_bucket < rows
+                and (kept is None or kept.min(initial=0) >= 0)
+            ),
+            f"its n-grams are longer than {LONGEST_NGRAM}": max(self.longest, self.word_ngrams)
+            <= LONGEST_NGRAM,
+            "its labels have impossible counts": all(0 <= n < 10**15 for n in self.label_counts),
+        }
+        for problem, holds in checks.items():
+            if not holds:
+                raise ValueError(problem)
