@@ -8,12 +8,17 @@ from lidwh.version import VERSION
 
 if TYPE_CHECKING:
     from lidwh.api import Warehouse
+    from lidwh.predictors.policy import load_policy
     from lidwh.scoring import score
 
 __version__ = VERSION
-__all__ = ["LidwhError", "Warehouse", "score"]
+__all__ = ["LidwhError", "Warehouse", "load_policy", "score"]
 
-_MODULES = {"Warehouse": "lidwh.api", "score": "lidwh.scoring"}
+_MODULES = {
+    "Warehouse": "lidwh.api",
+    "load_policy": "lidwh.predictors.policy",
+    "score": "lidwh.scoring",
+}
 
 
 def __getattr__(name: str) -> object:

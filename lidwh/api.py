@@ -27,6 +27,8 @@ from lidwh.warehouse.store import Store, default_path
 if TYPE_CHECKING:
     import duckdb
 
+    from lidwh.corpus.ingesting import CorpusOutcome
+    from lidwh.corpus.runs import Corpus
     from lidwh.ingest.runner import Progress
     from lidwh.ingest.storing import Outcome
     from lidwh.results.comparison import Comparison, Comparisons
@@ -94,6 +96,7 @@ class Warehouse:
         model: Given,
         dataset: Given | None = None,
         *,
+        corpus: Given | None = None,
         limit: int | None = None,
         seed: int = 0,
         preprocess: str | None = None,
@@ -104,15 +107,24 @@ class Warehouse:
         scheduler: str | None = None,
         progress: "Progress | None" = None,
         **read_options: Any,
-    ) -> "list[Outcome]":
-        """Run each model on each dataset, and store what it said."""
+    ) -> "list[Outcome] | list[CorpusOutcome]":
+        """Run each model on each dataset, or else on each corpus, and store what it said."""
         from lidwh.ingest.job import ingest
         from lidwh.ingest.runner import Runner
 
         how = {"top_k": top_k, "rerun": rerun, "workers": workers, "scheduler": scheduler}
+        runner = Runner(store=self._store, progress=progress, **how)  # type: ignore[arg-type]
+        if corpus:
+            from lidwh.corpus.ingesting import ingest_corpora
+
+            others = DatasetOptions(**read_options).given()
+            text_field = others.pop("text_column", None)
+            if named(dataset) or limit or drawn_from or top_k > 1 or others:
+                raise LidwhError("A corpus goes with no dataset, and with no option for one.")
+            return ingest_corpora(runner, named(model), named(corpus), preprocess, text_field)
         with self._adding_runs() as changed:
             outcomes = ingest(
-                Runner(store=self._store, progress=progress, **how),  # type: ignore[arg-type]
+                runner,
                 named(model),
                 named(dataset),
                 preprocess=preprocess,
@@ -170,9 +182,13 @@ class Warehouse:
         dataset: StrPath | None = None,
         *,
         cascade: float | None = None,
+        agree: bool = False,
         name: str | None = None,
+        policy: StrPath | None = None,
+        overwrite: bool = False,
     ) -> "Outcome":
-        """Store the models' majority vote, or with `cascade` a threshold, their cascade."""
+        """Store the models' vote, their `cascade` at a threshold, or where they `agree`."""
+        from lidwh.exchange.policies import write_policy
         from lidwh.ingest.ensembles import store_ensemble
 
         with (
@@ -180,7 +196,12 @@ class Warehouse:
             self._scope(knows_all=True, model=models, dataset=dataset) as scope,
         ):
             runs = [scope.run_named(model) for model in as_list(models)]
-            return store_ensemble(scope.catalog, runs, cascade, name)
+            outcome = store_ensemble(scope.catalog, runs, cascade, agree, name)
+        if policy:
+            catalog = Catalog.open(self._store)
+            [run] = catalog.runs_where(run_id=outcome.run_id)
+            write_policy(catalog, run, Path(policy), overwrite)
+        return outcome
 
     def build(
         self,
@@ -221,9 +242,18 @@ class Warehouse:
     @known_keywords()
     def remove_run(self, run_id: str) -> None:
         """Delete a run. The run that it superseded, if any, becomes current again."""
+        from lidwh.corpus.removal import remove_corpus_run
         from lidwh.warehouse.removal import remove_run
 
-        remove_run(self._store, run_id)
+        if not remove_corpus_run(self._store, run_id):
+            remove_run(self._store, run_id)
+
+    @known_keywords()
+    def remove_corpus(self, corpus: str) -> None:
+        """Delete a corpus's answers. Its files and its verdicts stay."""
+        from lidwh.corpus.removal import remove_corpus
+
+        remove_corpus(self._store, corpus)
 
     @known_keywords()
     def remove_dataset(self, dataset: str) -> None:
@@ -249,7 +279,7 @@ class Warehouse:
         with self._scope(dataset=dataset, **selection) as scope:
             for message in stale_models(scope):
                 log.warning(message)
-            return leaderboard(scope, seed if intervals else None)
+            return leaderboard(scope.with_gold(), seed if intervals else None)
 
     @known_keywords(Selection)
     def languages(
@@ -259,7 +289,7 @@ class Warehouse:
         from lidwh.results.languages import languages
 
         with self._scope(model=model, dataset=dataset, **selection) as scope:
-            return languages(scope)
+            return languages(scope.with_gold())
 
     @known_keywords(Selection)
     def errors(
@@ -277,7 +307,7 @@ class Warehouse:
         from lidwh.results.languages import errors
 
         with self._scope(model=model, dataset=dataset, **selection) as scope:
-            return errors(scope, language, predicted, texts, limit)
+            return errors(scope.with_gold(), language, predicted, texts, limit)
 
     @known_keywords(Selection)
     def breakdown(self, by: str, dataset: Names | None = None, **selection: Any) -> pa.Table:
@@ -285,7 +315,7 @@ class Warehouse:
         from lidwh.results.breakdown import breakdown
 
         with self._scope(dataset=dataset, **selection) as scope:
-            return breakdown(scope, by)
+            return breakdown(scope.with_gold(), by)
 
     @known_keywords(Selection)
     def agreement(
@@ -338,17 +368,22 @@ class Warehouse:
         precision: float = 0.95,
         shares: Mapping[str, float] | None = None,
         out: StrPath | None = None,
+        policy: StrPath | None = None,
         overwrite: bool = False,
         **selection: Any,
     ) -> pa.Table:
-        """The threshold at which each language reaches a precision. `out` also exports them."""
+        """Each label's threshold for a precision. `out` and `policy` also save them."""
         from lidwh.exchange.export import export_thresholds
+        from lidwh.exchange.policies import write_threshold_policy
         from lidwh.results.thresholds import thresholds
 
-        with self._up_to_date(model, Selection(dataset=dataset, **selection)) as (scope, _):
+        with self._up_to_date(model, Selection(dataset=dataset, **selection)) as (scope, [used]):
             table = thresholds(scope, precision, shares or {})
         if out:
             export_thresholds(scope.catalog, table, Path(out), overwrite)
+        if policy:
+            [run] = scope.catalog.runs_where(run_id=used["run_id"])
+            write_threshold_policy(scope.catalog, run, table, precision, Path(policy), overwrite)
         return table
 
     @contextmanager
@@ -364,7 +399,7 @@ class Warehouse:
         with open_scope(open_catalog(self._store), chosen) as scope:
             if state(self._store) != before:
                 self._name_doubts([scope.datasets[0]["dataset_id"]])
-            yield scope, list(map(scope.run_named, ids))
+            yield scope.with_gold(), list(map(scope.run_named, ids))
 
     @known_keywords(Selection)
     def recommend(
@@ -382,7 +417,121 @@ class Warehouse:
 
         with self._scope(dataset=dataset, **selection) as scope:
             barred = as_list(exclude_licences)
-            return recommend(scope, max_latency_ms, max_memory_mb, commercial, barred)
+            return recommend(scope.with_gold(), max_latency_ms, max_memory_mb, commercial, barred)
+
+    # Corpora
+
+    def _corpus(self, name: str) -> "Corpus":
+        from lidwh.corpus.runs import Corpus
+
+        return Corpus(self._store, name)
+
+    def corpora(self) -> pa.Table:
+        from lidwh.corpus.summary import list_corpora
+
+        return list_corpora(self._store)
+
+    @known_keywords()
+    def corpus_summary(
+        self,
+        corpus: str,
+        model: Names | None = None,
+        *,
+        by: str | None = None,
+        against: str | None = None,
+        languages: Names | None = None,
+        limit: int | None = None,
+    ) -> pa.Table:
+        """Each language's documents and scores, `by` a field, or `against` another model's."""
+        from lidwh.corpus.summary import disagreements, summary
+
+        found, models, names = self._corpus(corpus), as_list(model), as_list(languages)
+        if against is None:
+            return summary(found, models, by, names, limit)
+        if by or len(models) > 1:
+            raise LidwhError("--against takes one --model, and no --by.")
+        return disagreements(found, next(iter(models), None), against, names, limit)
+
+    @known_keywords()
+    def corpus_sample(
+        self,
+        corpus: str,
+        model: str | None = None,
+        *,
+        languages: Names | None = None,
+        rows: int = 100,
+        seed: int = 0,
+        out: StrPath | None = None,
+    ) -> pa.Table:
+        """Draw new documents of each language for people to judge. `out` also writes the sheet."""
+        from lidwh.corpus.sampling import sample
+
+        found, file = self._corpus(corpus), Path(out).expanduser() if out else None
+        return sample(found, found.run(model), as_list(languages), rows, seed, file)
+
+    @known_keywords()
+    def corpus_judge(
+        self, corpus: str, sheet: Any, *, replace: bool = False, encoding: str = "utf-8"
+    ) -> int:
+        """Store the verdicts of a sheet, a file or a DataFrame. Return how many are new."""
+        from lidwh.corpus.judging import judge, read_sheet
+
+        return judge(self._corpus(corpus), read_sheet(sheet, encoding), replace)
+
+    @known_keywords()
+    def corpus_purity(
+        self,
+        corpus: str,
+        model: str | None = None,
+        *,
+        languages: Names | None = None,
+        policy: StrPath | None = None,
+    ) -> pa.Table:
+        """How much of each language is truly that language, or of what a policy keeps of it."""
+        from lidwh.corpus.policies import purity
+
+        file = Path(policy).expanduser() if policy else None
+        return purity(self._corpus(corpus), model, as_list(languages), file)
+
+    @known_keywords()
+    def corpus_policy(
+        self,
+        corpus: str,
+        model: str | None = None,
+        *,
+        languages: Names | None = None,
+        precision: float = 0.9,
+        threshold: float | None = None,
+        rule: str | None = None,
+        out: StrPath | None = None,
+        overwrite: bool = False,
+    ) -> pa.Table:
+        """Each language's laxest threshold that the verdicts support. `out` writes the policy."""
+        from lidwh.corpus.policies import choose_thresholds, save_policy
+
+        run = (found := self._corpus(corpus)).run(model)
+        table = choose_thresholds(found, run, as_list(languages), precision, threshold, rule)
+        if out:
+            save_policy(found, run, table, precision, Path(out), overwrite)
+        return table
+
+    @known_keywords()
+    def corpus_filter(
+        self,
+        corpus: str,
+        policy: StrPath,
+        out: StrPath,
+        *,
+        removed: StrPath | None = None,
+        workers: int | None = None,
+        progress: "Progress | None" = None,
+    ) -> pa.Table:
+        """Write what a policy keeps into a folder for each language, and count it."""
+        from lidwh.corpus.filtering import filter_corpus
+
+        places = Path(out), Path(removed) if removed else None
+        file = Path(policy).expanduser()
+        return filter_corpus(self._corpus(corpus), file, *places, workers, progress)
 
     # SQL
 
@@ -423,7 +572,7 @@ class Warehouse:
         overwrite: bool = False,
         **selection: Any,
     ) -> None:
-        """Write a view, or the result of a query, as .csv, .parquet, .json or .jsonl."""
+        """Write a view, or the result of a query, as .csv, .xlsx, .parquet, .json or .jsonl."""
         from lidwh.exchange.export import export_query, export_view
 
         if query:

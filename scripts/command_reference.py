@@ -53,7 +53,8 @@ def reference() -> str:
     commands, shared = get_command(app).commands, {option.name for option in SCORING}
     selection = [each for each in commands["leaderboard"].params if each.name in shared]
     sections = [INTRODUCTION, "\n".join([SELECTION, *table(selection), ""])]
-    for name, command in commands.items():
+    below = {f"corpus {name}": each for name, each in commands.pop("corpus").commands.items()}
+    for name, command in (commands | below).items():
         own = [each for each in command.params if each.opts[0] not in ("--warehouse", "--format")]
         summary = command.help
         if shared <= {each.name for each in own}:

@@ -25,7 +25,8 @@ try:
     ingest = subprocess.Popen(["lidwh", *sys.argv[1:], "--scheduler", ADDRESS])
     cluster.append(ingest)
     while ingest.poll() is None:
-        if 10 <= len(list(Path("lidwh-data").glob("staging/run-*/part-*"))) < 60:
+        done = ("staging/run-*/part-*", "corpora/*/runs/*/shards/*")
+        if 10 <= sum(len(list(Path("lidwh-data").glob(pattern))) for pattern in done) < 60:
             cluster[1].kill()
             print("killed a worker mid-run")
             break

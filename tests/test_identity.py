@@ -140,18 +140,26 @@ def test_each_sheet_and_column_of_an_import_gives_its_own_results(warehouse):
 def test_every_option_is_classed_as_part_of_a_runs_identity_or_not():
     """A new one must be put where it belongs, and if it is in the first two, be made to count."""
     in_the_record = {"model", "preprocess", "top_k", "name", "options", "preprocessing", "weights"}
-    in_the_record |= {"info", "packages", "code_revision", "is_pinned", "inputs", "only"}
+    in_the_record |= {
+        "info",
+        "packages",
+        "code_revision",
+        "is_pinned",
+        "inputs",
+        "only",
+        "by_lines",
+    }
     # lidwh's own: a change to one of these needs a new code_revision.
     in_the_code = {"predictor"}
     # They decide the rows or the answers, and those are hashed on every call.
     in_the_content = {"dataset", "limit", "seed", "source", "models", "cascade", "text_column"}
     in_the_content |= {"label_column", "prediction_column", "score_column", "encoding", "sheet"}
-    in_the_content |= {"quotes", "text_names", "labels"}
+    in_the_content |= {"quotes", "text_names", "labels", "corpus", "agree"}
     changes_no_answer = {"workers", "scheduler", "progress", "rerun", "drawn_from", "parallelism"}
     changes_no_answer |= {"target", "spec", "is_local", "file_state", "library_predictor", "extra"}
     changes_no_answer |= {"oldest_python", "licence", "megabytes", "score", "has_confidence"}
     changes_no_answer |= {"trained_on", "unnamed_options", "label_source", "group_column"}
-    changes_no_answer |= {"label_list"}
+    changes_no_answer |= {"label_list", "policy", "overwrite"}
 
     methods = (Warehouse.ingest, Warehouse.import_results, Warehouse.ensemble)
     found = {name for method in methods for name in inspect.signature(method).parameters}

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
+from lidwh import LidwhError
 from tests.helpers import column, store_answers
 
 GOLD = ["eng", "deu", "fra", "nld", "spa", "ita", "pol"]
@@ -158,9 +159,9 @@ def test_an_unsupported_language_still_gives_false_positives(warehouse):
     assert row["macro_f1_supported"] == pytest.approx(2 / 3)
 
 
-def test_a_dataset_with_no_labels_has_a_row_and_no_scores(warehouse):
-    row = board(warehouse, "und und", "eng deu")
-    assert (row["samples"], row["unlabelled"], row["macro_f1"]) == (0, 2, None)
+def test_a_dataset_with_no_labels_has_no_rank(warehouse):
+    with pytest.raises(LidwhError, match="no gold labels"):
+        board(warehouse, "und und", "eng deu")
 
 
 @pytest.mark.parametrize(

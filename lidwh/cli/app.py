@@ -12,7 +12,17 @@ import typer
 
 import lidwh
 from lidwh.arrow_start import keep_arrow_from_loading_pandas
-from lidwh.cli import building, deciding, inventory, labels, querying, running, scores, sharing
+from lidwh.cli import (
+    building,
+    corpus,
+    deciding,
+    inventory,
+    labels,
+    querying,
+    running,
+    scores,
+    sharing,
+)
 from lidwh.cli.terminal import Notes, note
 from lidwh.errors import LidwhError
 
@@ -53,6 +63,13 @@ for command in (
     inventory.check,
 ):
     app.command(command.__name__.removesuffix("_results"))(command)
+
+corpus_app = typer.Typer(
+    no_args_is_help=True, rich_markup_mode=None, help="Sample, judge and filter a web crawl."
+)
+app.add_typer(corpus_app, name="corpus")
+for name, command in corpus.COMMANDS.items():
+    corpus_app.command(name)(command)
 
 
 def _print_version(wanted: bool) -> None:

@@ -89,6 +89,7 @@ def thresholds(
         Path | None,
         Option(metavar="FILE", help="Also write them by raw label, as .json, .yaml or .csv."),
     ] = None,
+    policy: options.PolicyOut = None,
     overwrite: options.Overwrite = False,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
@@ -103,6 +104,7 @@ def thresholds(
         precision=precision,
         shares=_parse_shares(split_commas(shares)),
         out=out,
+        policy=policy,
         overwrite=overwrite,
         **scoring,
     )
@@ -189,13 +191,20 @@ def ensemble(
         float | None,
         Option(metavar="THRESHOLD", help="Ask the next model only below this score, not by vote."),
     ] = None,
+    agree: Annotated[
+        bool, Option("--agree", help="Abstain unless every model gives the same language.")
+    ] = False,
     name: Annotated[str | None, Option(help="The ensemble's name.")] = None,
+    policy: options.PolicyOut = None,
+    overwrite: options.Overwrite = False,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
 ) -> None:
-    """Combine stored predictions by vote or cascade, and rank the result."""
+    """Combine stored predictions by vote, cascade or veto, and rank the result."""
     from lidwh.cli.scores import show_leaderboard
 
     source = lidwh.Warehouse(warehouse)
-    outcome = source.ensemble(models, dataset, cascade=cascade, name=name)
+    outcome = source.ensemble(
+        models, dataset, cascade=cascade, agree=agree, name=name, policy=policy, overwrite=overwrite
+    )
     show_leaderboard(source.leaderboard(outcome.dataset_id), output)

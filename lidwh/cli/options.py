@@ -70,6 +70,10 @@ Quotes = Annotated[
     bool | None,
     Option("--quotes/--no-quotes", help="Whether double quotes wrap fields in a CSV or TSV file."),
 ]
+PolicyOut = Annotated[
+    Path | None,
+    Option(metavar="FILE", help="Also write a policy, to deploy it or use it as a model."),
+]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the file if it exists.")]
 
 

@@ -12,7 +12,7 @@ import lidwh
 from lidwh.cli import options
 from lidwh.cli.options import Format
 from lidwh.cli.scores import show_leaderboard
-from lidwh.cli.terminal import progress_bar
+from lidwh.cli.terminal import note, progress_bar
 from lidwh.errors import LidwhError
 
 if TYPE_CHECKING:
@@ -32,6 +32,13 @@ def ingest(
             "-d",
             help="A name from `lidwh datasets`, a file, a folder, a glob or hf:owner/name, as "
             "[NAME=]DATASET. Repeatable.  [default: udhr_excerpts]",
+        ),
+    ] = None,
+    corpus: Annotated[
+        list[str] | None,
+        Option(
+            help="Label unlabelled shards instead: a folder, a glob or a URL, as [NAME=]PLACE, or "
+            "a stored corpus. Repeatable."
         ),
     ] = None,
     limit: Annotated[
@@ -69,11 +76,12 @@ def ingest(
     """Run models on datasets, store what they said, and rank them."""
     target = lidwh.Warehouse(warehouse)
 
-    def work() -> "list[Outcome]":
+    def work() -> list[Any]:
         with progress_bar() as progress:
             return target.ingest(
                 model,
                 dataset,
+                corpus=corpus,
                 limit=limit,
                 seed=seed,
                 preprocess=preprocess,
@@ -92,7 +100,14 @@ def ingest(
                 quotes=quotes,
             )
 
-    _store_and_rank(target, work, scoring, output)
+    if corpus:
+        from lidwh.cli.output import show
+        from lidwh.warehouse.catalog import where
+
+        names = [outcome.corpus for outcome in work()]
+        show(where(target.corpora(), "corpus", names), output)
+    else:
+        _store_and_rank(target, work, scoring, output)
 
 
 @options.scoring("matching", "classes", "sets")
@@ -146,6 +161,7 @@ def _store_and_rank(
 ) -> None:
     """Show the runs that finished, even if others failed."""
     from lidwh.ingest.job import IngestError
+    from lidwh.results.scope import NoGoldError
 
     try:
         finished, failure = work(), None
@@ -153,7 +169,10 @@ def _store_and_rank(
         finished, failure = error.finished, error
     if finished:
         datasets = list(dict.fromkeys(outcome.dataset_id for outcome in finished))
-        show_leaderboard(target.leaderboard(datasets, **scoring), output)
+        try:
+            show_leaderboard(target.leaderboard(datasets, **scoring), output)
+        except NoGoldError as unscored:
+            note(str(unscored))
     if failure:
         raise failure
 
@@ -163,7 +182,10 @@ def predict(
         list[str] | None, Argument(help="Texts to label. Without any, each line of stdin.")
     ] = None,
     model: Annotated[str, Option("--model", "-m", help=_MODEL_HELP)] = "cld2",
-    file: Annotated[Path | None, Option(help="Label each line of this file.")] = None,
+    file: Annotated[
+        Path | None, Option(help="Label each line of this file, or each text of JSON or Parquet.")
+    ] = None,
+    text_column: options.TextColumn = None,
     preprocess: options.Preprocess = None,
     top_k: options.TopK = 1,
     encoding: options.Encoding = "utf-8",
@@ -179,4 +201,4 @@ def predict(
     if not texts and not file and sys.stdin.isatty():
         raise LidwhError('Give a text, as in `lidwh predict "Bonjour à tous"`, or --file.')
     chosen = choose_model(model, preprocess)
-    show(predict(chosen, texts or read_texts(file, encoding), top_k), output)
+    show(predict(chosen, texts or read_texts(file, encoding, text_column), top_k), output)

@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from lidwh.errors import LidwhError, listing
 from lidwh.exchange.outputs import output_file
+from lidwh.exchange.policies import by_raw_label
 from lidwh.exchange.writers import write_file
 from lidwh.results.leaderboard import leaderboard
 from lidwh.results.scope import Scope
@@ -49,12 +50,7 @@ def export_query(
 
 
 def export_thresholds(catalog: Catalog, table: pa.Table, path: Path, overwrite: bool) -> None:
-    """One threshold for each of the model's own labels: null where the target was not reached."""
-    by_label = {
-        row["raw_label"]: row["threshold"] if row["status"] == "reached" else None
-        for row in table.to_pylist()
-        if row["raw_label"] is not None
-    }
+    by_label = by_raw_label(table)
     with output_file(catalog, path, overwrite) as scratch:
         if path.suffix.lower() in (".json", ".yaml", ".yml"):
             # JSON is YAML too, and its quotes keep the label "no" from being read as false.

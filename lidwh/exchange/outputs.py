@@ -11,6 +11,7 @@ from pathlib import Path
 from lidwh.errors import LidwhError
 from lidwh.paths import as_typed
 from lidwh.warehouse.catalog import Catalog
+from lidwh.warehouse.corpora import StoredCorpus, stored_corpora
 from lidwh.warehouse.datasets import source_paths
 from lidwh.warehouse.files import atomic
 from lidwh.warehouse.store import belongs_to_a_warehouse
@@ -21,7 +22,7 @@ def output_file(
     catalog: Catalog, path: Path, overwrite: bool, read_now: Iterable[str] = ()
 ) -> Iterator[Path]:
     """Yield a scratch path that becomes `path`. `read_now` are patterns of further inputs."""
-    target = _outside_warehouses(path)
+    target = outside_warehouses(path)
     if target.exists():
         inputs = {*_inputs(catalog), *read_now}
         matched = (file for each in inputs for file in glob.glob(each, recursive=True))  # noqa: PTH207
@@ -37,7 +38,7 @@ def output_file(
 @contextmanager
 def output_folder(path: Path) -> Iterator[Path]:
     """Yield a scratch folder that becomes `path` once it is complete."""
-    target = _outside_warehouses(path)
+    target = outside_warehouses(path)
     if target.is_file() or any(target.glob("*")):
         raise LidwhError(f"{path} exists. Name a new or empty folder.")
     target.parent.mkdir(parents=True, exist_ok=True)
@@ -47,7 +48,7 @@ def output_folder(path: Path) -> Iterator[Path]:
         folder.rename(target)
 
 
-def _outside_warehouses(path: Path) -> Path:
+def outside_warehouses(path: Path) -> Path:
     # Both spellings, since a warehouse's folder may itself be a link to another disk.
     typed, target = (
         Path(os.path.normpath(path.expanduser().absolute())),
@@ -61,6 +62,9 @@ def _outside_warehouses(path: Path) -> Path:
 def _inputs(catalog: Catalog) -> Iterator[str]:
     """Every file or folder that a dataset or a run was made from."""
     named = [path for dataset in catalog.datasets for path in source_paths(dataset)]
+    for corpus in stored_corpora(catalog.store):
+        named += [f"{corpus['root']}/{shard['shard']}" for shard in corpus["shards"]]
+        named += [run["origin"] for run in StoredCorpus(catalog.store, corpus["corpus"]).runs()]
     for run in catalog.runs.select(["origin", "options", "inputs"]).to_pylist():
         named += [run["origin"], *(run["inputs"] or json.loads(run["options"] or "{}").values())]
     return (as_typed(each) for each in set(map(str, named)) if each.startswith("/") and each != "/")

@@ -1,8 +1,10 @@
-"""Tables as CSV, JSON and Parquet, streamed."""
+"""Tables as CSV, JSON, Parquet and xlsx, streamed."""
 
 import csv
+import itertools
 import json
 import math
+import string
 from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
@@ -13,6 +15,9 @@ import pyarrow.parquet as pq
 
 from lidwh.errors import LidwhError, listing
 from lidwh.formulas import protect
+from lidwh.predictors.base import without_controls
+
+_CELL_CHARACTERS, _SHEET_ROWS = 32_767, 1_048_576
 
 
 def plain_rows(batches: pa.RecordBatchReader) -> Iterator[tuple[Any, ...]]:
@@ -91,6 +96,33 @@ _TEXT_FORMATS = {
 }
 
 
+def _write_workbook(batches: pa.RecordBatchReader, path: Path) -> None:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import WriteOnlyCell
+    from openpyxl.styles import Alignment
+
+    workbook, wrapped = Workbook(write_only=True), Alignment(wrap_text=True, vertical="top")
+    sheet, names = workbook.create_sheet(), batches.schema.names
+    sheet.freeze_panes = "A2"
+    for letter, name in zip(string.ascii_uppercase, names, strict=False):
+        sheet.column_dimensions[letter].width = 110 if name == "text" else 14
+
+    def cell(value: Any) -> Any:
+        if value is None or isinstance(value, int | float):
+            return value
+        if len(text := cell_text(value)) > _CELL_CHARACTERS:
+            raise LidwhError(f"A workbook's cell holds {_CELL_CHARACTERS:,} characters. Use .csv.")
+        made = WriteOnlyCell(sheet, without_controls(text).replace("\f", " "))
+        made.data_type, made.alignment = "s", wrapped  # Never a formula.
+        return made
+
+    for number, row in enumerate(itertools.chain([names], plain_rows(batches))):
+        if number == _SHEET_ROWS:
+            raise LidwhError(f"A workbook holds {_SHEET_ROWS:,} rows. Use .csv or .parquet.")
+        sheet.append(list(map(cell, row)))
+    workbook.save(path)
+
+
 def write_file(batches: pa.RecordBatchReader, path: Path, suffix: str) -> None:
     if suffix.lower() == ".parquet":
         with (
@@ -99,9 +131,13 @@ def write_file(batches: pa.RecordBatchReader, path: Path, suffix: str) -> None:
         ):
             for batch in batches:
                 writer.write_batch(batch)
+    elif suffix.lower() == ".xlsx":
+        _write_workbook(batches, path)
     elif suffix.lower() in _TEXT_FORMATS:
         write, encoding = _TEXT_FORMATS[suffix.lower()]
         with path.open("w", encoding=encoding, newline="") as file:
             write(batches, file)
     else:
-        raise LidwhError(f"The file's name must end in {listing([*_TEXT_FORMATS, '.parquet'])}.")
+        raise LidwhError(
+            f"The file's name must end in {listing([*_TEXT_FORMATS, '.parquet', '.xlsx'])}."
+        )

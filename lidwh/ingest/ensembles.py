@@ -8,6 +8,7 @@ import pyarrow as pa
 from lidwh.errors import LidwhError
 from lidwh.ingest.storing import Outcome, outcome_of, stage_all
 from lidwh.languages.sources import PLAIN
+from lidwh.predictors.policy_file import AGREE, VOTE
 from lidwh.predictors.registry import find_model
 from lidwh.warehouse import staging
 from lidwh.warehouse.catalog import Catalog
@@ -19,25 +20,31 @@ from lidwh.warehouse.store import Store
 
 
 def store_ensemble(
-    catalog: Catalog, runs: list[Record], threshold: float | None, name: str | None
+    catalog: Catalog, runs: list[Record], threshold: float | None, agree: bool, name: str | None
 ) -> Outcome:
-    """Without a threshold the members vote; with one they form a cascade."""
+    """Without a threshold the members vote, or must agree; with one they form a cascade."""
+    if agree and threshold is not None:
+        raise LidwhError("Give either --agree or --cascade, not both.")
     _check(runs, threshold)
-    method = "vote" if threshold is None else f"cascade@{threshold:g}"
+    method = (AGREE if agree else VOTE) if threshold is None else f"cascade@{threshold:g}"
     name = name or f"{method}({','.join(run['model'] for run in runs)})"
     if find_model(name) or not all(run["members"] for run in catalog.runs_where(model=name)):
         raise LidwhError(f"{name} is a model's name. Give the ensemble another.")
-    return _store(catalog, runs, threshold, name)
+    return _store(catalog, runs, threshold, agree, name)
 
 
 def store_again(store: Store, ensemble: Record, member_ids: list[str]) -> Outcome:
     """The same ensemble, of other runs."""
     catalog = Catalog.open(store)
     runs = [catalog.runs_where(run_id=run_id)[0] for run_id in member_ids]
-    return _store(catalog, runs, cascade_threshold(ensemble), ensemble["model"])
+    return _store(
+        catalog, runs, cascade_threshold(ensemble), ensemble["origin"] == AGREE, ensemble["model"]
+    )
 
 
-def _store(catalog: Catalog, runs: list[Record], threshold: float | None, name: str) -> Outcome:
+def _store(
+    catalog: Catalog, runs: list[Record], threshold: float | None, agree: bool, name: str
+) -> Outcome:
     ids, dataset = [run["run_id"] for run in runs], catalog.versions[runs[0]["dataset_id"]]
     asked = Counter[int]()
 
@@ -50,7 +57,9 @@ def _store(catalog: Catalog, runs: list[Record], threshold: float | None, name: 
         with Database(catalog, [dataset["dataset"]]) as database:
             database.read_files(runs, [])
             emitted = database.table(read_sql("commit/listed_tags"), only_runs=ids)["tag"]
-            answers = database.stream(read_sql("commit/ensemble"), members=ids, threshold=threshold)
+            answers = database.stream(
+                read_sql("commit/ensemble"), members=ids, threshold=threshold, must_agree=agree
+            )
             stage_all(staged, counted(answers))
         shares = [
             sum(rows for members, rows in asked.items() if members > place) / dataset["samples"]
@@ -58,7 +67,9 @@ def _store(catalog: Catalog, runs: list[Record], threshold: float | None, name: 
         ]
         facts = {
             "model": name,
-            "origin": "vote" if threshold is None else f"cascade@{float(threshold)!r}",
+            "origin": (AGREE if agree else VOTE)
+            if threshold is None
+            else f"cascade@{float(threshold)!r}",
             "weights": ", ".join(ids),
             "library": "",
             "options": "{}",
@@ -67,7 +78,8 @@ def _store(catalog: Catalog, runs: list[Record], threshold: float | None, name: 
             "label_source": PLAIN,
             "model_labels": emitted.to_pylist(),
             "licence": " and ".join(sorted({run["licence"] or "unknown" for run in runs})),
-            "has_confidence": threshold is None,  # A cascade's scores are on several scales.
+            # A cascade's scores are on several scales.
+            "has_confidence": runs[0]["has_confidence"] if agree else threshold is None,
             "trained_on": sorted({each for run in runs for each in run["trained_on"] or []}),
             "members": [{"run_id": i, "share": s} for i, s in zip(ids, shares, strict=True)],
         }

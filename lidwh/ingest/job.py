@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
+from typing import Any
 
 from lidwh.errors import LidwhError, listing
 from lidwh.ingest.datasets.registry import DEFAULT_DATASET
@@ -25,7 +26,7 @@ log = logging.getLogger(__name__)
 class IngestError(LidwhError):
     """Some runs failed. Those in `finished` are stored."""
 
-    def __init__(self, failures: Sequence[str], finished: list[Outcome]) -> None:
+    def __init__(self, failures: Sequence[str], finished: list[Any]) -> None:
         super().__init__("\n".join(failures))
         self.finished = finished
 

@@ -1,7 +1,7 @@
 """Names a file by its stem, unless that would hide the results of another file."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from lidwh.held import IN_PYTHON, Held
@@ -13,6 +13,7 @@ from lidwh.predictors.model import Model
 from lidwh.predictors.registry import find_model
 from lidwh.warehouse.catalog import Catalog, current_datasets
 from lidwh.warehouse.datasets import StagedDataset
+from lidwh.warehouse.schemas import Record
 from lidwh.warehouse.store import Store
 
 
@@ -33,20 +34,22 @@ def dataset_name(store: Store, path: Input, staged: StagedDataset) -> str:
     return _name_for_file(path, origins, same, find_dataset)
 
 
-def model_name(store: Store, model: Model) -> str:
+def model_name(store: Store, model: Model, taken: Sequence[Record] = ()) -> str:
     """The name that a model's results are stored under."""
     name = model.name or file_model_name(
-        store, Path(str(model.target)), model.weights, model.suffix
+        store, Path(str(model.target)), model.weights, model.suffix, taken
     )
     return storable(name + model.suffix)
 
 
-def file_model_name(store: Store, path: Path, weights: str, suffix: str = "") -> str:
+def file_model_name(
+    store: Store, path: Path, weights: str, suffix: str = "", taken: Sequence[Record] = ()
+) -> str:
     """Without the `suffix` of its options."""
     runs = Catalog.open(store).runs.select(["chosen_at", "model", "origin", "weights"])
     latest = {
         run["model"].removesuffix(suffix): run
-        for run in runs.sort_by("chosen_at").to_pylist()
+        for run in [*runs.sort_by("chosen_at").to_pylist(), *taken]
         if run["model"].endswith(suffix) and run["origin"]
     }
     origins = {name: run["origin"] for name, run in latest.items()}

@@ -9,7 +9,10 @@ import pyarrow as pa
 
 from lidwh.errors import LidwhError
 from lidwh.ingest.readers.bytes import decode_lines, read_lines
-from lidwh.ingest.readers.formats import reading
+from lidwh.ingest.readers.columns import chosen_column, text_by_name
+from lidwh.ingest.readers.formats import is_text, read_table, reading
+from lidwh.ingest.readers.options import ReadOptions
+from lidwh.ingest.readers.reshape import with_nested
 from lidwh.languages.labels import NON_LANGUAGE, parse_labels
 from lidwh.predictors.base import Guess, repair
 from lidwh.predictors.model import Model
@@ -40,7 +43,7 @@ def predict(model: Model, texts: Iterable[str], top_k: int) -> pa.RecordBatchRea
     def batches() -> Iterator[pa.RecordBatch]:
         numbered = enumerate(map(repair, texts), 1)
         while batch := dict(itertools.islice(numbered, _BATCH_TEXTS)):
-            cleaned = preprocess(list(batch.values()), model.preprocessing)
+            cleaned = preprocess(list(batch.values()), model.steps)
             rankings = predictor.predict(cleaned, top_k)
             rows = [
                 {"line": line, "rank": rank, "text": text, **_describe(guess, source)}
@@ -52,10 +55,20 @@ def predict(model: Model, texts: Iterable[str], top_k: int) -> pa.RecordBatchRea
     return pa.RecordBatchReader.from_batches(SCHEMA, batches())
 
 
-def read_texts(path: Path | None, encoding: str) -> Iterator[str]:
-    """Yield each line of a file, or of stdin."""
+def read_texts(path: Path | None, encoding: str, text_column: str | None) -> Iterator[str]:
+    """Yield each line of a text file or of stdin, or each text of a table."""
     with reading(path or "stdin"):
-        yield from read_lines(path, encoding) if path else decode_lines(sys.stdin.buffer, encoding)
+        if path is None:
+            yield from decode_lines(sys.stdin.buffer, encoding)
+        elif is_text(path) and text_column is None:
+            yield from read_lines(path, encoding)
+        else:
+            options = ReadOptions(text_column=text_column, encoding=encoding)
+            header, batches, _ = with_nested(read_table(path, options), text_column)
+            for batch in batches:
+                place = chosen_column(header, batch.num_columns, text_column)
+                place = text_by_name(header or [], None) if place is None else place
+                yield from batch[place].to_pylist()
 
 
 def _describe(guess: Guess | None, source: str) -> dict[str, object]:

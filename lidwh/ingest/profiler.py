@@ -17,17 +17,17 @@ _SHORTEST_SECONDS = 1.0
 
 def measure(model: Model, texts: Sequence[str], seconds: float) -> dict[str, Any]:
     """Warming, latency and throughput each stop after `seconds`, or after the last text."""
-    cleaned = [
-        without_controls(t).replace("\n", " ") for t in preprocess(texts, model.preprocessing)
-    ]
+    cleaned = list(map(without_controls, preprocess(texts, model.steps)))
     started = time.perf_counter()
     predictor = model.load(through_library=True)
     # For a model that takes microseconds, our own adapter would be much of the time.
     bare: Callable[[str], object] | None = getattr(predictor, "library_call", None)
     one = bare or (lambda text: predictor.predict([text]))
-    one(cleaned[0])  # Some libraries load on first use.
+    one(cleaned[0].replace("\n", " "))  # Some libraries load on first use.
     load_seconds = time.perf_counter() - started
 
+    if bare:
+        cleaned = [text.replace("\n", " ") for text in cleaned]
     # A first pass pages in weights, and loads any that a library keeps for some scripts only.
     cleaned = cleaned[: len(_time_each(one, cleaned, seconds))]
     milliseconds = _time_each(one, cleaned, seconds)

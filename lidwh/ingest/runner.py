@@ -3,7 +3,7 @@
 import json
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -49,7 +49,7 @@ class Runner:
     progress: Progress | None = None
 
     def run(self, model: Model, dataset: Record) -> Outcome:
-        record = self._describe(model, dataset)
+        record = request(dataset, model_facts(self.store, model) | {"top_k": self.top_k})
         title, may_reuse = run_title(record), model.is_pinned and not self.rerun
         with self._staging(record) as staged, while_stored(self.store, dataset):
             if may_reuse and (run_id := reuse_run(self.store, record)):
@@ -72,32 +72,6 @@ class Runner:
         same = "" if is_new else f" These answers were already stored as run {run_id}."
         log.info(f"{title}: {_account(tally, seconds)}.{same}")
         return outcome_of(record, run_id, tally.inferred)
-
-    def _describe(self, model: Model, dataset: Record) -> Record:
-        if model.is_local:
-            origin = origin_of(Path(str(model.target)))
-        elif isinstance(model.target, Held):
-            origin = origin_of_input(model.target)
-        else:
-            origin = model.target if isinstance(model.target, str) else model.info.source
-        only = {"labels": model.only} if model.only else {}
-        facts = {
-            "model": model_name(self.store, model),
-            "origin": origin,
-            "inputs": list(map(origin_of, model.inputs)),
-            "weights": model.weights,
-            "library": model.info.library(),
-            "options": json.dumps(model.named_options | only, sort_keys=True),
-            "preprocessing": format_steps(model.preprocessing),
-            "code_revision": model.info.code_revision,
-            "is_pinned": model.is_pinned,
-            "top_k": self.top_k,
-            "spec": model.spec and storable(model.spec),
-            "licence": model.info.licence,
-            "has_confidence": model.info.has_confidence,
-            "trained_on": list(model.info.trained_on),
-        }
-        return request(dataset, facts)
 
     @contextmanager
     def _staging(self, record: Record) -> Iterator[StagedRun]:
@@ -181,6 +155,32 @@ class Runner:
             record["model_labels"] = labels.result() if labels else donors[0]["model_labels"]
         record["label_source"] = model.info.source_of(record["model_labels"])
         return tally
+
+
+def model_facts(store: Store, model: Model, taken: Sequence[Record] = ()) -> Record:
+    """What a run's record says of its model. `taken` are further runs, whose names are in use."""
+    if model.is_local:
+        origin = origin_of(Path(str(model.target)))
+    elif isinstance(model.target, Held):
+        origin = origin_of_input(model.target)
+    else:
+        origin = model.target if isinstance(model.target, str) else model.info.source
+    only = {"labels": model.only} if model.only else {}
+    return {
+        "model": model_name(store, model, taken),
+        "origin": origin,
+        "inputs": list(map(origin_of, model.inputs)),
+        "weights": model.weights,
+        "library": model.info.library(),
+        "options": json.dumps(model.named_options | only, sort_keys=True),
+        "preprocessing": format_steps(model.preprocessing),
+        "code_revision": model.info.code_revision,
+        "is_pinned": model.is_pinned,
+        "spec": model.spec and storable(model.spec),
+        "licence": model.info.licence,
+        "has_confidence": model.info.has_confidence,
+        "trained_on": list(model.info.trained_on),
+    }
 
 
 def _read_again(answers: pa.RecordBatch) -> pa.RecordBatch:

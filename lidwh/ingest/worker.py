@@ -52,4 +52,4 @@ def labels(model: Model) -> list[str]:
 def predict_part(model: Model, texts: "pa.Array", top_k: int) -> "pa.RecordBatch":
     from lidwh.predictors.answers import answer  # Arrow must not count in a profile's memory.
 
-    return answer(_predictor(model), texts, model.preprocessing, top_k)
+    return answer(_predictor(model), texts, model.steps, top_k)

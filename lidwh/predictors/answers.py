@@ -1,4 +1,4 @@
-"""Answers as Arrow columns: raw_label and score, then top_k and an LLM's own where they apply."""
+"""Answers as Arrow columns: raw_label and score, then any top_k, shares or LLM's reply."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,16 +7,30 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from lidwh.predictors.base import Guess, Predictor, Reply
+from lidwh.predictors.base import Guess, Predictor, Reply, repair
 from lidwh.predictors.preprocess import preprocess
 
 _GUESS = pa.struct({"label": pa.string(), "score": pa.float32()})
 _REPLY = {"answer": pa.string(), "input_tokens": pa.int32(), "output_tokens": pa.int32()}
 
 
+class ArrowPredictor:
+    """A predictor that works on whole columns."""
+
+    def predict_arrow(self, texts: pa.Array, k: int) -> pa.RecordBatch:
+        raise NotImplementedError
+
+    def predict(self, texts: Sequence[str], k: int = 1) -> list[list[Guess]]:
+        answers = self.predict_arrow(pa.array(map(repair, texts), pa.large_string()), k)
+        if "top_k" in answers.schema.names:
+            return [[Guess(**each) for each in row] for row in answers["top_k"].to_pylist()]
+        pairs = zip(answers["raw_label"].to_pylist(), answers["score"].to_pylist(), strict=True)
+        return [[] if label is None else [Guess(label, score)] for label, score in pairs]
+
+
 def answer(predictor: Predictor, texts: pa.Array, steps: Sequence[str], k: int) -> pa.RecordBatch:
     """Prepare the texts and label them, with no Python object for each where that can be done."""
-    if not hasattr(predictor, "predict_arrow"):
+    if not isinstance(predictor, ArrowPredictor):
         rankings = predictor.predict(preprocess(texts.to_pylist(), steps), k)
         if len(rankings) != len(texts):
             raise ValueError(f"the model gave {len(rankings)} answers for {len(texts)} texts")
@@ -49,15 +63,12 @@ def ranked_columns(
         "score": pa.array(scores[:, 0], mask=is_missing),
     }
     if k > 1:
-        given = [labels.take(best[is_given]), pa.array(scores[is_given])]
-        ends = np.concatenate([[0], is_given.sum(1).cumsum()])
-        guesses = pa.StructArray.from_arrays(given, fields=list(_GUESS))
-        columns["top_k"] = pa.ListArray.from_arrays(pa.array(ends, pa.int32()), guesses)
+        given = labels.take(best[is_given]), scores[is_given]
+        columns["top_k"] = listed(*given, is_given.sum(1), "score")
     return pa.record_batch(columns)
 
 
-def to_guesses(answers: pa.RecordBatch) -> list[list[Guess]]:
-    if "top_k" in answers.schema.names:
-        return [[Guess(**each) for each in row] for row in answers["top_k"].to_pylist()]
-    pairs = zip(answers["raw_label"].to_pylist(), answers["score"].to_pylist(), strict=True)
-    return [[] if label is None else [Guess(label, score)] for label, score in pairs]
+def listed(labels: pa.Array, values: NDArray[Any], counts: NDArray[Any], name: str) -> pa.Array:
+    """For each text, a list of so many labels, each with a value of this name."""
+    pairs = pa.StructArray.from_arrays([labels, values.astype(np.float32)], ["label", name])
+    return pa.ListArray.from_arrays(np.concatenate([[0], counts.cumsum()]).astype(np.int32), pairs)

@@ -29,10 +29,7 @@ class Reply(list[Guess]):
 
 
 class Predictor(Protocol):
-    """A fast one also has `library_call`, the bare call on one text, for `lidwh profile`.
-
-    A compiled one has `predict_arrow`, from an Arrow array to the columns of `answers`.
-    """
+    """A fast one also has `library_call`, the bare call on one text, for `lidwh profile`."""
 
     def labels(self) -> frozenset[str]:
         """Return every label that the model can emit; none if that is unknown."""

@@ -5,17 +5,21 @@ import sys
 from contextlib import redirect_stdout
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lidwh.errors import LidwhError, listing
 from lidwh.held import IN_PYTHON, Held
 from lidwh.hub import Repository
 from lidwh.predictors import custom
-from lidwh.predictors.info import ModelInfo
+from lidwh.predictors.info import ModelInfo, Parallelism
 from lidwh.predictors.model import Model
 from lidwh.predictors.preprocess import parse_steps
-from lidwh.predictors.registry import FASTTEXT, LLM, MODELS, TRANSFORMER, find_model
+from lidwh.predictors.registry import FASTTEXT, LLM, MODELS, POLICY, TRANSFORMER, find_model
 from lidwh.predictors.spec import format_options, parse_options, parse_spec
 from lidwh.predictors.weights import HubWeights, local_copy
+
+if TYPE_CHECKING:
+    from lidwh.predictors.policy_file import Policy
 
 
 def choose_model(text: str, preprocess: str | None = None) -> Model:
@@ -33,6 +37,10 @@ def choose_model(text: str, preprocess: str | None = None) -> Model:
     can_be_stated = model.info.licence == "unknown" and "licence" not in model.info.options
     if licence := options.pop("licence", "") if can_be_stated else "":
         where["licence"] = licence
+    if "lines" not in model.info.options and (by_lines := options.pop("lines", None)):
+        if model.is_paid:
+            raise LidwhError("+lines would pay for each line, and could not resume among them.")
+        model = replace(model, by_lines=by_lines.lower() != "false")
     if "languages" in options and "languages" not in model.info.options:
         able = ", ".join(info.name for info in MODELS if info.label_list)
         raise LidwhError(
@@ -46,7 +54,7 @@ def choose_model(text: str, preprocess: str | None = None) -> Model:
     )
     located = f"{model.target if model.is_local else target}{format_options(where)}{model.suffix}"
     # A key is never stored, and an LLM costs money, so these run only when they are named in full.
-    if model.named_options == model.options and not model.is_paid:
+    if model.named_options.items() >= model.options.items() and not model.is_paid:
         model = replace(model, spec=f"{alias}={located}" if alias else located)
     if model.info is LLM:
         model = replace(model, weights=_llm_identity(model))
@@ -65,6 +73,36 @@ def choose_model(text: str, preprocess: str | None = None) -> Model:
     elif model.info.label_list and "renormalise" in model.options:
         raise LidwhError("+renormalise goes with +languages=.")
     return replace(model, info=replace(model.info, licence=licence)) if licence else model
+
+
+def choose_members(policy: "Policy") -> list[Model]:
+    models = [choose_model(member.model, member.preprocess) for member in policy.models]
+    for member, model in zip(policy.models, models, strict=True):
+        if model.weights != member.weights:
+            raise LidwhError(
+                f"it was made with other weights for {model.title}: {member.weights}, and not "
+                f"{model.weights}. Put those back, or make the policy again."
+            )
+    return models
+
+
+def _of_policy(path: Path) -> ModelInfo:
+    from lidwh.predictors.policy_file import AGREE, VOTE, read_policy
+
+    policy = read_policy(path)
+    infos = [member.info for member in choose_members(policy)]
+    is_threaded = any(info.parallelism is Parallelism.THREADS for info in infos)
+    return replace(
+        POLICY,
+        packages=tuple(dict.fromkeys(name for info in infos for name in info.packages)),
+        code_revision=POLICY.code_revision + sum(info.code_revision for info in infos),
+        licence=" and ".join(sorted({info.licence for info in infos})),
+        has_confidence=policy.combine == VOTE
+        or (policy.combine in (None, AGREE) and infos[0].has_confidence),
+        trained_on=tuple(sorted({name for info in infos for name in info.trained_on})),
+        label_source=policy.label_source,
+        parallelism=Parallelism.THREADS if is_threaded else Parallelism.PROCESSES,
+    )
 
 
 def _held(own: Held, preprocess: str | None) -> Model:
@@ -101,6 +139,8 @@ def _locate(alias: str | None, target: str, options: dict[str, str]) -> Model:
             info = replace(info, weights=replace(info.weights, repository=repository))
             return found(info, alias or f"{info.name}+revision={revision}")
         return found(info, alias or info.name)
+    if path.is_file() and path.suffix.lower() == ".json":
+        return found(_of_policy(path), alias, path)
     if path.is_file():
         return found(_own(FASTTEXT), alias, path)
     if (path / "config.json").is_file():

@@ -30,13 +30,20 @@ class Model:
     is_pinned: bool = True  # Whether the same weights are sure to give the same answers.
     inputs: tuple[Path, ...] = ()  # What a user's class names in its options.
     only: tuple[str, ...] | None = None  # The labels that +languages= leaves.
+    by_lines: bool = False
     file_state: tuple[tuple[int, int], ...] = ()
 
     @property
     def named_options(self) -> dict[str, Option]:
         """The options that may be stored and shown."""
         unnamed = self.info.unnamed_options
-        return without_secrets({k: v for k, v in self.options.items() if k not in unnamed})
+        named = without_secrets({k: v for k, v in self.options.items() if k not in unnamed})
+        return named | ({"lines": True} if self.by_lines else {})
+
+    @property
+    def steps(self) -> tuple[str, ...]:
+        """What prepares a text for the loaded model. Under +lines it does that itself."""
+        return () if self.by_lines else self.preprocessing
 
     @property
     def is_paid(self) -> bool:
@@ -92,4 +99,8 @@ class Model:
             del options["languages"]
             options["only"] = self.only
         predictor: Predictor = pkgutil.resolve_name(name)(*arguments, **options)
-        return predictor
+        if not self.by_lines:
+            return predictor
+        from lidwh.predictors.lines import LineByLine
+
+        return LineByLine(predictor, self.preprocessing)

@@ -8,8 +8,7 @@ import pyarrow as pa
 
 from lidwh.errors import LidwhError
 from lidwh.predictors import ngram_kernel as kernel
-from lidwh.predictors.answers import ranked_columns, to_guesses
-from lidwh.predictors.base import Guess, repair
+from lidwh.predictors.answers import ArrowPredictor, ranked_columns
 from lidwh.predictors.ngram_weights import Array, Ngrams, NgramWeights, Output, frozen
 
 _KEPT_WORDS = 1 << 17
@@ -19,7 +18,7 @@ _WAITING_ROWS = 512
 _SIGMOID_STEPS, _SIGMOID_RANGE = 512, 8  # fastText's table.
 
 
-class NgramEngine:
+class NgramEngine(ArrowPredictor):
     """Scores are probabilities. Guesses below `threshold` are left out.
 
     With `only`, no other label is given. Its scores are the model's own, unless `renormalise`
@@ -48,9 +47,6 @@ class NgramEngine:
 
     def labels(self) -> frozenset[str]:
         return frozenset(self._labels.to_pylist())
-
-    def predict(self, texts: Sequence[str], k: int = 1) -> list[list[Guess]]:
-        return to_guesses(self.predict_arrow(pa.array(map(repair, texts), pa.large_string()), k))
 
     def predict_arrow(self, texts: pa.Array, k: int) -> pa.RecordBatch:
         texts = texts.cast(pa.large_string())

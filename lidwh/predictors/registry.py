@@ -26,6 +26,9 @@ TRANSFORMER = ModelInfo(
     options={"batch_size": 0, **_CLOSED_SET},
     parallelism=Parallelism.THREADS,
 )
+POLICY = ModelInfo(
+    name="POLICY.json", predictor="lidwh.predictors.policy:LoadedPolicy", preprocessing=()
+)
 LLM = ModelInfo(
     name="dspy:PROVIDER/MODEL",
     predictor="lidwh.predictors.llm:Llm",

@@ -13,7 +13,7 @@ def agreement(scope: Scope, show: str, limit: int | None) -> pa.Table:
     if show not in _PARTS:
         raise LidwhError(f"Agreement can show {listing(_PARTS)}.")
     scope.one_dataset()
-    scope = scope.only(scope.runs)
+    scope = (scope if show == "samples" else scope.with_gold()).only(scope.runs)
     if show == "languages":
         return scope.call("hard_languages").drop_columns("dataset").slice(0, limit)
     if show == "conflicts":

@@ -8,7 +8,9 @@ from lidwh.credentials import name_without_secrets
 from lidwh.errors import LidwhError, listing, suggestion
 from lidwh.paths import exists, origin_of, storable
 from lidwh.warehouse.catalog import Catalog, where
+from lidwh.warehouse.corpora import StoredCorpus
 from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.store import Store
 
 _EARLIER = re.compile(r"(.+)~([1-9]\d*)")
 
@@ -22,13 +24,14 @@ def dataset_named(datasets: dict[str, Record], name: str) -> Record | None:
     return datasets[found] if found else None
 
 
-def find_dataset(datasets: dict[str, Record], name: str) -> Record:
+def find_dataset(store: Store, datasets: dict[str, Record], name: str) -> Record:
     if dataset := dataset_named(datasets, name):
         return dataset
-    known = sorted(datasets)
+    known, is_corpus = sorted(datasets), bool(StoredCorpus(store, name).record())
     raise LidwhError(
         f"Which dataset is {name!r}? The warehouse has {listing(known, most=40)}."
         + suggestion(name, known)
+        + " A corpus has no gold labels, and is asked about with `lidwh corpus`." * is_corpus
     )
 
 

@@ -32,7 +32,7 @@ def _run(store: Store, query: str) -> pa.Table:
         connection = database.connection
         _check(connection, query)
         database.create_for(query)
-        folders = [f"{store.root / name}/" for name in ("datasets", "runs")]
+        folders = [f"{store.root / name}/" for name in ("datasets", "runs", "corpora")]
         connection.execute("set allowed_directories = ?", [folders])
         connection.execute(read_sql("questions/lock_down").text)
         table = connection.sql(query).limit(MOST_ROWS + 1).to_arrow_table()

@@ -9,6 +9,7 @@ from typing import Any, Self
 import pyarrow as pa
 
 from lidwh.errors import LidwhError, listing
+from lidwh.languages.labels import parse_labels
 from lidwh.paths import Names, as_list
 from lidwh.results.names import (
     find_dataset,
@@ -30,6 +31,15 @@ log = logging.getLogger(__name__)
 FINER_CLASSES = ("script", "variety")
 
 _FROM_CATALOG = ["run_id", "folder", "is_damaged"]
+
+
+class NoGoldError(LidwhError):
+    """A question about scores, on datasets that have no labels."""
+
+
+def has_gold(dataset: Record) -> bool:
+    labels = (parse_labels(raw, dataset["label_source"]) for raw in dataset["gold_labels"])
+    return dataset["is_damaged"] or any(x.language for each in labels for x in each)
 
 
 @dataclass(frozen=True)
@@ -108,6 +118,22 @@ class Scope:
             raise LidwhError(f"The runs are not on the same rows: {names[0]} changed between them.")
         return self.catalog.versions[self.runs[0]["dataset_id"]]
 
+    def with_gold(self) -> Self:
+        """Without the datasets that have no gold label, which it names. Some must be left."""
+        bare = {each["dataset"] for each in self.datasets if not has_gold(each)}
+        if not (bare := bare & {run["dataset"] for run in self.runs}):
+            return self
+        message = (
+            f"There are no gold labels in {listing(sorted(bare))}, so nothing can be scored there. "
+            "The view predictions has the answers, and `ingest --corpus` is for unlabelled text."
+        )
+        if not (runs := [run for run in self.runs if run["dataset"] not in bare]):
+            raise NoGoldError(message)
+        log.info(message)
+        return replace(
+            self, runs=runs, datasets=[x for x in self.datasets if x["dataset"] not in bare]
+        )
+
     def one_run(self) -> Record:
         self.one_dataset()
         if len(self.runs) > 1:
@@ -167,7 +193,10 @@ class Scope:
 
 @contextmanager
 def open_scope(catalog: Catalog, selection: Selection) -> Iterator[Scope]:
-    named = [find_dataset(catalog.current_datasets, name) for name in as_list(selection.dataset)]
+    named = [
+        find_dataset(catalog.store, catalog.current_datasets, name)
+        for name in as_list(selection.dataset)
+    ]
     with Database(catalog, [dataset["dataset"] for dataset in named] or None) as database:
         stored = stored_runs(database)
         runs, passed_over = [run for run in stored if run["status"] == "current"], set()
@@ -201,7 +230,7 @@ def open_catalog(store: Store, datasets: Names | None = None) -> Catalog:
     """With only the runs on some datasets, if they are named. It warns of any damage."""
     store.require()
     current = current_datasets(store) if datasets else {}
-    names = [find_dataset(current, name)["dataset"] for name in as_list(datasets)]
+    names = [find_dataset(store, current, name)["dataset"] for name in as_list(datasets)]
     catalog = Catalog.open(store, names or None)
     runs = catalog.runs["is_damaged"].to_pylist().count(True)
     versions = sum(dataset["is_damaged"] for dataset in catalog.datasets)

@@ -46,6 +46,12 @@ def _problems(catalog: Catalog) -> Iterator[Problem]:
             yield Problem(file, what, run["run_id"], fix)
 
     labels = [path.relative_to(store.root).as_posix() for path in store.root.glob("labels/[!.]*")]
+    for path in sorted(store.root.glob("corpora/[!_]*/**/*.parquet")):
+        if read_if_whole(path) is None:
+            is_peoples = path.parent.name in ("sheets", "verdicts")
+            fix = "restore it from a backup" if is_peoples else "delete it, and ingest the corpus"
+            what = _unless_barred(path, "damaged")
+            yield Problem(str(path.relative_to(store.root)), what, None, _access_fix(what) or fix)
     for file in sorted([*scan(store, "profile"), *labels]):
         if read_if_whole(store.root / file) is None:
             what = _unless_barred(store.root / file, "damaged")

@@ -26,6 +26,14 @@ _BATCH_ROWS = 16_384
 _LABEL_LISTS = ["model_labels", "emitted_labels"]
 # Small, and named by nearly every other relation, which would plan them again each time.
 KEPT_AS_TABLES = ("datasets", "runs", "gold_parts", "dataset_classes")
+_FROM_FILE_NAMES = dict.fromkeys(["run_id", "shard_id", "content"], pa.string())
+_WITHOUT_CORPORA = {
+    "stored_corpora": schemas.CORPUS,
+    "stored_corpus_runs": schemas.CORPUS_RUN,
+    "stored_documents": pa.schema([*_FROM_FILE_NAMES.items(), *schemas.DOCUMENTS]),
+    "stored_sheets": schemas.SHEET,
+    "stored_verdicts": schemas.VERDICTS,
+}
 
 
 def memory_limit() -> int:
@@ -101,11 +109,13 @@ class Database:
             "stored_profiles": lambda: catalog.profiles.select(schemas.PROFILE.names),
             "label_map": self._label_map,
         }
+        if not (catalog.store.root / "corpora").exists():
+            self._tables |= {name: kind.empty_table for name, kind in _WITHOUT_CORPORA.items()}
         self.connection.execute("set variable lidwh_has_snapshot = true")
+        self.connection.execute("set variable lidwh_root = ?", [str(catalog.store.root)])
         self.read_files([], [])
         for name, table in catalog.in_memory.items():
-            self.load(name, table)
-            self._created.add(name)
+            self.give(name, table)
         if for_user:
             self.read_everything()
 
@@ -142,6 +152,11 @@ class Database:
             root, seed = str(self.catalog.store.root), pattern.replace("*", "_empty")
             paths = [f"{root}/{file}" for file in [*files, seed]]
             self.connection.execute(f'set variable "lidwh {pattern}" = ?', [paths])
+
+    def give(self, name: str, table: pa.Table) -> None:
+        """Let a table stand in for the relation of this name."""
+        self.load(name, table)
+        self._created.add(name)
 
     def load(self, name: str, table: pa.Table) -> None:
         self.connection.register("_loading", _Stream(table))

@@ -14,7 +14,7 @@ def atomic(path: Path, *, durable: bool = True) -> Iterator[Path]:
     try:
         yield scratch
         if durable:
-            _sync(scratch)
+            sync(scratch)
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
@@ -23,13 +23,13 @@ def atomic(path: Path, *, durable: bool = True) -> Iterator[Path]:
 def commit_folder(folder: Path, destination: Path) -> None:
     """Make a finished folder visible, all at once."""
     for path in [*folder.iterdir(), folder]:
-        _sync(path)
+        sync(path)
     destination.parent.mkdir(parents=True, exist_ok=True)
     folder.rename(destination)
-    _sync(destination.parent)
+    sync(destination.parent)
 
 
-def _sync(path: Path) -> None:
+def sync(path: Path) -> None:
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

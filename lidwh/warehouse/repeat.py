@@ -69,6 +69,7 @@ def _ensemble_command(catalog: Catalog, run: Record) -> list[str] | None:
         *("lidwh", "ensemble", *(member["model"] for [member] in members)),
         *("--dataset", run["dataset"], "--name", run["model"]),
         *([] if threshold is None else ["--cascade", str(threshold)]),
+        *["--agree"] * (run["origin"] == "agree"),
     ]
 
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 _TEXT = pa.string()
 _TEXTS = pa.list_(_TEXT)
 _FILES = pa.list_(pa.struct({"name": _TEXT, "bytes": pa.int64(), "sha256": _TEXT}))
+_SHARES = pa.list_(pa.struct({"label": _TEXT, "share": pa.float32()}))  # Of bytes, under +lines.
 _UTC_TIME = pa.timestamp("us")
 
 Record = dict[str, Any]  # A row of DATASET, RUN or PROFILE.
@@ -122,6 +123,7 @@ PREDICTIONS = pa.schema(
         "answer": _TEXT,
         "input_tokens": pa.int32(),
         "output_tokens": pa.int32(),
+        "shares": _SHARES,
     }
 )
 
@@ -176,6 +178,88 @@ LABELS = pa.schema(
     }
 )
 
+# A corpus stays where it is. This is what it held when it was last ingested.
+CORPUS = pa.schema(
+    {
+        "corpus": _TEXT,
+        "location": _TEXT,
+        "root": _TEXT,  # The folder or URL that the shards' paths begin from.
+        "text_field": _TEXT,
+        "shards": pa.list_(pa.struct({"shard": _TEXT, "shard_id": _TEXT, "bytes": pa.int64()})),
+    }
+)
+
+CORPUS_RUN = pa.schema(
+    {
+        **dict.fromkeys(["run_id", "corpus", "model", "origin", "spec"], _TEXT),
+        **dict.fromkeys(["weights", "library", "options", "preprocessing", "label_source"], _TEXT),
+        "code_revision": pa.int32(),
+        "has_confidence": pa.bool_(),
+        # The meanings are a copy for the stock shell. lidwh maps the labels anew.
+        "labels": pa.list_(
+            pa.struct({"raw_label": _TEXT, "language": _TEXT, "name": _TEXT, "stands_for": _TEXTS})
+        ),
+        "chosen_at": _UTC_TIME,
+    }
+)
+
+# One run's answers for one shard. A broken line has no row.
+DOCUMENTS = pa.schema(
+    {
+        "position": pa.int64(),
+        "id": _TEXT,
+        "checksum": pa.int32(),  # Of the text. With the id, it is what a verdict holds on to.
+        "bytes": pa.int32(),
+        "host": _TEXT,
+        "raw_label": _TEXT,
+        "score": pa.float32(),
+        "shares": _SHARES,
+    }
+)
+
+SHEET = pa.schema(
+    {
+        "corpus": _TEXT,
+        "run_id": _TEXT,
+        "drawn_at": _UTC_TIME,
+        "languages": _TEXTS,
+        "contents": _TEXTS,  # The hashes of the shards that it was drawn from.
+        "draws": pa.list_(
+            pa.struct(
+                {
+                    **dict.fromkeys(["language", "shard", "content", "id", "sheet_id"], _TEXT),
+                    "position": pa.int64(),
+                    "checksum": pa.int32(),
+                    "score": pa.float32(),
+                    "was_judged": pa.bool_(),  # Then it was left off the sheet.
+                }
+            )
+        ),
+    }
+)
+
+VERDICTS = pa.schema(
+    {
+        "corpus": _TEXT,
+        "id": _TEXT,
+        "checksum": pa.int32(),
+        "language": _TEXT,  # The one that the reader was asked about.
+        "verdict": _TEXT,  # As it was written.
+        "is_right": pa.bool_(),
+        "true_language": _TEXT,  # If the verdict tells.
+        "judged_at": _UTC_TIME,
+    }
+)
+
+# A warehouse from before there were corpora lacks these until its next ingest.
+CORPUS_SEEDS = {
+    "corpora/_empty/corpus.parquet": CORPUS,
+    "corpora/_empty/runs/_empty/run.parquet": CORPUS_RUN,
+    "corpora/_empty/runs/_empty/shards/_empty.parquet": DOCUMENTS,
+    "corpora/_empty/sheets/_empty.parquet": SHEET,
+    "corpora/_empty/verdicts/_empty.parquet": VERDICTS,
+}
+
 # DuckDB cannot create a view on a glob that matches nothing, so each glob has an empty file.
 SEEDS = {
     "datasets/_empty/_empty/dataset-0.parquet": DATASET,
@@ -212,6 +296,11 @@ def schema_macros() -> dict[str, str]:
         "predictions": PREDICTIONS,
         "profile": PROFILE,
         "labels": LABELS,
+        "corpus": CORPUS,
+        "corpus_run": CORPUS_RUN,
+        "documents": DOCUMENTS,
+        "sheet": SHEET,
+        "verdicts": VERDICTS,
     }
     return {
         f"{kind}_schema": f"create or replace macro {kind}_schema() as map {{\n"

@@ -30,6 +30,7 @@ _DEFINED_NAME = re.compile(r"^create or replace (?:view|macro) (\w+)", re.MULTIL
 
 def refresh_shell(store: Store) -> None:
     """Bring the shell up to date with this version's views and label mappings."""
+    store.create()  # It may lack the empty file of a view that is new.
     _refresh_views(store)
     catalog = Catalog.open(store)
     publish_labels(store, stored_labels(catalog.runs, catalog.datasets))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from lidwh.warehouse.schemas import schema_macros
 
 _FOLDER = Path(__file__).parent.parent / "sql"
-_LAYERS = ("storage", "staging", "metrics")
+_LAYERS = ("storage", "staging", "metrics", "corpus")
 
 _USES = re.compile(r"^-- uses: (.+)", re.MULTILINE)
 _VIEW = re.compile(r"^(create or replace view \w+) as", re.MULTILINE)

@@ -27,7 +27,7 @@ _LOCKS = ".lidwh-locks"
 
 # Everything in a warehouse that is lidwh's, and that no output may replace.
 OWN_NAMES = (
-    *("datasets", "runs", "profiles", "labels", "staging", "catalog", _LOCKS),
+    *("datasets", "runs", "profiles", "labels", "corpora", "staging", "catalog", _LOCKS),
     *(_FORMAT_FILE, "lidwh.duckdb", "lidwh.duckdb.wal", "views.sql", ".gitignore"),
 )
 
@@ -121,7 +121,7 @@ class Store:
         self._write_seeds()
 
     def _write_seeds(self) -> None:
-        for name, schema in schemas.SEEDS.items():
+        for name, schema in (schemas.SEEDS | schemas.CORPUS_SEEDS).items():
             if not (self.root / name).exists():
                 (self.root / name).parent.mkdir(parents=True, exist_ok=True)
                 write_rows(self.root / name, [], schema)

@@ -74,7 +74,7 @@ def find_columns(
     if header is None:
         return _by_content(values, text, label)
     if text is None:
-        text = _text_by_name(header, label)
+        text = text_by_name(header, label)
     if label is None:
         label = _label_by_name(header, values, text)
     scripts = [place for place in positions(header, SCRIPT_NAMES) if place not in (text, label)]
@@ -108,7 +108,7 @@ def chosen_group(
     return position
 
 
-def _text_by_name(header: list[str], label: int | None) -> int:
+def text_by_name(header: list[str], label: int | None) -> int:
     found = positions(header, ["text"]) or positions(header, TEXT_NAMES)
     found = [position for position in found if position != label]
     # Beside a column such as "sentence", "document" says where the text comes from.

@@ -2,6 +2,7 @@
 -- With no $threshold they vote: abstentions do not count, and a tie goes to the first member. Those
 -- who chose the winner then vote on its script and variety, if they name one.
 -- With one they form a cascade: the first member to reach it answers, and the last needs no score.
+-- With $must_agree, the first member's answer and score stand only if every member votes alike.
 -- `asked` counts the members that a sample needs.
 -- uses: stored_predictions, selected_runs(), label_matches(), run_labels(), as_set()
 with tags as (
@@ -43,6 +44,7 @@ preferred as (
     select
         *,
         case
+            when $must_agree then [place]
             when $threshold is null then [-votes, first_place, -detail_votes, place]
             else [(not is_final)::bigint, place]
         end as preference
@@ -50,9 +52,10 @@ preferred as (
 )
 
 select
-    arg_min_null(tag, preference) as raw_label,
+    case when not $must_agree or max(votes) = len($members) then arg_min_null(tag, preference) end
+        as raw_label,
     case
-        when $threshold is null then nullif(max(votes), 0) / len($members)
+        when $threshold is null and not $must_agree then nullif(max(votes), 0) / len($members)
         when raw_label is not null then arg_min_null(score, preference)
     end::float as score,
     coalesce(min(place) filter (is_final and $threshold is not null), len($members)) as asked

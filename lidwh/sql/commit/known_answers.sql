@@ -9,7 +9,7 @@ with donors as (
 ),
 
 known as (
-    select same_texts.sample_id, raw_label, score, top_k, answer
+    select same_texts.sample_id, raw_label, score, top_k, answer, shares
     from same_texts
     join donors using (dataset_id)
     join stored_predictions as stored
@@ -22,7 +22,8 @@ select
     raw_label,
     score,
     case when $top_k > 1 then top_k[:$top_k] end as top_k,
-    answer
+    answer,
+    shares
 from range($samples) as every (sample_id)
 left join known on known.sample_id = every.sample_id
 order by every.sample_id;

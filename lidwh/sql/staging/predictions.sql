@@ -29,6 +29,7 @@ select
     n_chars,
     text,
     answer,
+    shares,
     dataset_id
 from classified('raw_predictions', matching, classes);
 

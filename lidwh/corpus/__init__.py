@@ -1,0 +1,1 @@
+"""Unlabelled shards that stay where they are: label, sample, judge and filter them."""

@@ -1,0 +1,78 @@
+"""Writes the policy that labels texts as a stored run did."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from lidwh.errors import LidwhError
+from lidwh.exchange.outputs import output_file
+from lidwh.paths import as_typed
+from lidwh.predictors.policy_file import Member, Policy, policy_text
+from lidwh.warehouse.catalog import Catalog
+from lidwh.warehouse.connection import Database
+from lidwh.warehouse.runs import cascade_threshold
+from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.sql_files import read_sql
+
+
+def write_policy(catalog: Catalog, run: Record, path: Path, overwrite: bool, **fields: Any) -> None:
+    """`fields` are those of `Policy` that do not describe its models."""
+    if path.suffix.lower() != ".json":
+        raise LidwhError(f"A policy's name must end in .json, and {path} does not.")
+    usual: dict[str, Any] = {"lidwh_policy": 1, "other_labels": "keep", "verified": False}
+    policy = Policy(**usual | _models(catalog, run) | fields)
+    with output_file(catalog, path, overwrite) as scratch:
+        scratch.write_text(policy_text(policy, scratch.parent), encoding="utf-8")
+
+
+def write_threshold_policy(
+    catalog: Catalog, run: Record, table: pa.Table, target: float, path: Path, overwrite: bool
+) -> None:
+    evidence = {"dataset": run["dataset"], "precision": target}
+    given = {"thresholds": by_raw_label(table), "other_labels": "drop", "evidence": evidence}
+    write_policy(catalog, run, path, overwrite, **given)
+
+
+def by_raw_label(thresholds: pa.Table) -> dict[str, float | None]:
+    """One threshold for each of the model's own labels: null where the target was not reached."""
+    return {
+        row["raw_label"]: row["threshold"] if row["status"] == "reached" else None
+        for row in thresholds.to_pylist()
+        if row["raw_label"] is not None
+    }
+
+
+def _models(catalog: Catalog, run: Record) -> dict[str, Any]:
+    if not run.get("members"):
+        return {"models": (_member(run, {}),)}
+    ids = [member["run_id"] for member in run["members"]]
+    with Database(catalog, [run["dataset"]]) as database:
+        votes = database.rows(read_sql("questions/label_votes"), members=ids)
+    members = (
+        _member(found, {x["raw_label"]: x["predicted"] for x in votes if x["run_id"] == run_id})
+        for run_id in ids
+        for found in catalog.runs_where(run_id=run_id)
+    )
+    method = run["origin"].partition("@")[0]
+    return {
+        "models": tuple(members),
+        "combine": method,
+        "cascade_threshold": cascade_threshold(run),
+    }
+
+
+def _member(run: Record, counts_as: Mapping[str, str]) -> Member:
+    if not run["spec"]:
+        raise LidwhError(
+            f"{run['model']} cannot be in a policy, since lidwh cannot load it again by itself. "
+            "It was imported, given in Python, or needs a key."
+        )
+    return Member(
+        model=as_typed(run["spec"]),
+        weights=run["weights"],
+        preprocess=run["preprocessing"],
+        label_source=run["label_source"],
+        counts_as=dict(counts_as),
+    )

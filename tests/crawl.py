@@ -1,0 +1,137 @@
+"""A made-up crawl from the news documents, with a hidden truth that can fill in a sheet."""
+
+import csv
+import gzip
+import json
+import random
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from lidwh.corpus.runs import Corpus
+from lidwh.languages.labels import parse_label
+from lidwh.warehouse import schemas
+from lidwh.warehouse.catalog import where
+from lidwh.warehouse.records import now
+from lidwh.warehouse.sql_files import read_sql, whole_view
+from lidwh.warehouse.store import Store
+from tests.helpers import news_documents
+
+BOILERPLATE = [
+    "Home | News | Contact us | Log in",
+    "We use cookies. Accept all",
+    "All rights reserved",
+]
+# How often each language is drawn. Every other one has a weight of 1.
+WEIGHTS = {"eng": 60, "deu": 12, "fra": 12, "spa": 12, "rus": 12, "cym": 6, "som": 4, "swa": 4}
+
+
+def make_crawl(news, size, seed=0):
+    """Return documents, each with its `truth`: the language of most of its text, or zxx."""
+    draw, by_language = random.Random(seed), defaultdict(list)
+    for document in news_documents(news):
+        by_language[parse_label(document["language"]).language].append(document["text"].split("\n"))
+    languages = sorted(by_language)
+
+    def passage(language, most):
+        lines = draw.choice(by_language[language])
+        start = draw.randrange(len(lines))
+        return lines[start : start + draw.randint(1, most)]
+
+    def junk(language):
+        """A language's letters, and none of its words."""
+        letters = "".join(passage(language, 1)).replace(" ", "") or "x"
+        starts = (draw.randrange(len(letters)) for _ in range(draw.randint(3, 25)))
+        return [" ".join(letters[start : start + draw.randint(3, 9)] for start in starts)]
+
+    documents = []
+    for number, truth in enumerate(
+        draw.choices(languages, [WEIGHTS.get(x, 1) for x in languages], k=size)
+    ):
+        lines, kind = passage(truth, 5), draw.random()
+        if kind < 0.03:
+            lines, truth = junk(draw.choice([truth, "cym", "som"])), "zxx"
+        elif kind < 0.08:
+            other = passage(second := draw.choice(languages), 2)
+            truth = max([(truth, lines), (second, other)], key=lambda x: len("".join(x[1])))[0]
+            lines = lines + other
+        elif kind < 0.3:
+            lines = [BOILERPLATE[0], *lines, *BOILERPLATE[1:]]
+        url = f"https://site{draw.randrange(4)}.{'spam' if truth == 'zxx' else truth}.example/{number}"
+        documents.append(
+            {"id": f"doc-{number}", "text": "\n".join(lines), "url": url, "truth": truth}
+        )
+    return documents
+
+
+def write_shards(folder, documents, shards):
+    """In datatrove's layout, and without the truth."""
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for shard in range(shards):
+        with gzip.open(Path(folder, f"{shard:05}.jsonl.gz"), "wt", 1, encoding="utf-8") as file:
+            for each in documents[shard::shards]:
+                row = {"text": each["text"], "id": each["id"], "metadata": {"url": each.get("url")}}
+                file.write(json.dumps(row, ensure_ascii=False) + "\n")
+
+
+def fill_in(sheet, truth):
+    with Path(sheet).open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    with Path(sheet).open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(
+            row | {"verdict": int(truth[row["id"]] == row["language"])} for row in rows
+        )
+
+
+def draw_and_judge(warehouse, model, languages, truth, seeds, rows=100, target=0.9):
+    """For each seed, the rows of `purity` and of `policy`, with what is true of them.
+
+    It runs the commands' own SQL on sheets and verdicts that are only in memory.
+    """
+    corpus = Corpus(Store(warehouse.path), "crawl")
+    run = corpus.run(model)
+    asked = {"languages": languages, "rows": rows, "target": target}
+    with corpus.database([run]) as database:
+        labelled = where(database.table(whole_view("corpus_predictions")), "predicted", languages)
+        database.connection.execute("drop view corpus_predictions")
+        database.give("corpus_predictions", labelled)
+        documents = {
+            language: np.array(
+                [(x["score"], truth[x["id"]] == language) for x in own.to_pylist()]
+            ).T
+            for language in languages
+            for own in [where(labelled, "predicted", [language])]
+        }
+        shared = {"corpus": "crawl", "run_id": run["run_id"], "drawn_at": now(), "judged_at": now()}
+        sheet = shared | {
+            "languages": languages,
+            "contents": labelled["content"].unique().to_pylist(),
+        }
+        for seed in seeds:
+            database.give("stored_sheets", schemas.SHEET.empty_table())
+            database.give("stored_verdicts", schemas.VERDICTS.empty_table())
+            draws = database.rows(read_sql("questions/corpus_sample"), seed=str(seed), **asked)
+            verdicts = [x | shared | {"is_right": truth[x["id"]] == x["language"]} for x in draws]
+            database.give(
+                "stored_sheets", pa.Table.from_pylist([sheet | {"draws": draws}], schemas.SHEET)
+            )
+            database.give("stored_verdicts", pa.Table.from_pylist(verdicts, schemas.VERDICTS))
+            purity = {row["language"]: row for row in database.rows(whole_view("purity"))}
+            for policy in database.rows(read_sql("questions/corpus_verified"), **asked):
+                scores, is_right = documents[language := policy["language"]]
+                is_kept = (scores >= np.float32(policy["threshold"] or 0)) & (
+                    policy["status"] == "verified"
+                )
+                yield {
+                    "seed": seed,
+                    "language": language,
+                    "covers": purity[language]["low"] - 1e-9
+                    <= is_right.mean()
+                    <= purity[language]["high"] + 1e-9,
+                    "misses": bool(is_kept.any() and is_right[is_kept].mean() < target),
+                    "good_kept": is_right[is_kept].sum() / max(is_right.sum(), 1),
+                }

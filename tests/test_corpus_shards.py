@@ -1,0 +1,359 @@
+"""Labelling and filtering shards: their layouts, and what breaks or changes."""
+
+import gzip
+import io
+import json
+import os
+import random
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import boto3
+import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from datatrove.pipeline.readers import JsonlReader, ParquetReader
+from moto.server import ThreadedMotoServer
+from warcio.archiveiterator import ArchiveIterator
+from warcio.warcwriter import WARCWriter
+from xopen import xopen
+
+from lidwh import LidwhError
+from tests.crawl import write_shards
+from tests.helpers import ROOT, SENTENCES, by, cli, cli_rows, column
+
+TEXTS = [text for text, _ in SENTENCES]
+URL = "https://Example.org:8080/a?b"
+
+
+def documents(copies):
+    return [{"id": f"d{n}", "text": f"{text} {n}"} for n, text in enumerate(TEXTS * copies)]
+
+
+def write_lines(name, rows):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    with xopen(name, "wb") as file:
+        file.writelines(x if isinstance(x, bytes) else json.dumps(x).encode() + b"\n" for x in rows)
+
+
+def write_wet(name):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    with Path(name).open("wb") as file:
+        writer = WARCWriter(file, gzip=True)
+        writer.write_record(writer.create_warcinfo_record(name, {"software": "a test"}))
+        for n, text in enumerate(TEXTS):
+            headers = {"WARC-Record-ID": f"d{n}", "WARC-Identified-Content-Language": "fra,eng"}
+            payload = io.BytesIO(text.encode())
+            writer.write_record(
+                writer.create_warc_record(URL, "conversion", payload, warc_headers_dict=headers)
+            )
+
+
+def write_layout(layout):
+    rows = [{"id": f"d{n}", "text": text} for n, text in enumerate(TEXTS)]
+    own = {"url": URL, "language": "fra", "language_script": "Latn", "language_score": 0.5}
+    if layout == "datatrove":
+        write_lines("c/a/00000.jsonl.gz", [row | {"metadata": own} for row in rows[:4]])
+        write_lines("c/b/00000.jsonl.gz", [row | {"metadata": json.dumps(own)} for row in rows[4:]])
+        write_lines("c/logs/stats.json", [{"documents": 8}])
+    elif layout == "fineweb2":
+        Path("c").mkdir()
+        pq.write_table(pa.Table.from_pylist([row | own for row in rows]), "c/000.parquet")
+    elif layout == "hplt":
+        write_lines(
+            "c/1.jsonl.zst",
+            [row | {"u": URL, "lang": ["fra_Latn", "x"], "prob": [0.5, 0]} for row in rows],
+        )
+    elif layout == "dolma":
+        write_lines(
+            "c/documents/a.json.gz", [row | {"source": "s", "metadata": own} for row in rows]
+        )
+        write_lines("c/attributes/a.json.gz", [{"id": "d0", "attributes": {}}])
+    else:
+        write_wet("c/x.warc.wet.gz")
+
+
+def read_back(folder):
+    """By other programs."""
+    if any(Path(folder).rglob("*.wet.gz")):
+        return {
+            x.rec_headers["WARC-Record-ID"]: (
+                x.content_stream().read().decode(),
+                x.rec_headers["Lidwh-Language"],
+            )
+            for path in Path(folder).rglob("*.gz")
+            for x in ArchiveIterator(io.BytesIO(path.read_bytes()))
+        }
+    reader = ParquetReader if any(Path(folder).rglob("*.parquet")) else JsonlReader
+    found = list(reader(str(Path(folder).absolute()))())
+    assert len({x.id for x in found}) == len(found)
+    return {x.id: (x.text, x.metadata.get("lidwh_language")) for x in found}
+
+
+def keep_german_and_english(warehouse, name="c"):
+    warehouse.corpus_policy(name, "cld2", languages=["de", "en"], threshold=0.5, out="p.json")
+
+
+@pytest.mark.parametrize("layout", ["datatrove", "fineweb2", "hplt", "dolma", "wet"])
+def test_each_layout_is_labelled_and_filtered_with_no_option(warehouse, layout):
+    write_layout(layout)
+    warehouse.ingest("cld2", corpus="c", workers=1)
+    rows = warehouse.sql("from corpus_predictions order by model, id").to_pylist()
+    assert [row["predicted"] for row in rows[:7]] == [
+        "eng",
+        "eng",
+        "deu",
+        "deu",
+        "fra",
+        "fra",
+        "zho",
+    ]
+    assert {(row["model"], row["predicted"]) for row in rows[8:]} == {("own-labels", "fra")}
+    assert {row["host"] for row in rows} == {"example.org"}
+    assert [row["bytes"] for row in rows[:8]] == [len(text.encode()) for text in TEXTS]
+    assert not any(b"kettle" in path.read_bytes() for path in warehouse.path.rglob("*.parquet"))
+
+    keep_german_and_english(warehouse)
+    counts = warehouse.corpus_filter("c", "p.json", "kept", removed="rest", workers=1)
+    assert by(counts, "language", "kept")["deu"] == 2
+    assert sorted(os.listdir("kept")) == ["deu", "eng"]  # noqa: PTH208
+    assert read_back("kept/deu") == {f"d{n}": (TEXTS[n], "deu") for n in (2, 3)}
+    assert sorted(read_back("rest")) == ["d4", "d5", "d6", "d7"]
+    if layout != "wet":
+        assert warehouse.ingest("cld2", corpus="kept")[0].inferred == 4
+        own = "select distinct predicted from corpus_predictions where model = 'own-labels'"
+        assert column(warehouse, own) == ["fra"]  # Its fields were kept.
+
+
+def test_only_new_and_changed_shards_are_labelled(warehouse):
+    write_shards("c", documents(3), 3)
+    assert [warehouse.ingest("cld2", corpus="c")[0].inferred for _ in range(2)] == [24, 0]
+    keep_german_and_english(warehouse)
+    write_lines("c/00001.jsonl.gz", [{"text": TEXTS[2]}])
+    write_lines("c/new.jsonl", [{"content": TEXTS[3]}, b"\n", {"id": 7, "text": TEXTS[0]}])
+    with pytest.raises(
+        LidwhError, match=r"(?s)00001.jsonl.gz: it has changed.*new.jsonl: it is not"
+    ):
+        warehouse.corpus_filter("c", "p.json", "kept")
+    assert not list(Path("kept").rglob("00001*"))
+    Path("c/00002.jsonl.gz").unlink()
+    assert warehouse.ingest("cld2", corpus="c")[0].inferred == 3
+    ids = "select id from corpus_predictions where shard <> '00000.jsonl.gz' order by id"
+    assert column(warehouse, ids) == ["00001.jsonl.gz/0", "7", "new.jsonl/0"]
+    with duckdb.connect(warehouse.path / "lidwh.duckdb") as shell:
+        assert shell.sql("select sum(documents) from corpus_languages").fetchall() == [(11,)]
+
+
+def test_broken_shards_and_lines_are_named_and_stop_nothing(warehouse):
+    write_shards("c", documents(100), 2)
+    Path("c/00001.jsonl.gz").write_bytes(Path("c/00001.jsonl.gz").read_bytes()[:-500])
+    odd = b'{"id": "odd", "text": "' + TEXTS[2].encode() + b' \\ud800", "x": NaN}\n'
+    write_lines(
+        "c/lines.jsonl", [b"\xef\xbb\xbf" + odd, b"{oops\n", {"id": 1}, b'{"text": "\xff"}\n']
+    )
+    write_lines("c/other.jsonl", [{"body": "no text"}])
+    write_wet("c/cut.warc.wet.gz")
+    Path("c/cut.warc.wet.gz").write_bytes(Path("c/cut.warc.wet.gz").read_bytes()[:-150])
+    message = cli("ingest", "-m", "cld2", "--corpus", "c", status=1).stderr
+    for part in (
+        "4 of the 5 shards",
+        "00001.jsonl.gz:",
+        "3 in all: 2, 3, 4",
+        "--text-column",
+        "cut.warc",
+    ):
+        assert part in message
+    assert "3 in all" in cli("ingest", "-m", "cld2", "--corpus", "c", status=1).stderr
+    [row] = cli_rows("corpus", "list")
+    assert (row["documents"], row["broken_lines"], row["labelled_shards"]) == (401, 3, 2)
+    keep_german_and_english(warehouse)
+    cli("corpus", "filter", "c", "--policy", "p.json", "--out", "k", "--removed", "r", status=1)
+    assert Path("k/deu/lines.jsonl").read_bytes().startswith(odd[:-2] + b',"lidwh_language":"deu"')
+    assert Path("r/broken/lines.jsonl").read_bytes().count(b"\n") == 3
+
+
+def test_the_filter_writes_over_nothing_but_its_own_files(warehouse):
+    write_shards("data/c", documents(2), 2)
+    warehouse.ingest("cld2", corpus="data/c")
+    keep_german_and_english(warehouse)
+    write_lines("used/mine.jsonl", [{}])
+    for out in ("data/c", "data/c/kept", "data", "used", "lidwh-data/runs/x"):
+        with pytest.raises(LidwhError, match=r"apart from the corpus|other files|warehouse's own"):
+            warehouse.corpus_filter("c", "p.json", out)
+    first = warehouse.corpus_filter("c", "p.json", "kept")
+    shutil.rmtree("kept/deu")
+    assert warehouse.corpus_filter("c", "p.json", "kept") == first
+    assert len(read_back("kept")) == 8
+    warehouse.corpus_policy("c", languages=["fr"], threshold=0.5, out="p.json", overwrite=True)
+    with pytest.raises(LidwhError, match="other files"):
+        warehouse.corpus_filter("c", "p.json", "kept")
+    with pytest.raises(LidwhError, match="is an input"):
+        warehouse.export("data/c/00000.jsonl.gz", query="select 1", overwrite=True)
+
+
+def test_summaries(warehouse):
+    rows = [x | {"metadata": {"dump": f"v{n // 8}"}} for n, x in enumerate(documents(2))]
+    write_lines("c/a.jsonl", [*rows, {"text": f"{TEXTS[2]}\n{TEXTS[3]}\n{TEXTS[0]}"}])
+    scores = iter(range(1000))
+    warehouse.ingest(
+        ["cld2+lines", {"en": lambda _: ("en", next(scores) / 100)}], corpus="c/*.jsonl"
+    )
+    [row] = warehouse.corpus_summary("c", "en").to_pylist()
+    assert [row[x] for x in ("documents", "score_p10", "score_median", "score_p90")] == [
+        17,
+        0.01,
+        0.08,
+        0.15,
+    ]
+    assert by(warehouse.corpus_summary("c", "cld2+lines"), "language", "mixed")["deu"] == 1
+    for field in ("dump", "metadata.dump"):
+        table = warehouse.corpus_summary("c", "cld2+lines", by=field, languages=["German"])
+        assert by(table, field, "documents") == {"v0": 2, "v1": 2, None: 1}
+    assert by(warehouse.corpus_summary("c", "en", by="shard"), "shard", "documents") == {
+        "a.jsonl": 17
+    }
+    differ = warehouse.corpus_summary("c", "en", against="cld2+lines")
+    assert by(differ, "other_language", "documents") == {"deu": 5, "fra": 4, "zho": 2, None: 2}
+    with pytest.raises(LidwhError, match="has the field 'dumb'"):
+        warehouse.corpus_summary("c", by="dumb")
+    assert "lidwh corpus" in cli("languages", "-d", "c", status=1).stderr
+
+
+def test_s3(warehouse, monkeypatch):
+    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
+    server.start()
+    settings = {"ACCESS_KEY_ID": "a", "SECRET_ACCESS_KEY": "b", "DEFAULT_REGION": "us-east-1"}
+    settings |= {
+        "ENDPOINT_URL": f"http://127.0.0.1:{server.get_host_and_port()[1]}",
+        "EC2_METADATA_DISABLED": "true",
+    }
+    for name, value in settings.items():
+        monkeypatch.setenv(f"AWS_{name}", value)
+    try:
+        (client := boto3.client("s3")).create_bucket(Bucket="crawl")
+        write_shards("local", documents(2), 2)
+        for path in Path("local").iterdir():
+            client.upload_file(str(path), "crawl", f"v1/c/{path.name}")
+        assert (
+            cli_rows("ingest", "-m", "cld2", "--corpus", "s3://crawl/v1/c/")[0]["documents"] == 16
+        )
+        client.put_object(
+            Bucket="crawl", Key="v1/c/00001.jsonl.gz", Body=gzip.compress(b'{"text": ""}')
+        )
+        assert (
+            "1 documents"
+            in cli("ingest", "-m", "cld2", "--corpus", "c=s3://crawl/v1/c/*.gz").stderr
+        )
+        keep_german_and_english(warehouse)
+        cli("corpus", "filter", "c", "--policy", "p.json", "--out", "kept")
+        assert sorted(read_back("kept")) == ["d0", "d10", "d2", "d8"]
+        assert (
+            "Cannot list" in cli("ingest", "-m", "cld2", "--corpus", "s3://none/x", status=1).stderr
+        )
+    finally:
+        server.stop()
+
+
+def test_the_hub(hub):
+    write_layout("fineweb2")
+    hub.add("me/web", {"data/fra/000.parquet": Path("c/000.parquet").read_bytes(), "README.md": ""})
+    rows = cli_rows("ingest", "-m", "cld2", "--corpus", "web=hf://datasets/me/web/data")
+    assert [row["documents"] for row in rows] == [8, 8]
+
+
+def kill_at_random(command, seconds, draw):
+    with subprocess.Popen(
+        ["lidwh", *command], start_new_session=True, stdout=subprocess.DEVNULL
+    ) as process:
+        try:
+            assert process.wait(draw.uniform(0.3, 1) * seconds) == 0
+        except subprocess.TimeoutExpired:
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+@pytest.mark.parametrize("kills", [4, pytest.param(50, marks=pytest.mark.heavy)])
+def test_kills_lose_and_double_no_document(warehouse, kills):
+    write_shards("c", rows := documents(5000), 40)
+    ingest = ["ingest", "-m", "cld2", "--corpus", "c"]
+    filtering = [
+        "corpus",
+        "filter",
+        "c",
+        "--policy",
+        "p.json",
+        "--out",
+        "kept",
+        "--removed",
+        "rest",
+    ]
+    draw = random.Random(0)
+
+    def interrupted(command, reset):
+        started = time.perf_counter()
+        cli(*command)
+        seconds = time.perf_counter() - started
+        reset()
+        for _ in range(2):
+            kill_at_random(command, seconds, draw)
+        cli(*command)
+
+    for _ in range(kills // 4 + (kills % 4 > 0)):
+        for folder in ("lidwh-data", "kept", "rest"):
+            shutil.rmtree(folder, ignore_errors=True)
+        Path("p.json").unlink(missing_ok=True)
+        interrupted(ingest, lambda: shutil.rmtree("lidwh-data"))
+        assert sorted(column(warehouse, "select id from corpus_predictions")) == sorted(
+            x["id"] for x in rows
+        )
+        keep_german_and_english(warehouse)
+        interrupted(filtering, lambda: [shutil.rmtree(x) for x in ("kept", "rest")])
+        files = [path for x in ("kept", "rest") for path in Path(x).rglob("*") if path.is_file()]
+        found = [
+            json.loads(x)["id"]
+            for path in files
+            for x in gzip.decompress(path.read_bytes()).splitlines()
+        ]
+        assert sorted(found) == sorted(x["id"] for x in rows)
+
+
+def test_dask_workers_read_the_shards_although_one_is_killed(warehouse):
+    isolate = ["unshare", "--net", "--map-root-user"]  # Dask would probe a public address.
+    if not shutil.which("unshare") or subprocess.run([*isolate, "true"]).returncode:
+        pytest.skip("needs a network namespace")
+    write_shards("c", documents(8000), 80)
+    command = [
+        *isolate,
+        sys.executable,
+        ROOT / "tests/dask_cluster.py",
+        "ingest",
+        "-m",
+        "cld2",
+        "--corpus",
+        "c",
+    ]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=300)
+    assert result.returncode == 0, result.stderr
+    assert "killed a worker mid-run" in result.stdout
+    assert column(
+        warehouse, "select count(*) = 64000 and count(distinct id) = 64000 from corpus_predictions"
+    ) == [True]
+
+
+def test_predict_reads_the_text_field():
+    write_lines("a.jsonl.gz", [{"id": TEXTS[0] * 3, "text": TEXTS[2]}])
+    [row] = cli_rows("predict", "--file", "a.jsonl.gz")
+    assert (row["language"], row["text"]) == ("deu", TEXTS[2])
+
+
+def test_questions_on_a_dataset_with_no_gold_say_so():
+    write_lines("bare.jsonl", [{"text": text, "language": None} for text in TEXTS])
+    result = cli("ingest", "-m", "cld2", "-m", "pyfranc", "-d", "bare.jsonl")
+    assert result.stdout == "" and "no gold labels" in result.stderr
+    for command in ("leaderboard", "errors -m cld2", "compare cld2 pyfranc", "recommend"):
+        result = cli(*command.split(), status=1)
+        assert result.stdout == "" and "no gold labels" in result.stderr
