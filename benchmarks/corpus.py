@@ -25,7 +25,7 @@ TARGET, THRESHOLD = 0.9, 0.65
 
 
 def purity(scratch, news, model):
-    documents = make_crawl(news, 50_000)
+    documents = make_crawl(news_documents(news), 50_000)
     truth, warehouse = {x["id"]: x["truth"] for x in documents}, Warehouse(scratch / "w")
     write_shards(scratch / "crawl", documents, 8)
     [outcome] = warehouse.ingest(model, corpus=scratch / "crawl")

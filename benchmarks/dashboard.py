@@ -12,7 +12,7 @@ from tests.browser import PAGES, browser, dashboard, go_to, wait_for
 
 if __name__ == "__main__":
     folder = sys.argv[1]
-    with dashboard(folder) as (url, _), browser() as context:
+    with browser() as context, dashboard(folder, context) as (url, _):
         page = context.new_page()
         for dataset in sorted(set(Warehouse(folder).runs()["dataset"].to_pylist())):
             started = time.perf_counter()

@@ -188,7 +188,7 @@ class Warehouse:
         overwrite: bool = False,
     ) -> "Outcome":
         """Store the models' vote, their `cascade` at a threshold, or where they `agree`."""
-        from lidwh.exchange.policies import write_policy
+        from lidwh.exchange.policies import policy_of, write_policy
         from lidwh.ingest.ensembles import store_ensemble
 
         with (
@@ -200,7 +200,7 @@ class Warehouse:
         if policy:
             catalog = Catalog.open(self._store)
             [run] = catalog.runs_where(run_id=outcome.run_id)
-            write_policy(catalog, run, Path(policy), overwrite)
+            write_policy(catalog, policy_of(catalog, run), Path(policy), overwrite)
         return outcome
 
     def build(
@@ -374,16 +374,16 @@ class Warehouse:
     ) -> pa.Table:
         """Each label's threshold for a precision. `out` and `policy` also save them."""
         from lidwh.exchange.export import export_thresholds
-        from lidwh.exchange.policies import write_threshold_policy
+        from lidwh.exchange.policies import threshold_policy, write_policy
         from lidwh.results.thresholds import thresholds
 
-        with self._up_to_date(model, Selection(dataset=dataset, **selection)) as (scope, [used]):
+        with self._up_to_date(model, Selection(dataset=dataset, **selection)) as (scope, [run]):
             table = thresholds(scope, precision, shares or {})
         if out:
             export_thresholds(scope.catalog, table, Path(out), overwrite)
         if policy:
-            [run] = scope.catalog.runs_where(run_id=used["run_id"])
-            write_threshold_policy(scope.catalog, run, table, precision, Path(policy), overwrite)
+            made = threshold_policy(scope.catalog, run["run_id"], table, precision)
+            write_policy(scope.catalog, made, Path(policy), overwrite)
         return table
 
     @contextmanager
@@ -598,14 +598,17 @@ class Warehouse:
         *,
         texts: bool = False,
         csv: bool = False,
+        figures: StrPath | None = None,
+        corpora: bool = True,
         overwrite: bool = False,
         **selection: Any,
     ) -> None:
-        """Write one HTML file. `csv` also writes its tables beside it, as NAME-TABLE.csv."""
-        from lidwh.report.page import write_report
+        """Write one HTML file. `csv` also writes its tables beside it, and `figures` its charts."""
+        from lidwh.report.page import Extras, write_report
 
         with self._scope(knows_all=True, **selection) as scope:
-            write_report(scope, Path(out), texts=texts, csv=csv, overwrite=overwrite)
+            more = Extras(texts, csv, Path(figures) if figures else None, corpora)
+            write_report(scope, Path(out), more, overwrite)
 
     @known_keywords(Selection)
     def publish(
@@ -614,17 +617,20 @@ class Warehouse:
         *,
         space: bool = False,
         public: bool = False,
+        predictions: bool = False,
         dry_run: bool = False,
         **selection: Any,
     ) -> pa.Table:
         """Send the results as a pull request, or the report as a Space. No text is sent."""
+        from lidwh.exchange.commonlid_export import export_commonlid
         from lidwh.exchange.publish import publish
 
         def write(folder: Path) -> None:
             if space:
-                self.report(folder / "index.html", **selection)
-            else:
-                self.export_commonlid(folder, **selection)
+                self.report(folder / "index.html", corpora=False, **selection)
+                return
+            with self._scope(knows_all=True, **selection) as scope:
+                export_commonlid(scope, folder, own_rows=predictions)
 
         return publish(repository, write, space=space, public=public, dry_run=dry_run)
 

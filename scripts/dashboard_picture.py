@@ -14,7 +14,7 @@ PICTURE = Path(__file__).parent.parent / "docs" / "dashboard.png"
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         Warehouse(folder).ingest(["cld2", "cld2+best_effort", "pyfranc"])
-        with dashboard(folder) as (url, _), browser() as context:
+        with browser() as context, dashboard(folder, context) as (url, _):
             page = context.new_page()
             page.set_viewport_size({"width": 1440, "height": 745})
             page.goto(f"{url}/errors?model=cld2&language=bos&predicted=hrv")

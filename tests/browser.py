@@ -4,7 +4,6 @@ import shutil
 import socket
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -19,6 +18,7 @@ PAGES = [
     "Compare",
     "Thresholds",
     "Datasets",
+    "Corpora",
     "SQL",
 ]
 CHROMIUM = (
@@ -29,25 +29,19 @@ expect.set_options(timeout=60_000)
 
 
 @contextmanager
-def dashboard(warehouse):
-    """Yield the address, and the server's process."""
+def dashboard(warehouse, context):
+    """Yield the address, and the server's process. The browser's context gets the token."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     lidwh = Path(sys.executable).with_name("lidwh")
     command = [lidwh, "dashboard", "--warehouse", warehouse, "--port", str(port), "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as server:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
-            while not _is_listening(port):
-                assert server.poll() is None
-                time.sleep(0.1)
+            server.link = server.stdout.readline().split()[-1]
+            assert context.request.get(server.link).ok
             yield f"http://127.0.0.1:{port}", server
         finally:
             server.kill()
-
-
-def _is_listening(port):
-    with socket.socket() as client:
-        return client.connect_ex(("127.0.0.1", port)) == 0
 
 
 @contextmanager
@@ -73,10 +67,13 @@ def wait_for(page, title):
 
 
 def go_to(page, title):
-    page.get_by_test_id("stTopNavLink").filter(has_text=title).click()
+    page.locator(".st-key-pages").get_by_role("link", name=title).click()
     wait_for(page, title)
 
 
-def click_row(page, key, row):
+def click_row(page, key, row, x=90):
     """Tables are drawn on a canvas, in rows of 35 pixels below the heading."""
-    page.locator(f".st-key-{key} .dvn-scroller").click(position={"x": 90, "y": 35 * row + 52})
+    grid, place = page.locator(f".st-key-{key} .dvn-scroller"), {"x": x, "y": 35 * row + 52}
+    grid.hover(position=place)  # The grid takes a click only once it has drawn the pointer's move.
+    page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done, 200)))")
+    grid.click(position=place)

@@ -1,4 +1,4 @@
-"""A made-up crawl from the news documents, with a hidden truth that can fill in a sheet."""
+"""A made-up crawl from real articles, with a hidden truth that can fill in a sheet."""
 
 import csv
 import gzip
@@ -17,7 +17,6 @@ from lidwh.warehouse.catalog import where
 from lidwh.warehouse.records import now
 from lidwh.warehouse.sql_files import read_sql, whole_view
 from lidwh.warehouse.store import Store
-from tests.helpers import news_documents
 
 BOILERPLATE = [
     "Home | News | Contact us | Log in",
@@ -28,10 +27,10 @@ BOILERPLATE = [
 WEIGHTS = {"eng": 60, "deu": 12, "fra": 12, "spa": 12, "rus": 12, "cym": 6, "som": 4, "swa": 4}
 
 
-def make_crawl(news, size, seed=0):
+def make_crawl(articles, size, seed=0):
     """Return documents, each with its `truth`: the language of most of its text, or zxx."""
     draw, by_language = random.Random(seed), defaultdict(list)
-    for document in news_documents(news):
+    for document in articles:
         by_language[parse_label(document["language"]).language].append(document["text"].split("\n"))
     languages = sorted(by_language)
 

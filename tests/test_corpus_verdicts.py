@@ -16,7 +16,7 @@ from lidwh.warehouse.connection import Database
 from lidwh.warehouse.sql_files import macro_call
 from lidwh.warehouse.store import Store
 from tests.crawl import draw_and_judge, fill_in, make_crawl, write_shards
-from tests.helpers import by, column, real_data, write_csv, write_module
+from tests.helpers import by, column, news_documents, real_data, write_csv, write_module
 
 # A text is its label, its score and its truth.
 READS_THE_TEXT = """
@@ -57,6 +57,13 @@ def read_and_judge(warehouse, truth, model="m", **options):
 
 def purity(warehouse, model="m", **options):
     return warehouse.corpus_purity("crawl", model, **options).to_pylist()[0]
+
+
+def test_one_sure_document_does_not_verify_a_language(warehouse, crawl):
+    doubtful = [("sw", 0.5 + n / 10_000, "swa" if n % 9 else "zxx") for n in range(900)]
+    read_and_judge(warehouse, crawl([("sw", 0.95, "swa"), *doubtful]))
+    [row] = warehouse.corpus_policy("crawl", precision=0.9).to_pylist()
+    assert row["status"] == "too few verdicts" and row["more_verdicts"] > 0
 
 
 def test_bands_are_weighted_by_their_size(warehouse, crawl):
@@ -240,7 +247,7 @@ def test_a_purity_just_below_the_target_at_every_score_is_seldom_verified(wareho
 
 @pytest.mark.parametrize("seeds", [30, pytest.param(300, marks=pytest.mark.heavy)])
 def test_coverage_on_a_crawl_of_real_text(warehouse, lid176, seeds):
-    documents = make_crawl(real_data("news.parquet"), 20_000, seed=1)
+    documents = make_crawl(news_documents(real_data("news.parquet")), 20_000, seed=1)
     write_shards("crawl", documents, 4)
     warehouse.ingest(lid176, corpus="crawl")
     truth = {each["id"]: each["truth"] for each in documents}

@@ -1,15 +1,24 @@
-"""In a real browser. One server is shared, so these tests stay on one worker."""
+"""Whole tasks in a real browser. One server is shared, so these tests stay on one worker."""
 
 import csv
+import json
 import re
+import shlex
+import urllib.error
+import urllib.request
+from pathlib import Path
 
 import psutil
 import pytest
 from playwright.sync_api import expect
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
 
 from lidwh import Warehouse
 from tests.browser import CHROMIUM, PAGES, browser, click_row, dashboard, go_to, wait_for
-from tests.helpers import SENTENCES, cli, store_answers, write_csv
+from tests.crawl import write_shards
+from tests.helpers import SENTENCES, cli, column, readable, store_answers, write_csv
+from tests.mock_llm import KEY, chat_server
 
 pytestmark = [
     pytest.mark.skipif(not CHROMIUM, reason="needs Chromium"),
@@ -17,7 +26,8 @@ pytestmark = [
 ]
 
 MARKUP = "<img src=x onerror=alert(1)> **bold** [link](http://example.invalid)"
-HEBREW = "שלום"
+HEBREW = "OK שלום לכולם"
+NUMBERED = [(f"{text} {n}", label) for n in range(60) for text, label in SENTENCES]
 
 
 @pytest.fixture(scope="module")
@@ -27,13 +37,20 @@ def context():
 
 
 @pytest.fixture(scope="module")
-def served(tmp_path_factory, lid176):
+def served(tmp_path_factory, lid176, context):
     folder = tmp_path_factory.mktemp("served")
-    rows = [*SENTENCES * 12, (MARKUP, "he"), (f"{HEBREW}!", "ar"), ("=1+1", MARKUP)]
+    rows = [*NUMBERED, (MARKUP, "he"), (HEBREW, "ar"), ("=1+1", MARKUP), SENTENCES[0], SENTENCES[0]]
     warehouse = Warehouse(folder / "w[1]")
-    warehouse.ingest(["cld2", lid176], write_csv(folder / "texts.csv", rows))
+    warehouse.ingest(
+        ["cld2", lid176, "pyfranc"], write_csv(folder / "texts.csv", rows), drawn_from="udhr"
+    )
     warehouse.profile("cld2", seconds=0.05)
-    with dashboard(warehouse.path) as (url, server):
+    warehouse.build("built", "texts")  # It sorts first, and has no run.
+    write_shards(
+        folder / "crawl", [{"id": f"d{n}", "text": x[0]} for n, x in enumerate(NUMBERED)], 2
+    )
+    warehouse.ingest("cld2", corpus=folder / "crawl")
+    with dashboard(warehouse.path, context) as (url, server):
         yield warehouse, url, server
 
 
@@ -46,14 +63,38 @@ def page(context):
     opened.close()
 
 
+def visit(page, address, title):
+    page.goto(address)
+    wait_for(page, title)
+
+
 def assert_sound(page):
     expect(page.get_by_test_id("stException")).to_have_count(0)
     assert page.locator(".problem").all_inner_texts() == []
 
 
+def enter(page, role, name, value):
+    page.get_by_role(role, name=name, exact=True).fill(value)
+    page.get_by_role(role, name=name, exact=True).press("Enter")
+
+
+def downloaded(page, button):
+    with page.expect_download() as download:
+        button.click()
+    return download.value.path().read_text(encoding="utf-8-sig")
+
+
+def downloaded_rows(page, name):
+    return list(
+        csv.DictReader(
+            downloaded(page, page.locator(f".st-key-download-{name} button").first).splitlines()
+        )
+    )
+
+
 def test_every_page_opens_and_nothing_leaves_this_machine(served, page):
     _, url, server = served
-    page.goto(f"{url}/?model=lid.176")
+    page.goto(f"{url}/leaderboard?model=lid.176")
     for title in PAGES:
         go_to(page, title)
         assert_sound(page)
@@ -62,95 +103,207 @@ def test_every_page_opens_and_nothing_leaves_this_machine(served, page):
     assert {each.laddr.ip for each in psutil.Process(server.pid).net_connections()} == {"127.0.0.1"}
 
 
-def test_from_the_leaderboard_to_the_texts(served, page):
+def test_no_one_gets_in_without_the_token(served, page):
+    _, url, server = served
+    visit(page, f"{server.link}&dataset=texts", "Leaderboard")
+    assert page.url == f"{url}/?dataset=texts"
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download as CSV").click()
+    for address in (url, f"{url}/?token=wrong", f"{url}/_stcore/health", download.value.url):
+        with pytest.raises(urllib.error.HTTPError, match="403"):
+            urllib.request.urlopen(address)
+    with pytest.raises(InvalidStatus, match="403"):
+        connect(f"ws{url[4:]}/_stcore/stream", origin=url, proxy=None)
+
+
+def test_from_the_leaderboard_to_the_texts_and_back(served, page):
     warehouse, url, _ = served
-    page.goto(url)
-    wait_for(page, "Leaderboard")
-    place = warehouse.leaderboard()["model"].to_pylist().index("cld2")
-    click_row(page, "board", place)
+    visit(page, url, "Leaderboard")
+    click_row(page, "board", warehouse.leaderboard()["model"].to_pylist().index("cld2"))
     wait_for(page, "Errors")
     expect(page).to_have_url(re.compile("model=cld2"))
-    click_row(page, "languages", 1)  # Arabic, Hebrew and Spanish all score 0.
-    expect(page).to_have_url(re.compile("language=heb"))
-    wait_for(page, "Errors")
-    click_row(page, "confusions", 0)
-    for _ in range(2):  # The URL holds the selection.
-        expect(page.locator(".sample")).to_have_text(MARKUP)
+    page.go_back()
+    wait_for(page, "Leaderboard")
+
+    visit(page, f"{url}/errors?model=cld2&language=spa&predicted=und", "Errors")
+    wrong = warehouse.errors("cld2", language="es", texts=True)["text"].to_pylist()
+    expect(page.locator(".total")).to_contain_text(f"{len(wrong)} texts")
+    page.get_by_role("button", name="Next page").click()
+    expect(page.locator(".sample").first).to_have_text(wrong[20])
+    assert [row["text"] for row in downloaded_rows(page, "texts")] == wrong
+    for _ in range(2):  # The second time, the cell has been clicked before.
+        click_row(page, "languages", 1)  # Arabic, Hebrew and Spanish all score 0.
+        expect(page).to_have_url(re.compile(r"^(?!.*predicted).*language=heb"))
+        expect(page.locator(".sample")).to_have_text([MARKUP])
         expect(page.locator(".answers")).to_contain_text(re.compile("cld2: .*lid.176: "))
-        page.reload()
+        page.go_back()
+        expect(page.locator(".total")).to_contain_text("Spanish")
+        wait_for(page, "Errors")
     expect(page.locator('img[src="x"], a[href*="example.invalid"]')).to_have_count(0)
 
-    page.goto(f"{url}/errors?model=cld2&language=ara")
-    expect(page.locator(".sample")).to_have_text(f"{HEBREW}!")
+    visit(page, f"{url}/errors?model=cld2&language=ara", "Errors")
     assert page.locator(".sample").evaluate("text => getComputedStyle(text).direction") == "rtl"
-
-
-def test_a_control_changes_the_url_and_the_scores(served, page):
-    page.goto(f"{served[1]}/?scenario=shared&matching=nonsense")
-    wait_for(page, "Leaderboard")
-    field = page.get_by_role("spinbutton", name="Longest text")
-    field.fill("20")
-    field.press("Enter")
-    expect(page).to_have_url(re.compile("max_length=20"))
-    expect(page.locator(".faint").first).to_contain_text(
-        "all these models support, on texts of up to 20"
-    )
-    assert_sound(page)
+    visit(page, f"{url}/errors?model=cld2&language=eng", "Errors")  # It has no miss.
+    taken = warehouse.errors("cld2", predicted="en", texts=True)
+    expect(page.locator(".total")).to_contain_text(f"false positives of English: {len(taken)} text")
 
 
 def test_the_selection_follows_from_page_to_page(served, page):
     warehouse, url, _ = served
-    page.goto(f"{url}/?other_rows=no&a=cld2&b=lid.176")
-    wait_for(page, "Leaderboard")
-    field = page.get_by_role("textbox", name="Languages")
-    field.fill("es,German")
-    field.press("Enter")
-    expect(page.locator(".faint").first).to_contain_text("among deu, spa")
+    visit(
+        page,
+        f"{url}/?other_rows=no&models=cld2&models=pyfranc&a=cld2&b=pyfranc&matching=nonsense",
+        "Leaderboard",
+    )
+    enter(page, "textbox", "Languages", "es,German,zh")
+    expect(page.locator(".faint").first).to_contain_text("among cmn, deu, spa")
+    enter(page, "spinbutton", "Longest text", "70")
+    expect(page.locator(".faint").first).to_contain_text("up to 70")
+    chosen = {"languages": ["es", "de", "zh"], "other_rows": False, "max_length": 70}
+    expected = warehouse.leaderboard("texts", model=["cld2", "pyfranc"], **chosen)
+    assert [float(x["macro_f1"]) for x in downloaded_rows(page, "leaderboard")] == expected[
+        "macro_f1"
+    ].to_pylist()
     go_to(page, "Compare")
-    result = warehouse.compare("cld2", "lid.176", languages=["es", "de"], other_rows=False)
-    expect(page.locator(".plain")).to_have_text(result.summary())
+    page.reload()
+    result = warehouse.compare("cld2", "pyfranc", "texts", **chosen)
+    expect(page.locator(".summary")).to_contain_text(result.summary().split("\n")[0])
+    expect(page.locator(".notice")).to_contain_text("pyfranc was trained on this dataset")
+    for kind in ("fixed", "broken"):
+        visit(page, f"{url}/compare?a=cld2&b=lid.176&rows={kind}", "Compare")
+        count = getattr(warehouse.compare("cld2", "lid.176", "texts"), kind)
+        expect(page.locator(".total")).to_contain_text(f"{kind} in every language: {count} text")
+
+
+def test_thresholds_with_shares_and_their_policy(served, page, lid176):
+    warehouse, url, _ = served
+    visit(page, f"{url}/thresholds?model=lid.176&precision=0.9&label=de", "Thresholds")
+    enter(page, "textbox", "Shares", "en=0.5,de=0.2")
+    expect(page.locator(".status")).to_contain_text("en 0.5, de 0.2")
+    table = warehouse.thresholds(
+        "lid.176", "texts", precision=0.9, shares={"en": 0.5, "de": 0.2}, policy="p.json"
+    )
+    [german] = [row for row in table.to_pylist() if row["raw_label"] == "de"]
+    expect(page.locator(".total")).to_contain_text(f"{german['judged_rows']} texts")
+    text = downloaded(page, page.get_by_role("button", name="Download the policy"))
+    assert json.loads(text)["thresholds"] == json.loads(Path("p.json").read_text())["thresholds"]
+    Path("page.json").write_text(text)
+    Path("lid.176.ftz").symlink_to(lid176)
+    assert warehouse.predict("page.json", NUMBERED[2][0])["language"].to_pylist() == ["deu"]
+
+
+def test_a_budget_a_length_and_a_build(served, page):
+    warehouse, url, _ = served
+    visit(page, f"{url}/cost?languages=en,de", "Cost")
+    enter(page, "spinbutton", "Memory, MB", "5000")
+    advice = cli(
+        "recommend",
+        "-w",
+        warehouse.path,
+        "-d",
+        "texts",
+        "--languages",
+        "en,de",
+        "--max-memory-mb",
+        5000,
+    )
+    expect(page.locator(".notice")).to_have_text(advice.stdout.split("\n")[0])
+    expect(page.get_by_text("have no profile")).to_contain_text(
+        re.compile("lid.176.*pyfranc|pyfranc.*lid.176")
+    )
+    visit(page, f"{url}/length", "Length")  # cld2 gives no answer for the Spanish, of 15 or 16.
+    expect(page.locator(".reached")).to_contain_text("cld2 reaches 0.9 from 23 characters on")
+    visit(page, f"{url}/datasets?dataset=built", "Datasets")
+    dropped = column(warehouse, "select text from dropped_rows")
+    assert [row["text"].lstrip("'") for row in downloaded_rows(page, "texts")] == dropped != []
+
+
+def test_documents_are_judged_with_one_key(served, page):
+    warehouse, url, _ = served
+    visit(page, f"{url}/corpora?asked=deu&task=judge", "Corpora")
+    page.get_by_role("button", name="Draw 50 documents").click()
+    for number, key in enumerate("110n"):
+        expect(page.get_by_text(f"Judged: {number}. Waiting: {50 - number}.")).to_be_visible()
+        wait_for(page, "Corpora")
+        shown = page.locator(".sample").inner_text()
+        page.keyboard.press(key)
+    expect(page.get_by_text("Judged: 4.")).to_be_visible()
+    [last] = warehouse.sql("from verdicts where true_language = 'zxx'").to_pylist()
+    assert NUMBERED[int(last["id"][1:])][0] == shown
+    [row] = warehouse.corpus_purity("crawl", languages="de").to_pylist()
+    assert (row["judged"], row["purity"]) == (4, 0.5)
 
 
 def test_the_sql_page(served, page):
-    page.goto(f"{served[1]}/sql")
-    page.get_by_label("Query").fill("select text from samples where text like '=%'")
+    visit(page, f"{served[1]}/sql", "SQL")
+    page.get_by_label("Query").fill("select hash(text) as h from samples; -- done")
     page.get_by_role("button", name="Run").click()
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download as CSV").click()
-    with download.value.path().open(encoding="utf-8-sig") as file:
-        assert list(csv.reader(file)) == [["text"], ["'=1+1"]]
+    expect(page.get_by_test_id("stDataFrame")).to_have_count(2)
+    assert_sound(page)
+    page.get_by_label("Query").fill("select text from samples where text like '=%' limit 1")
+    assert downloaded_rows(page, "result") == [{"text": "'=1+1"}]
     page.get_by_label("Query").fill("drop view runs")
     page.get_by_role("button", name="Run").click()
     expect(page.locator(".problem")).to_contain_text("Only one SELECT")
 
 
-def test_an_empty_warehouse_shows_the_command_and_then_the_new_run(warehouse, page):
-    with dashboard(warehouse.path) as (url, _):
+def test_an_empty_warehouse_and_datasets_that_change(context, page):
+    warehouse = Warehouse("elsewhere")
+    with dashboard(warehouse.path, context) as (url, _):
         page.goto(url)
-        expect(page.get_by_test_id("stCode")).to_contain_text("lidwh ingest")
-        store_answers(warehouse, ["en", "de"], {MARKUP: ["en", "en"]})
+        cli(*shlex.split(page.get_by_test_id("stCode").inner_text())[1:])
         expect(page.locator(".st-key-board")).to_be_visible()
-        go_to(page, "Cost")
-        expect(page.get_by_test_id("stCode")).to_contain_text("lidwh profile --dataset d")
-        for title in ("Languages", "Errors", "Compare", "Datasets"):
-            go_to(page, title)
-            assert_sound(page)
-        store_answers(warehouse, ["en", "de"], {f"m{n}": ["en", "de"] for n in range(7)})
-        page.goto(f"{url}/length?models=m3&models=m5")
-        expect(page.get_by_test_id("stMultiSelect")).to_contain_text(re.compile("m3.*m5"))
-        wait_for(page, "Length")
-        assert_sound(page)
+        store_answers(warehouse, ["en", "de"], {MARKUP: ["en", "en"]})
+        store_answers(warehouse, [None], {"m": ["en"]}, dataset="bare")
+        for title in PAGES[1:]:
+            visit(page, f"{url}/{title.lower()}?dataset=d", title)
+            expect(page.get_by_test_id("stException")).to_have_count(0)
+        visit(page, f"{url}/errors?dataset=bare", "Errors")
+        expect(page.locator(".problem")).to_contain_text("no gold labels")
+        visit(page, f"{url}/?dataset=gone", "Leaderboard")
+        expect(page.locator(".problem")).to_contain_text("no dataset called 'gone'")
+        visit(page, f"{url}/?dataset=d", "Leaderboard")
+        store_answers(warehouse, ["en"], {}, texts=["another"])
+        expect(page.locator(".notice")).to_contain_text("No model has a current run on d")
     assert not any("example.invalid" in request.split("?")[0] for request in page.requested)
 
 
-def test_the_report_opens_with_the_network_off(served, context, page, tmp_path):
+def test_a_hub_dataset_an_llm_an_import_and_their_published_report(
+    hub, warehouse, context, page, monkeypatch, tmp_path
+):
+    hub.add(
+        "me/d", {"test.csv": write_csv("d.csv", [*SENTENCES, ("Dank je wel", "nl")]).read_bytes()}
+    )
+    monkeypatch.setenv("LIDWH_API_KEY", KEY)
+    monkeypatch.setenv("HF_TOKEN", "hf_for_the_mock")
+    with chat_server() as server:
+        cli("ingest", "-m", f"llm={server.model}", "-m", "cld2", "-d", "web=hf:me/d")
+    warehouse.import_results(
+        write_csv(tmp_path / "said.csv", [("en", "en"), ("de", "en")], ["gold", "pred"])
+    )
+    with dashboard(warehouse.path, context) as (url, _):
+        visit(page, f"{url}/errors?dataset=web&model=llm", "Errors")
+        expect(page.locator(".sample")).to_have_text("Dank je wel")
+        visit(page, f"{url}/errors?dataset=said", "Errors")
+        expect(page.locator(".sample")).to_have_text("(imported without its text)")
+    cli("publish", "org/page", "--space")
+    page.set_content(sent := hub.uploaded["index.html"].decode())
+    expect(page.locator(".pivot")).to_contain_text("llm")
+    assert not any(secret in readable(sent) for secret in (KEY, str(tmp_path), server.url))
+
+
+def test_the_report_fits_a_phone_and_opens_with_the_network_off(served, context, page, tmp_path):
     cli("report", "--warehouse", served[0].path, "--out", "report.html", "--texts")
     context.set_offline(True)
     try:
+        page.set_viewport_size({"width": 390, "height": 800})
         page.goto((tmp_path / "report.html").as_uri())
     finally:
         context.set_offline(False)
-    expect(page.locator("h2").first).to_have_text("Findings")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+    best = served[0].leaderboard().to_pylist()[0]
+    expect(page.locator("table").first.locator(".best")).to_have_text(f"{best['macro_f1']:.3f}")
+    expect(page.locator("#corpus-1")).to_contain_text("480 documents")
     expect(page.locator("blockquote").filter(has_text="onerror")).to_have_text(MARKUP)
     widths = page.locator("img").evaluate_all("all => all.map(each => each.naturalWidth)")
     assert len(widths) >= 10 and min(widths) > 300

@@ -1,5 +1,7 @@
 """The examples in the docs run, and the generated page is up to date."""
 
+import gzip
+import json
 import re
 import subprocess
 import sys
@@ -7,7 +9,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import ROOT, SENTENCES, blocks, write_csv
+from lidwh.ingest.datasets.udhr_excerpts import read_excerpts
+from tests.crawl import fill_in, make_crawl, write_shards
+from tests.helpers import ROOT, SENTENCES, blocks, news_documents, real_data, write_csv
 
 
 def test_the_command_reference_is_current():
@@ -38,7 +42,7 @@ def test_links_lead_somewhere():
             assert (page.parent / target).exists(), (page.name, target)
 
 
-@pytest.mark.parametrize("page", ["comparing", "choosing", "filtering"])
+@pytest.mark.parametrize("page", ["comparing", "choosing", "thresholds"])
 def test_the_three_jobs(page, lid176):
     write_csv("texts.csv", [(f"{text} {n}", label) for n in range(9) for text, label in SENTENCES])
     Path("lid.176.ftz").symlink_to(lid176)
@@ -46,3 +50,53 @@ def test_the_three_jobs(page, lid176):
     result = subprocess.run(["bash", "-ec", script], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     assert "lid.176" in result.stdout or "German" in result.stdout
+
+
+def session(page):
+    """Each command of the page's console blocks, with the lines that it is said to print."""
+    steps = re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.MULTILINE)[1:]
+    return [(command, lines) for command, *lines in map(str.splitlines, steps)]
+
+
+def printed(command):
+    result = subprocess.run(command, shell=True, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    return (result.stdout + result.stderr).splitlines()
+
+
+def assert_shown(lines, output):
+    def comparable(line):
+        return re.sub(r"in [\d.]+ s\.", "", line).split()
+
+    assert all(comparable(x) in map(comparable, output) for x in lines if x != "…"), output
+
+
+def ids_in(folder):
+    lines = (line for path in Path(folder).rglob("*.gz") for line in gzip.open(path))  # noqa: SIM115
+    return sorted(json.loads(line)["id"] for line in lines)
+
+
+@pytest.mark.parametrize("source", ["excerpts", "news"])
+def test_filtering_a_crawl(source, lid176):
+    """The page shows the output on the news, which not every machine has."""
+    if source == "news":
+        documents = make_crawl(news_documents(real_data("news.parquet")), 50_000)
+    else:
+        rows = [
+            row
+            for batch in read_excerpts().batches
+            for row in zip(*batch.to_pydict().values(), strict=True)
+        ]
+        rows = [row for row in rows if row[1][:3] in ("cy_", "de_", "en_", "nn_", "so_", "sw_")]
+        documents = make_crawl([{"text": x[0], "language": x[1]} for x in rows], 4000)
+    write_shards("data", documents, 8)
+    Path("lid.176.ftz").symlink_to(lid176)
+    for command, lines in session("docs/filtering.md"):
+        output = printed(command)
+        if source == "news":
+            assert_shown(lines, output)
+        if "corpus sample" in command:
+            fill_in("sheet.csv", {each["id"]: each["truth"] for each in documents})
+    Path("pipeline.py").write_text(blocks("docs/policies.md", "python")[0])
+    printed("python pipeline.py")
+    assert ids_in("filtered") == ids_in("kept") != []

@@ -43,6 +43,8 @@ def test_publish(hub, warehouse, sentences, monkeypatch, tmp_path):
     assert {row["file"]: row["bytes"] for row in planned} == {
         k: len(v) for k, v in hub.uploaded.items()
     }
+    assert [name.split("/")[-1] for name in hub.uploaded] == ["summary.json"]  # No hash of a text.
+    assert len(cli_rows("publish", "org/results", "--dry-run", "--predictions")) == 2
     assert json.loads(hub.uploaded["sentences/cld2+preprocess=nfc/summary.json"])["n_samples"] == 8
     sent = b"".join(hub.uploaded.values()).decode()
 
@@ -71,6 +73,11 @@ def store(warehouse):
         "copy (select 1) to 'lidwh-data/runs/new.csv'",
         "select 1; set enable_external_access = true",
         "load json",
+        "pivot (from enable_logging(storage := 'file', storage_path := 'lidwh-data/l')) on Success",
+        "copy (pivot runs on model using count(*)) to 'lidwh-data/runs/new.csv'",
+        "pivot runs on model using count(*); checkpoint",
+        "export database 'lidwh-data/runs/new' -- pivot",
+        "alter table runs add column x int default (pivot runs on model using count(*))",
         "attach 'other.duckdb'",
         "from enable_logging(storage := 'file', storage_path := 'lidwh-data/runs/log')",
         "select len(list(range)) from range(10000000000)",
@@ -85,6 +92,13 @@ def test_the_sql_page_can_only_read_the_warehouse(store, query):
 
 def test_the_sql_pages_examples_and_limits(store):
     assert all(len(sandbox._run(store, query)) for query in EXAMPLES.values())
+    assert len(sandbox._run(store, "select 1; -- done")) == 1
+    assert (
+        sandbox._run(store, "pivot leaderboard on model using max(rank) group by dataset")["m"][
+            0
+        ].as_py()
+        == 1
+    )
     assert len(sandbox.run_query(store, "from range(1000000);")) == sandbox.MOST_ROWS + 1
     with pytest.raises(LidwhError, match="stopped after"):
         sandbox.run_query(store, "select sum(range % 7) from range(10000000000000)", seconds=1)
@@ -96,3 +110,34 @@ def test_a_report_on_results_with_no_texts_scores_or_labels(warehouse):
     store_answers(warehouse, [None], {"m": ["en"]})
     warehouse.report("r.html", texts=True, csv=True)
     assert "table scores a macro F1 of 0.333" in Path("r.html").read_text(encoding="utf-8")
+
+
+def test_a_published_dataset_is_sent_with_its_rows(warehouse):
+    warehouse.ingest("cld2", limit=50)
+    assert len(warehouse.publish("org/results", dry_run=True)) == 2
+
+
+def test_a_table_and_figures_for_a_paper(warehouse):
+    gold = ["en", "de"] * 20
+    store_answers(warehouse, gold, {"a_1": gold, "b": ["de", *gold[1:]], "c": ["en"] * 40})
+    store_answers(warehouse, gold, {"a_1": ["en"] * 40, "b": gold}, dataset="e")
+    latex = cli("leaderboard", "--pivot", "--format", "latex").stdout
+    for line in (
+        r"a\_1 & \textbf{1.000} & 0.333 \\",
+        r"b & 0.975= & \textbf{1.000} \\",
+        "% data:d@",
+    ):
+        assert line in latex
+    assert "| c | 0.333 |  |" in cli("leaderboard", "--pivot", "--format", "markdown").stdout
+    assert cli_rows("leaderboard", "--pivot")[2] == {
+        "model": "c",
+        "d": pytest.approx(1 / 3),
+        "e": None,
+    }
+
+    warehouse.report("r.html", figures="figures")
+    page = Path("r.html").read_text(encoding="utf-8")
+    assert "take b: no other model is clearly better on d and e" in page
+    pictures = list(Path("figures").glob("*.svg"))
+    assert len(pictures) == page.count("<img")
+    assert all(path.with_suffix(".pdf").read_bytes().startswith(b"%PDF") for path in pictures)

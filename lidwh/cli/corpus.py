@@ -9,6 +9,7 @@ import lidwh
 from lidwh.cli import options
 from lidwh.cli.options import Format
 from lidwh.cli.terminal import note, progress_bar
+from lidwh.errors import listing
 from lidwh.results.selection import split_commas
 
 if TYPE_CHECKING:
@@ -127,6 +128,11 @@ def purity(
         brief = ["language", "name", "documents", "judged", "purity", "low", "high"]
         show(table if is_whole else judged, output, brief)
         say("low and high bound a 95% interval. Text in no language counts as wrong.", output)
+    if partial := [row["language"] for row in judged.to_pylist() if row["coverage"] < 0.99]:
+        note(
+            f"Part of {listing(partial)} has no judged sample from this model, which widens the "
+            "interval. Sample again, and the verdicts that you have will count."
+        )
     if not is_whole and len(judged) < len(table):
         note(f"{len(table) - len(judged):,} languages have no verdict.")
 

@@ -11,8 +11,7 @@ import lidwh
 from lidwh.cli import options
 from lidwh.cli.options import Format
 from lidwh.cli.terminal import note
-from lidwh.errors import LidwhError
-from lidwh.results.selection import split_commas
+from lidwh.results.selection import parse_shares, split_commas
 
 if TYPE_CHECKING:
     from lidwh.results.comparison import Comparison
@@ -102,7 +101,7 @@ def thresholds(
         model,
         dataset,
         precision=precision,
-        shares=_parse_shares(split_commas(shares)),
+        shares=parse_shares(shares),
         out=out,
         policy=policy,
         overwrite=overwrite,
@@ -111,16 +110,6 @@ def thresholds(
     brief = ["language", "name", "raw_label", "status", "threshold", "precision", "recall"]
     show(table, output, [*brief, "recall_lost", "precision_before", "contaminants"])
     note("Half of the rows chose each threshold. The figures are from the other half.")
-
-
-def _parse_shares(pairs: list[str]) -> dict[str, float]:
-    try:
-        shares = {name: float(share) for name, share in (pair.split("=") for pair in pairs)}
-    except ValueError:
-        raise LidwhError("Write --shares as LANGUAGE=FRACTION, such as en=0.45,is=0.001.") from None
-    if len(shares) < len(pairs):
-        raise LidwhError("The shares name one language twice.")
-    return shares
 
 
 def profile(
@@ -167,6 +156,7 @@ def recommend(
 ) -> None:
     """Which model fits my languages and my budget?"""
     from lidwh.cli.output import say, show
+    from lidwh.results.recommendations import verdict
 
     table = lidwh.Warehouse(warehouse).recommend(
         dataset,
@@ -177,8 +167,7 @@ def recommend(
         model=model,
         **scoring,
     )
-    best = table.to_pylist()[0]
-    say(f"Use {best['model']}." if best["verdict"] == "best" else "No model fits.", output)
+    say(verdict(table), output)
     brief = ["model", "verdict", "macro_f1", "samples", "p99_ms", "peak_memory_mb", "licence"]
     show(table, output, [*brief, "why_out"])
     say(table.schema.metadata[b"description"].decode(), output)

@@ -13,8 +13,11 @@ import pyarrow as pa
 from lidwh.cli.options import Format
 from lidwh.cli.terminal import Printable, printable
 from lidwh.exchange.writers import cell_text, plain_rows, write_csv, write_json
+from lidwh.results.pivot import Pivot
 
 log = logging.getLogger(__name__)
+
+Marks = Callable[[Sequence[Any], int], bool]  # Given a row and a place in it.
 
 _TERMINAL_ROWS = 5000
 _TERMINAL_CELL_CHARACTERS = 300
@@ -49,8 +52,29 @@ def show(
         write_csv(table, stdout)
     elif output == Format.JSON:
         write_json(table, stdout)
+    elif output == Format.TABLE:
+        _terminal(table)
     else:
-        {Format.TABLE: _terminal, Format.MARKDOWN: _markdown, Format.LATEX: _latex}[output](table)
+        (_markdown if output == Format.MARKDOWN else _latex)(table)
+
+
+def show_pivot(wide: Pivot, output: Format) -> None:
+    if output in (Format.CSV, Format.JSON):
+        return show(wide.table(for_people=False), output)
+    table = wide.table(for_people=True)
+
+    def is_best(row: Sequence[Any], place: int) -> bool:
+        return place > 0 and wide.is_best(row[0], wide.datasets[place - 1])
+
+    if output != Format.TABLE:
+        return (_markdown if output == Format.MARKDOWN else _latex)(table.to_reader(), is_best)
+    rows = [
+        [f"{x}*" if is_best(row, n) else x for n, x in enumerate(row)]
+        for row in plain_rows(table.to_reader())
+    ]
+    return _terminal(
+        pa.table(list(map(list, zip(*rows, strict=True))), table.column_names).to_reader()
+    )
 
 
 def say(text: str, output: Format) -> None:
@@ -125,26 +149,29 @@ def _print_rows(
     escape: Callable[[str], str],
     line: Callable[[list[str]], str],
     rule: str,
+    bold: str,
+    is_bold: Marks | None,
 ) -> None:
     print(line([escape(printable(name)) for name in table.schema.names]))
     print(rule)
     for row in plain_rows(table):
-        print(line(list(map(escape, map(_for_people, row, table.schema.names)))))
+        cells = enumerate(map(escape, map(_for_people, row, table.schema.names)))
+        print(line([bold % cell if is_bold and is_bold(row, n) else cell for n, cell in cells]))
 
 
 def escape_markdown(text: str) -> str:
     return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", text)
 
 
-def _markdown(table: pa.RecordBatchReader) -> None:
+def _markdown(table: pa.RecordBatchReader, is_bold: Marks | None = None) -> None:
     def line(cells: list[str]) -> str:
         return f"| {' | '.join(cells)} |"
 
     rule = line(["---:" if is_number else "---" for is_number in _numeric(table)])
-    _print_rows(table, escape_markdown, line, rule)
+    _print_rows(table, escape_markdown, line, rule, "**%s**", is_bold)
 
 
-def _latex(table: pa.RecordBatchReader) -> None:
+def _latex(table: pa.RecordBatchReader, is_bold: Marks | None = None) -> None:
     alignment = "".join("r" if is_number else "l" for is_number in _numeric(table))
     print(f"\\begin{{tabular}}{{{alignment}}}\n\\hline")
     _print_rows(
@@ -152,5 +179,7 @@ def _latex(table: pa.RecordBatchReader) -> None:
         lambda text: text.translate(_LATEX_ESCAPES),
         lambda cells: " & ".join(cells) + r" \\",
         r"\hline",
+        r"\textbf{%s}",
+        is_bold,
     )
     print("\\hline\n\\end{tabular}")

@@ -77,6 +77,9 @@ def leaderboard(
     model: options.SomeModels = None,
     intervals: Annotated[bool, Option(help="Whether to add 95% intervals and ties.")] = True,
     seed: options.BootstrapSeed = 0,
+    pivot: Annotated[
+        bool, Option("--pivot", help="Show macro F1 in one table of models by datasets.")
+    ] = False,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
     **scoring: Any,
@@ -89,7 +92,20 @@ def leaderboard(
         seed=seed,
         **scoring,
     )
-    show_leaderboard(table, output)
+    (_show_pivot if pivot and len(table) else show_leaderboard)(table, output)
+
+
+def _show_pivot(table: "pa.Table", output: Format) -> None:
+    from lidwh.cli.output import say, show_pivot
+    from lidwh.results.pivot import LEGEND, pivot
+
+    show_pivot(pivot(table.to_pylist()), output)
+    description, signature = (
+        table.schema.metadata[x].decode() for x in (b"description", b"signature")
+    )
+    legend = LEGEND.replace("is in bold", "has a *") if output == Format.TABLE else LEGEND
+    marks = [] if output in (Format.CSV, Format.JSON) else [legend]
+    say("\n".join([description, *marks, signature]), output)
 
 
 @options.scoring()

@@ -19,12 +19,11 @@ def dashboard(
     browser: Annotated[bool, Option(help="Whether to open it in a browser.")] = True,
     warehouse: options.WarehouseOption = None,
 ) -> None:
-    """Explore the results in a browser, on this machine only."""
-    from lidwh.dashboard.server import server_command
+    """Explore the results in a browser. Only the link that it prints gets in."""
+    from lidwh.dashboard.server import serve
 
     os.environ["LIDWH_WAREHOUSE"] = str(lidwh.Warehouse(warehouse).path)
-    command = server_command(port, open_browser=browser)
-    os.execv(command[0], command)
+    serve(port, open_browser=browser)
 
 
 @options.scoring()
@@ -34,6 +33,9 @@ def report(
     dataset: options.SomeDatasets = None,
     texts: Annotated[bool, Option("--texts", help="Include examples of sample text.")] = False,
     csv: Annotated[bool, Option("--csv", help="Also write its tables beside it.")] = False,
+    figures: Annotated[
+        Path | None, Option(metavar="DIR", help="Also write each chart there, as SVG and PDF.")
+    ] = None,
     overwrite: options.Overwrite = False,
     warehouse: options.WarehouseOption = None,
     **scoring: Any,
@@ -45,6 +47,7 @@ def report(
         dataset=dataset,
         texts=texts,
         csv=csv,
+        figures=figures,
         overwrite=overwrite,
         **scoring,
     )
@@ -58,6 +61,12 @@ def publish(
     dataset: options.SomeDatasets = None,
     space: Annotated[bool, Option("--space", help="Upload the report as a static Space.")] = False,
     public: Annotated[bool, Option("--public", help="Make a new Space public.")] = False,
+    predictions: Annotated[
+        bool,
+        Option(
+            "--predictions", help="Also send each row's answer and text hash for your own datasets."
+        ),
+    ] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="List the files, and send nothing.")] = False,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
@@ -72,6 +81,7 @@ def publish(
         dataset=dataset,
         space=space,
         public=public,
+        predictions=predictions,
         dry_run=dry_run,
         **scoring,
     )

@@ -87,6 +87,23 @@ def judge(corpus: Corpus, lines: Sequence[Line], replace: bool) -> int:
     return len(fresh)
 
 
+def waiting(corpus: Corpus, run: Record, language: str) -> tuple[list[Record], int]:
+    """Return a language's draws that have no verdict, in an order that hides their scores, and the
+    number that have one."""
+    contents = {(shard.name, each.content) for shard, each in corpus.answers(run).items()}
+    with corpus.database([run]) as database:
+        draws = [
+            draw
+            for draw in database.rows(whole_view("corpus_draws"))
+            if (draw["run_id"], draw["language"]) == (run["run_id"], language)
+        ]
+    unjudged = [
+        x for x in draws if x["is_right"] is None and (x["shard"], x["content"]) in contents
+    ]
+    unjudged.sort(key=lambda draw: (draw["drawn_at"], draw["checksum"], draw["position"]))
+    return unjudged, sum(draw["is_right"] is not None for draw in draws)
+
+
 def _key(row: Record) -> tuple[str, int, str]:
     return row["id"], row["checksum"], row["language"]
 

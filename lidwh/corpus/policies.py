@@ -1,6 +1,5 @@
 """How pure is each language, and which thresholds do the verdicts support?"""
 
-import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lidwh.corpus.runs import Corpus, languages_named
-from lidwh.errors import LidwhError, listing
-from lidwh.exchange.policies import write_policy
+from lidwh.errors import LidwhError
+from lidwh.exchange.policies import policy_of, write_policy
 from lidwh.paths import as_typed
 from lidwh.predictors.policy_file import Member, Policy, read_policy
 from lidwh.predictors.spec import parse_spec
@@ -17,8 +16,6 @@ from lidwh.predictors.weights import content_hash
 from lidwh.warehouse.catalog import Catalog
 from lidwh.warehouse.schemas import Record
 from lidwh.warehouse.sql_files import macro_call, read_sql
-
-log = logging.getLogger(__name__)
 
 RULES = ("fineweb2",)
 
@@ -43,13 +40,6 @@ def purity(corpus: Corpus, model: str | None, names: Sequence[str], file: Path |
     with corpus.database([run]) as database:
         database.load("chosen_cuts", pa.Table.from_pylist(rows, _CUTS))
         table = database.table(macro_call("purity", ["cuts"]), cuts="chosen_cuts")
-    if partial := [
-        x["language"] for x in table.to_pylist() if x["judged"] and x["coverage"] < 0.99
-    ]:
-        log.warning(
-            f"Part of what {run['model']} calls {listing(partial)} has no judged sample, which "
-            "widens the interval. Sample again, and the verdicts that you have will count."
-        )
     return table if file else table.drop_columns("threshold")
 
 
@@ -149,13 +139,12 @@ def save_policy(
 
     labels = (label for label in run["labels"] if label["language"] in rows)
     evidence = {"corpus": corpus.name} | ({"precision": precision} if is_verified else {})
-    write_policy(
-        Catalog.open(corpus.stored.store),
+    policy = policy_of(
+        catalog := Catalog.open(corpus.stored.store),
         run,
-        path,
-        overwrite,
         thresholds={label["raw_label"]: least_score(rows[label["language"]]) for label in labels},
         other_labels="drop",
         verified=is_verified,
         evidence=evidence | {"languages": rows},
     )
+    write_policy(catalog, policy, path, overwrite)

@@ -106,8 +106,11 @@ def mapped_labels(run: Record, more: Iterable[str]) -> list[Record]:
 
 def languages_named(runs: Sequence[Record], names: Sequence[str]) -> list[str]:
     """The runs' own codes for some languages, each given by any code or its name."""
-    codes = set()
+    codes = set[str]()
     for name in names:
+        if name.startswith("="):  # It is such a code already.
+            codes.add(name[1:])
+            continue
         wanted, found = parse_label(name).language, set[str]()
         for labels in (run["labels"] for run in runs):
             # A model's own spelling comes first, since lid.176's als is not ISO's.

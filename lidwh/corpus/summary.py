@@ -83,6 +83,11 @@ def _fetch_values(corpus: Corpus, runs: list[Record], field: str, folder: Path) 
         raise LidwhError(f"No document of {corpus.name} has the field {field!r}.")
 
 
+def score_spread(corpus: Corpus, run: Record, language: str) -> list[Record]:
+    with corpus.database([run]) as database:
+        return database.rows(read_sql("questions/corpus_scores"), language=language)
+
+
 def disagreements(
     corpus: Corpus, model: str | None, other: str, names: Sequence[str], limit: int | None
 ) -> pa.Table:

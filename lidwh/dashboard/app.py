@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from lidwh.dashboard import data, widgets
+from lidwh.dashboard import data, url, widgets
 from lidwh.dashboard.views import (
     compare,
+    corpora,
     cost,
     datasets,
     errors,
@@ -25,6 +26,7 @@ _VIEWS = {
     "Compare": compare,
     "Thresholds": thresholds,
     "Datasets": datasets,
+    "Corpora": corpora,
     "SQL": sql,
 }
 
@@ -37,19 +39,24 @@ def _watch_for_new_runs() -> None:
 
 st.set_page_config(page_title="lidwh", layout="wide")
 st.html(widgets.STYLE)
-widgets.keep_url()
 st.session_state["state"] = data.current_state()
-st.session_state["pages"] = {
+pages = {
     title: st.Page(view.show, title=title, url_path=title.lower(), default=view is leaderboard)
     for title, view in _VIEWS.items()
 }
-page = st.navigation(list(st.session_state["pages"].values()), position="top")
+# Streamlit's own links would drop the selection from the URL.
+page = st.navigation(list(pages.values()), position="hidden")
+if target := url.take_jump():
+    st.switch_page(pages[target.page], query_params=target.parameters)
+with st.container(horizontal=True, gap="xxsmall", key="pages"):
+    for each in pages.values():
+        st.page_link(each, query_params=url.for_links())
 with st.container(key=f"page-{page.title}"):
     try:
         page.run()
     except widgets.NothingToShow as nothing:
-        st.info(nothing.message)
-        st.code(nothing.command, language=None)
+        widgets.plain(nothing.message, "notice")
+        widgets.command(*nothing.arguments)
     except LidwhError as error:
         widgets.problem(str(error))
 _watch_for_new_runs()

@@ -74,6 +74,19 @@ def ask(
     return result
 
 
+def later(
+    question: Callable[..., Result], selection: Selection, *arguments: Any
+) -> Callable[[], Result]:
+    """For a download, which is made outside the page's run, and is not remembered."""
+    opened = _open(st.session_state["state"], repr(selection), selection)
+
+    def answer() -> Result:
+        with opened.lock:
+            return question(opened.scope, *arguments)
+
+    return answer
+
+
 def _runs(scope: Scope) -> list[Record]:
     return scope.runs
 

@@ -10,9 +10,13 @@ from lidwh.errors import LidwhError
 from lidwh.exchange.outputs import output_folder
 from lidwh.exchange.privacy import for_sharing
 from lidwh.exchange.writers import write_jsonl
+from lidwh.ingest.datasets.registry import find_dataset
 from lidwh.predictors.spec import format_options
 from lidwh.results.scope import Scope
 from lidwh.version import VERSION
+from lidwh.warehouse.catalog import Catalog
+from lidwh.warehouse.datasets import parent_of
+from lidwh.warehouse.schemas import Record
 
 _WHOLE_RUNS = ("matching", "classes", "sets")
 # The models of commonlid 0.2.5, as it spells them, and how it prepares their texts.
@@ -27,18 +31,33 @@ def folder_name(name: str) -> str:
     return re.sub(r"[^\w.+=,-]", "_", name).lstrip(".")[:200] or "_"
 
 
-def export_commonlid(scope: Scope, path: Path) -> None:
-    """Write each run below a new folder. No text and no local path is written."""
+def export_commonlid(scope: Scope, path: Path, *, own_rows: bool = True) -> None:
+    """Write each run below a new folder. No text and no local path is written.
+
+    Without `own_rows`, a dataset that is not a published one gets only its summary, since the hash
+    of a short text gives that text away.
+    """
     if narrowing := [name for name in scope.selection.changed() if name not in _WHOLE_RUNS]:
         raise LidwhError(f"commonlid's layout holds whole runs, so {narrowing[0]} cannot apply.")
     if not scope.runs:
         raise LidwhError("There is no run to write.")
     with output_folder(path) as root, for_sharing(scope) as (public, _):
         for run in public.runs:
-            _write_run(public.only([run]), root)
+            with_rows = own_rows or _is_published(
+                scope.catalog, scope.catalog.versions[run["dataset_id"]]
+            )
+            _write_run(public.only([run]), root, with_rows)
 
 
-def _write_run(scope: Scope, root: Path) -> None:
+def _is_published(catalog: Catalog, dataset: Record) -> bool:
+    """Whether its rows are those of a public named dataset, or a sample of them."""
+    if parent := catalog.current_datasets.get(parent_of(dataset) or ""):
+        return _is_published(catalog, parent)
+    info = find_dataset(dataset["dataset"])
+    return bool(info and info.access != "private" and dataset["origin"] == info.source)
+
+
+def _write_run(scope: Scope, root: Path, with_rows: bool) -> None:
     [run] = scope.runs
     folder = root / folder_name(run["dataset"]) / folder_name(_model_id(scope))
     if folder.exists():
@@ -46,8 +65,9 @@ def _write_run(scope: Scope, root: Path) -> None:
     folder.mkdir(parents=True)
     summary = json.dumps(_summary(scope), indent=2, sort_keys=True)
     (folder / "summary.json").write_text(summary + "\n")
-    with (folder / "predictions.jsonl").open("w", encoding="utf-8") as file:
-        write_jsonl(scope.stream("commonlid_predictions"), file)
+    if with_rows:
+        with (folder / "predictions.jsonl").open("w", encoding="utf-8") as file:
+            write_jsonl(scope.stream("commonlid_predictions"), file)
 
 
 def _model_id(scope: Scope) -> str:

@@ -10,6 +10,7 @@ from lidwh.errors import LidwhError
 from lidwh.exchange.outputs import output_file
 from lidwh.paths import as_typed
 from lidwh.predictors.policy_file import Member, Policy, policy_text
+from lidwh.results.scope import Scope
 from lidwh.warehouse.catalog import Catalog
 from lidwh.warehouse.connection import Database
 from lidwh.warehouse.runs import cascade_threshold
@@ -17,22 +18,30 @@ from lidwh.warehouse.schemas import Record
 from lidwh.warehouse.sql_files import read_sql
 
 
-def write_policy(catalog: Catalog, run: Record, path: Path, overwrite: bool, **fields: Any) -> None:
+def policy_of(catalog: Catalog, run: Record, **fields: Any) -> Policy:
     """`fields` are those of `Policy` that do not describe its models."""
+    usual: dict[str, Any] = {"lidwh_policy": 1, "other_labels": "keep", "verified": False}
+    return Policy(**usual | _models(catalog, run) | fields)
+
+
+def threshold_policy(catalog: Catalog, run_id: str, table: pa.Table, target: float) -> Policy:
+    [run] = catalog.runs_where(run_id=run_id)
+    evidence = {"dataset": run["dataset"], "precision": target}
+    return policy_of(
+        catalog, run, thresholds=by_raw_label(table), other_labels="drop", evidence=evidence
+    )
+
+
+def threshold_policy_text(scope: Scope, run: Record, table: pa.Table, target: float) -> str:
+    """For a download, which is to lie beside any model file."""
+    return policy_text(threshold_policy(scope.catalog, run["run_id"], table, target), None)
+
+
+def write_policy(catalog: Catalog, policy: Policy, path: Path, overwrite: bool) -> None:
     if path.suffix.lower() != ".json":
         raise LidwhError(f"A policy's name must end in .json, and {path} does not.")
-    usual: dict[str, Any] = {"lidwh_policy": 1, "other_labels": "keep", "verified": False}
-    policy = Policy(**usual | _models(catalog, run) | fields)
     with output_file(catalog, path, overwrite) as scratch:
         scratch.write_text(policy_text(policy, scratch.parent), encoding="utf-8")
-
-
-def write_threshold_policy(
-    catalog: Catalog, run: Record, table: pa.Table, target: float, path: Path, overwrite: bool
-) -> None:
-    evidence = {"dataset": run["dataset"], "precision": target}
-    given = {"thresholds": by_raw_label(table), "other_labels": "drop", "evidence": evidence}
-    write_policy(catalog, run, path, overwrite, **given)
 
 
 def by_raw_label(thresholds: pa.Table) -> dict[str, float | None]:

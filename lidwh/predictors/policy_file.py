@@ -73,11 +73,11 @@ def read_policy(path: Path) -> Policy:
     return msgspec.structs.replace(policy, models=tuple(members))
 
 
-def policy_text(policy: Policy, folder: Path) -> str:
-    """For a file in this folder, with no path of this machine."""
+def policy_text(policy: Policy, folder: Path | None) -> str:
+    """For a file in this folder, or else beside the models. It has no path of this machine."""
 
     def relative(target: str) -> str:
-        return f"./{os.path.relpath(target, folder)}"
+        return f"./{os.path.relpath(target, folder or Path(target).parent)}"
 
     members = (_moved(each, relative) if _is_file(each) else each for each in policy.models)
     portable = msgspec.structs.replace(policy, models=tuple(members))

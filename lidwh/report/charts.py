@@ -1,5 +1,6 @@
 """Every chart of the dashboard and the report. Each only draws the rows of a view."""
 
+from collections import Counter
 from typing import Any
 
 import altair as alt
@@ -29,22 +30,6 @@ def intervals(rows: Rows, palette: Palette) -> Any:
     bars = base.mark_bar(opacity=0.75, size=16).encode(x=axis)
     whiskers = ends.mark_rule(strokeWidth=3).encode(color=alt.value("#111"))
     return (bars + whiskers + labels).properties(height=_ROW)
-
-
-def overview(rows: Rows) -> Any:
-    scored = [row for row in rows if row["macro_f1"] is not None]
-    base = chart(scored, ["model", "dataset", "macro_f1"], "Macro F1 on every dataset").encode(
-        x=alt.X(
-            "dataset:N", title=None, axis=alt.Axis(orient="top", labelAngle=0, labelOverlap=False)
-        ),
-        y=category("model", (row["model"] for row in scored)),
-    )
-    if len({row["dataset"] for row in scored}) > 5:
-        base = base.encode(x=alt.X("dataset:N", title=None, axis=alt.Axis(labelAngle=-35)))
-    shade = alt.Color("macro_f1:Q", scale=alt.Scale(scheme="blues", domain=[0, 1]), legend=None)
-    ink = alt.condition("datum.macro_f1 > 0.6", alt.value("white"), alt.value("#111"))
-    numbers = base.mark_text().encode(text=alt.Text("macro_f1:Q", format=".3f"), color=ink)
-    return (base.mark_rect(stroke="white").encode(color=shade) + numbers).properties(height=_ROW)
 
 
 def spread(rows: Rows, palette: Palette, order: list[str]) -> Any:
@@ -77,8 +62,10 @@ def confusions(rows: Rows, colour: str) -> Any:
 def _lines(base: alt.Chart, rows: Rows, palette: Palette, *, points: bool) -> Any:
     coloured = base.encode(color=palette.colour(rows))
     lines = coloured.mark_line(strokeWidth=1.8).encode(strokeDash=palette.dash(rows))
-    marks = coloured.mark_point(filled=True, size=55, opacity=1).encode(shape=palette.shape(rows))
-    return (lines + marks if points else lines).properties(height=_HEIGHT)
+    # Where they are not seen, they are still what gives each point its tooltip.
+    marks = coloured.mark_point(filled=True, size=55, opacity=int(points), aria=False)
+    shaped = marks.encode(shape=palette.shape(rows)) if points else marks
+    return (lines + shaped).properties(height=_HEIGHT)
 
 
 def _buckets(rows: Rows) -> alt.X:
@@ -89,7 +76,7 @@ def _buckets(rows: Rows) -> alt.X:
 
 def _without_thin_points(rows: Rows, count: str) -> Rows:
     """A length that one text has would draw a spike to 0 or 1."""
-    return [row for row in rows if row[count] >= FEWEST_ROWS] or rows
+    return [row for row in rows if row[count] >= FEWEST_ROWS]
 
 
 def accuracy_by_bucket(rows: Rows, palette: Palette) -> Any:
@@ -104,7 +91,7 @@ def accuracy_by_length(rows: Rows, palette: Palette, *, cumulative: bool) -> Any
     rows = _without_thin_points(rows, "cumulative_samples" if cumulative else "samples")
     field = "cumulative_accuracy" if cumulative else "accuracy"
     title = "Accuracy on all texts up to a length" if cumulative else "Accuracy at each length"
-    base = chart(rows, ["model", "n_chars", field], title).encode(
+    base = chart(rows, ["model", "n_chars", "samples", field], title).encode(
         x=alt.X("n_chars:Q", scale=alt.Scale(type="log", nice=False), title="Length in characters"),
         y=alt.Y(f"{field}:Q", scale=_UNIT, title="Accuracy"),
     )
@@ -116,14 +103,17 @@ def pareto(rows: Rows, palette: Palette, *, memory: bool) -> Any:
     best = "on_memory_frontier" if memory else "on_speed_frontier"
     title = f"Macro F1 against {'memory' if memory else 'throughput'}; the line joins the best"
     axis = "Peak memory in MB" if memory else "Texts a second"
+    # The ranges are stated, since those of a single model would be one point.
+    costs, scores = ([row[name] or 0 for row in rows] or [1] for name in (field, "macro_f1"))
+    span = [max(min(scores) - 0.02, 0), min(max(scores) + 0.02, 1)]
     base = chart(rows, ["model", "macro_f1", field, best], title).encode(
         x=alt.X(
             f"{field}:Q",
-            scale=alt.Scale(type="log", padding=20, nice=False),
+            scale=alt.Scale(type="log", domain=[min(costs) / 2, max(costs) * 2], nice=False),
             title=axis,
-            axis=alt.Axis(format="~s"),
+            axis=alt.Axis(format=".2~s", tickCount=6),
         ),
-        y=alt.Y("macro_f1:Q", scale=alt.Scale(zero=False, padding=20), title="Macro F1"),
+        y=alt.Y("macro_f1:Q", scale=alt.Scale(domain=span, nice=True), title="Macro F1"),
     )
     frontier = base.transform_filter(f"datum.{best}").mark_line(color="#aaa", strokeDash=[4, 3])
     marks = base.mark_point(filled=True, size=140, opacity=1).encode(
@@ -193,12 +183,31 @@ def calibration(rows: Rows, palette: Palette) -> Any:
 
 
 def language_sizes(rows: Rows) -> Any:
-    named = [{**row, "name": row["name"] or "unlabelled"} for row in rows[:12]]
+    """A language's scripts are the parts of one bar."""
+    sizes = Counter[str]()
+    for row in (named := [{**row, "name": row["name"] or "unlabelled"} for row in rows]):
+        sizes[row["name"]] += row["samples"]
+    largest = [name for name, _ in sizes.most_common(12)]
+    shown = [row for row in named if row["name"] in largest]
     return (
-        chart(named, ["name", "script", "samples"], "The languages with the most rows")
+        chart(shown, ["name", "script", "samples"], "The languages with the most rows")
         .mark_bar(color=NEUTRAL, stroke="white")
-        .encode(x=alt.X("samples:Q", title="Rows"), y=category("name", (r["name"] for r in named)))
+        .encode(x=alt.X("samples:Q", title="Rows"), y=category("name", largest))
         .properties(height=alt.Step(18))
+    )
+
+
+def corpus_scores(rows: Rows, language: str) -> Any:
+    steps = [{**row, "end": row["score"] + 0.05} for row in rows]
+    return (
+        chart(steps, ["score", "end", "documents"], f"Documents by score: {language}")
+        .mark_bar(color=NEUTRAL, stroke="white")
+        .encode(
+            x=alt.X("score:Q", title="Score", bin="binned"),
+            x2="end:Q",
+            y=alt.Y("documents:Q", title="Documents"),
+        )
+        .properties(height=_HEIGHT)
     )
 
 

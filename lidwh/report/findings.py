@@ -3,6 +3,33 @@
 from collections.abc import Iterator
 
 from lidwh.report.style import Rows
+from lidwh.results.pivot import Pivot
+
+
+def advice(wide: Pivot) -> Iterator[str]:
+    """Which model to take. A score on what a model was trained on is no evidence."""
+    good: dict[str, list[str]] = {}
+    for dataset in wide.datasets:
+        rows = filter(None, (wide.cell(model, dataset) for model in wide.models))
+        fair = sorted((x for x in rows if not x["trained_on_dataset"]), key=lambda x: x["rank"])
+        if len(fair) > 1:
+            level = (row for row in fair[1:] if row["tied_with_best"] and fair[0]["rank"] == 1)
+            good[dataset] = [row["model"] for row in (fair[0], *level)]
+    everywhere = [model for model in wide.models if all(model in each for each in good.values())]
+    if not good:
+        yield "No dataset has two models that can be compared fairly, so there is no advice."
+    elif everywhere:
+        yield (
+            f"By accuracy alone, take {' or '.join(everywhere)}: no other model is clearly better "
+            f"on {_joined(list(good))}."
+        )
+    else:
+        yield "No model is best on every dataset, so go by the one that is most like your text."
+        yield from (
+            f"On {dataset}, take {' or '.join(models)}." for dataset, models in good.items()
+        )
+    if any(row["trained_on_dataset"] for row in wide.cells.values()):
+        yield "This leaves aside the scores marked †."
 
 
 def findings(

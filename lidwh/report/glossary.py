@@ -1,7 +1,12 @@
 """What each column is called for people, and what it means."""
 
+import re
+import unicodedata
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
+
+from lidwh.languages import iso
 
 
 class Column(NamedTuple):
@@ -55,7 +60,7 @@ COLUMNS = {
     "change": Column("Change", "B's F1 less A's.", "%+.3f"),
     "fixed": Column("Fixed", "Its rows that only B gets right."),
     "broken": Column("Broken", "Its rows that only A gets right."),
-    "went_to": Column("Went to", "What B takes the broken rows for; und is no answer."),
+    "went_to": Column("Went to", "What B takes the broken rows for."),
     "gained_from": Column("Gained from", "Other languages' rows that only B takes for it."),
     "regressed": Column("Regressed", "It got worse beyond chance."),
     "raw_label": Column("Label", "As the model spells it."),
@@ -75,6 +80,26 @@ COLUMNS = {
     "dropped": Column("Dropped", "Left out by the step."),
     "rows_out": Column("Rows out", "After the step."),
     "reasons": Column("Reasons", "Why rows were left out."),
+    "lost_most": Column("Lost most", "The languages that lost the largest share, as dropped/rows."),
+    "n_chars": Column("Length", "In characters."),
+    "cumulative_accuracy": Column("Accuracy up to it", "Over all texts up to this length.", _SCORE),
+    "misses": Column("Misses", "Its rows that the model gets wrong."),
+    "false_positives": Column("False positives", "Other rows that the model takes for it."),
+    "read_as": Column("Read as", "Its language, with any script and variety."),
+    "verdict": Column("Verdict", "The best that fits, one that fits, or one that is out."),
+    "why_out": Column("Why it is out", "The limits that it does not meet."),
+    "licence": Column("Licence", "As its authors state it."),
+    "documents": Column("Documents", "How many the model gave this answer."),
+    "bytes": Column("Bytes", "Of their texts, in UTF-8."),
+    "share": Column("Share", "Of the corpus's or the host's documents.", _SCORE),
+    "host": Column("Host", "From each document's URL."),
+    "score": Column("Score", "The model's own.", "%.2f"),
+    "score_p10": Column("Low score", "A tenth of the scores are below this.", _SCORE),
+    "score_median": Column("Median score", "Half of the scores are below this.", _SCORE),
+    "judged": Column("Judged", "Its documents that have a verdict."),
+    "purity": Column("Purity", "The share that is truly this language, by the verdicts.", _SCORE),
+    "low": Column("95% from", "The low end of purity's interval.", _SCORE),
+    "high": Column("95% to", "The high end of purity's interval.", _SCORE),
 }
 
 COSTS = (
@@ -83,15 +108,42 @@ COSTS = (
 )
 DUPLICATES = ("samples", "distinct_texts", "duplicates", "conflicting_texts")
 SOURCES = ("source", "samples", "languages", "mean_chars")
-FUNNEL = ("step", "rows_in", "dropped", "rows_out", "reasons")
+FUNNEL = ("step", "rows_in", "dropped", "rows_out", "reasons", "lost_most")
+CORPUS = (
+    *("name", "documents", "share", "bytes", "score_p10", "score_median"),
+    *("judged", "purity", "low", "high"),
+)
+
+_CODE = re.compile(r"(?:^|(?<=, )|(?<=,))[a-z]{3}(?![a-z])")
+
+
+def with_names(codes: str) -> str:
+    """Spell out the languages in a list such as `nld 12, und 3`."""
+
+    def name(match: re.Match[str]) -> str:
+        if match[0] == "und":
+            return "no answer"
+        return iso.name_of(match[0]) if iso.is_current_code(match[0]) else match[0]
+
+    return _CODE.sub(name, codes)
+
+
+def named(row: Mapping[str, Any], *columns: str) -> dict[str, Any]:
+    return {**row, **{column: with_names(row[column] or "") for column in columns}}
+
+
+def direction(text: str) -> str:
+    """By most of its letters. A browser goes by the first, which may be in a foreign name."""
+    kinds = Counter(map(unicodedata.bidirectional, text))
+    return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"
 
 
 def leaderboard_columns(board: Sequence[Mapping[str, Any]]) -> list[str]:
     return [
         *("rank", "model", "macro_f1", "macro_f1_low", "macro_f1_high", "tied_with_best"),
+        *["trained_on_dataset"] * any(row["trained_on_dataset"] for row in board),
         *finer_columns(board),
         *("macro_f1_supported", "accuracy", "mean_fpr", "abstention_rate", "languages", "samples"),
-        "trained_on_dataset",
     ]
 
 

@@ -1,46 +1,59 @@
 """Renders the report: one HTML file with no script, and no link to anything outside it."""
 
-import base64
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 import pyarrow as pa
-import vl_convert
 
+from lidwh.corpus.policies import purity
+from lidwh.corpus.runs import Corpus
+from lidwh.corpus.summary import summary as corpus_summary
 from lidwh.errors import LidwhError
-from lidwh.exchange.outputs import output_file
+from lidwh.exchange.outputs import output_file, output_folder
 from lidwh.exchange.privacy import for_sharing
 from lidwh.exchange.writers import write_file
-from lidwh.predictors.base import without_controls
 from lidwh.report import charts, glossary
-from lidwh.report.findings import findings
-from lidwh.report.style import Palette, Rows, specification
+from lidwh.report.findings import advice, findings
+from lidwh.report.pictures import Pictures
+from lidwh.report.style import Palette, Rows
 from lidwh.results.comparing import compare
 from lidwh.results.figures import figure
 from lidwh.results.inventory import SUMMARY_VIEWS, dataset_summary, models_in_order
 from lidwh.results.languages import confused_texts
 from lidwh.results.leaderboard import leaderboard
+from lidwh.results.pivot import LEGEND, pivot
 from lidwh.results.scope import Scope
 from lidwh.results.thresholds import thresholds
 from lidwh.version import VERSION
+from lidwh.warehouse.corpora import stored_corpora
 from lidwh.warehouse.repeat import repeat_command
 from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.store import Store
 
 _TARGET_PRECISION = 0.95
+_CORPUS_LANGUAGES = 20
 
 Shorten = Callable[[str], str]
 
 
-def write_report(scope: Scope, path: Path, *, texts: bool, csv: bool, overwrite: bool) -> None:
-    """`csv` also writes its tables beside it, as NAME-TABLE.csv."""
+class Extras(NamedTuple):
+    texts: bool
+    csv: bool  # Its tables, beside it as NAME-TABLE.csv.
+    figures: Path | None
+    corpora: bool
+
+
+def write_report(scope: Scope, path: Path, extras: Extras, overwrite: bool) -> None:
     if path.suffix.lower() not in (".html", ".htm"):
         raise LidwhError("The report's name must end in .html.")
-    if not scope.runs:
+    store, chosen = scope.catalog.store, scope.selection
+    has_corpora = extras.corpora and not (chosen.dataset or chosen.model) and stored_corpora(store)
+    if not (scope.runs or has_corpora):
         raise LidwhError("There is no run to report. Make one with `lidwh ingest --model cld2`.")
     with ExitStack() as stack:
         page = stack.enter_context(output_file(scope.catalog, path, overwrite))
@@ -50,8 +63,11 @@ def write_report(scope: Scope, path: Path, *, texts: bool, csv: bool, overwrite:
             _provenance(public, run, commands[run["run_id"]], shorten) for run in public.runs
         ]
         board = leaderboard(public)
-        page.write_text(_render(public, board, provenance, shorten, texts), encoding="utf-8")
-        for name, table in _tables(public, board).items() if csv else []:
+        corpora = list(_corpus_sections(store, shorten)) if has_corpora else []
+        folder = stack.enter_context(output_folder(extras.figures)) if extras.figures else None
+        given = {"provenance": provenance, "corpora": corpora, "pictures": Pictures(folder)}
+        page.write_text(_render(public, board, shorten, extras.texts, **given), encoding="utf-8")
+        for name, table in _tables(public, board).items() if extras.csv else []:
             beside = path.with_name(f"{path.stem}-{name}.csv")
             scratch = stack.enter_context(output_file(scope.catalog, beside, overwrite))
             write_file(table.to_reader(), scratch, ".csv")
@@ -66,7 +82,7 @@ def _tables(scope: Scope, board: pa.Table) -> dict[str, pa.Table]:
 
 
 def _render(
-    scope: Scope, board: pa.Table, provenance: list[Record], shorten: Shorten, texts: bool
+    scope: Scope, board: pa.Table, shorten: Shorten, texts: bool, pictures: Any, **given: Any
 ) -> str:
     scored = [row for row in board.to_pylist() if row["macro_f1"] is not None]
     palette = Palette(models_in_order(scope))
@@ -81,16 +97,20 @@ def _render(
         autoescape=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.filters["picture"] = _picture
+    environment.filters.update(
+        picture=pictures.draw, css_text=_css_text, direction=glossary.direction
+    )
     return environment.get_template("report.html").render(
         sections=sections,
-        overview=charts.overview(scored) if len(sections) > 1 else None,
-        provenance=provenance,
+        pivot=(wide := pivot(scored)),
+        pivot_legend=LEGEND,
+        advice=list(advice(wide)),
         description=scope.describe(),
         signature=board.schema.metadata[b"signature"].decode(),
         glossary=glossary,
         version=VERSION,
         today=datetime.now(UTC).date(),
+        **given,
     )
 
 
@@ -105,6 +125,7 @@ def _section(whole: Scope, board: Rows, palette: Palette, texts: bool) -> dict[s
     }
     confusions = figure(scope.only([best]), "confusions")
     summary = {part: dataset_summary(scope, part).to_pylist() for part in SUMMARY_VIEWS}
+    summary["funnel"] = [glossary.named(row, "lost_most") for row in summary["funnel"]]
     scores: dict[tuple[str, str, int], dict[str, float]] = {}
     for row in rows["languages"]:
         language = (row["language"], row["name"], row["support"])
@@ -150,7 +171,10 @@ def _section(whole: Scope, board: Rows, palette: Palette, texts: bool) -> dict[s
     if len(runs) > 1 and scope.selection.scenario != "supported":
         comparison = compare(scope, runs[1], best)
         moved = comparison.moved_most(8, regressed=False).to_pylist()
-        section["comparison"] = (comparison.summary(), moved and charts.changes(moved))
+        section["comparison"] = (
+            comparison.summary(glossary.with_names),
+            moved and charts.changes(moved),
+        )
     for run in runs:
         with suppress(LidwhError):  # Its score carries no confidence.
             found = thresholds(scope.only([run]), _TARGET_PRECISION, {}).to_pylist()
@@ -166,21 +190,38 @@ def _section(whole: Scope, board: Rows, palette: Palette, texts: bool) -> dict[s
     return section
 
 
-def _picture(chart: Any) -> dict[str, str]:
-    """As an image, nothing inside a chart can run or load anything."""
-    spec = _without_controls(specification(chart, 560))
-    svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
-    title = spec.get("title") or spec["layer"][0]["title"]
-    return {"title": title, "data": base64.b64encode(svg.encode()).decode()}
+def _corpus_sections(store: Store, shorten: Shorten) -> Iterator[Record]:
+    """With no id, host or text."""
+    for record in stored_corpora(store):
+        corpus = Corpus(store, record["corpus"])
+        for run in corpus.runs:
+            pure = {
+                x["language"]: x
+                for x in purity(corpus, run["run_id"], [], None).to_pylist()
+                if x["sampled"]
+            }
+            rows = corpus_summary(corpus, [run["run_id"]], None, [], None).to_pylist()
+            shown = [
+                dict.fromkeys(glossary.CORPUS)
+                | pure.get(row["language"], {})
+                | row
+                | {"name": row["name"] or "no answer"}
+                for place, row in enumerate(rows)
+                if place < _CORPUS_LANGUAGES or row["language"] in pure
+            ]
+            if shown:
+                yield {
+                    "name": corpus.name,
+                    "model": shorten(run["model"]),
+                    "documents": sum(row["documents"] for row in rows),
+                    "languages": sum(row["language"] is not None for row in rows),
+                    "rows": shown,
+                }
 
 
-def _without_controls(node: Any) -> Any:
-    """XML cannot hold them, and the renderer aborts the whole process on one."""
-    if isinstance(node, dict):
-        return {key: _without_controls(value) for key, value in node.items()}
-    if isinstance(node, list):
-        return list(map(_without_controls, node))
-    return without_controls(node) if isinstance(node, str) else node
+def _css_text(text: str) -> str:
+    """Every character is escaped, so that a name cannot leave its string."""
+    return "".join(f"\\{ord(character):06x}" for character in text)
 
 
 def _provenance(scope: Scope, run: Record, command: list[str] | None, shorten: Shorten) -> Record:

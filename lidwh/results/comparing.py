@@ -63,6 +63,7 @@ def _gather(scope: Scope, a: Record, b: Record, seed: int, tolerance: float) -> 
     if scope.selection.scenario == "supported":
         raise LidwhError("A comparison needs the same languages on both sides. Use shared.")
     scope = scope.only(list({run["run_id"]: run for run in (a, b)}.values()))
+    scope.keep_groups()
     [told] = scope.classes()
     # A baseline that names no variety has none to lose.
     finer = [scope.by(kind) for kind in FINER_CLASSES if told[kind] and kind != told["classes"]]

@@ -1,6 +1,6 @@
 """What `compare` finds, and how it is put into words."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -58,7 +58,8 @@ class Comparison:
         rises = [n for n, row in enumerate(rows) if row["change"] > 0][-limit:]
         return self.languages.take(pa.array(drops + rises, pa.int64()))
 
-    def summary(self) -> str:
+    def summary(self, name: Callable[[str], str] = str) -> str:
+        """`name` may spell out the languages' codes."""
         lines = [
             f"On {self.dataset}, {self.model_b} is {self.verdict} {self.model_a}: macro F1 "
             f"{self.macro_f1_a:.4f} to {self.macro_f1_b:.4f}, a change of {self.difference:+.4f} "
@@ -69,12 +70,12 @@ class Comparison:
                 for each in self.finer
             ),
             f"It fixes {self.fixed:,} rows and breaks {self.broken:,}. "
-            f"Languages that got worse beyond chance: {_some(self.regressed, 30)}.",
+            f"Languages that got worse beyond chance: {name(_some(self.regressed, 30))}.",
         ]
         if self.untested:
-            lines.append(f"Too few rows to be tested: {_some(self.untested, 12)}.")
+            lines.append(f"Too few rows to be tested: {name(_some(self.untested, 12))}.")
         if self.below_floor:
-            lines.append(f"F1 is below the floor in: {_some(self.below_floor, 30)}.")
+            lines.append(f"F1 is below the floor in: {name(_some(self.below_floor, 30))}.")
         return "\n".join(lines)
 
 

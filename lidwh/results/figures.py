@@ -23,6 +23,10 @@ def precision_recall(scope: Scope, language: str) -> list[Record]:
     return scope.rows("curve", language=language)
 
 
+def enough_length(scope: Scope, accuracy: float) -> list[Record]:
+    return scope.rows("enough_length", accuracy=accuracy)
+
+
 def view_columns(scope: Scope, view: str) -> list[Record]:
     scope.database.read_files(scope.runs, scope.datasets)
     scope.database.create([view])

@@ -1,5 +1,6 @@
 """What is stored: the runs, the datasets, and what each dataset holds."""
 
+import json
 from dataclasses import replace
 
 import pyarrow as pa
@@ -54,6 +55,11 @@ def dataset_summary(scope: Scope, part: str) -> pa.Table:
     if dataset["is_damaged"]:
         raise LidwhError(f"The stored {dataset['dataset']} is damaged. Run `lidwh check`.")
     return replace(scope, runs=[], datasets=[dataset]).table(whole_view(SUMMARY_VIEWS[part]))
+
+
+def recipe(scope: Scope) -> Record:
+    """Of the scope's first dataset, which was built."""
+    return dict(json.loads(scope.datasets[0]["recipe"]))
 
 
 def models_in_order(scope: Scope) -> list[str]:

@@ -31,6 +31,11 @@ def recommend(
     return table.replace_schema_metadata({"description": scope.describe() + _closed_sets(scope)})
 
 
+def verdict(recommended: pa.Table) -> str:
+    best = recommended.to_pylist()[0]
+    return f"Use {best['model']}." if best["verdict"] == "best" else "No model fits."
+
+
 def _closed_sets(scope: Scope) -> str:
     """Points to the models that could be held to the chosen languages, and have not been."""
     option = f"+languages={','.join(as_list(scope.selection.languages))}"

@@ -1,5 +1,8 @@
 """Runs a stranger's query: it can read the warehouse's views, and do nothing else."""
 
+import itertools
+import re
+
 import duckdb
 import pyarrow as pa
 
@@ -9,11 +12,24 @@ from lidwh.warehouse.catalog import Catalog
 from lidwh.warehouse.connection import Database
 from lidwh.warehouse.sql_files import read_sql
 from lidwh.warehouse.store import Store
-from lidwh.warehouse.users_sql import foreign_functions, syntax_tree
+from lidwh.warehouse.users_sql import HARMLESS_FUNCTIONS, foreign_functions, syntax_tree
 
 MOST_ROWS = 10_000
 MOST_SECONDS = 20
 _MOST_BYTES = 50_000_000
+_WRITING_WORDS = {
+    "copy",
+    "create",
+    "alter",
+    "insert",
+    "update",
+    "delete",
+    "merge",
+    "explain",
+    "prepare",
+    "set",
+    "call",
+}
 
 
 def run_query(store: Store, query: str, seconds: float = MOST_SECONDS) -> pa.Table:
@@ -35,7 +51,8 @@ def _run(store: Store, query: str) -> pa.Table:
         folders = [f"{store.root / name}/" for name in ("datasets", "runs", "corpora")]
         connection.execute("set allowed_directories = ?", [folders])
         connection.execute(read_sql("questions/lock_down").text)
-        table = connection.sql(query).limit(MOST_ROWS + 1).to_arrow_table()
+        batches: pa.RecordBatchReader = connection.sql(query).to_arrow_reader(MOST_ROWS + 1)
+        table = pa.Table.from_batches(list(itertools.islice(batches, 1)), batches.schema)
     if table.nbytes > _MOST_BYTES:
         raise LidwhError(
             f"The result is over {_MOST_BYTES // 10**6} MB. Use `lidwh export --query`."
@@ -47,7 +64,18 @@ def _check(connection: duckdb.DuckDBPyConnection, query: str) -> None:
     tree = syntax_tree(connection, query)
     if tree["error"] and tree["error_type"] == "parser":
         raise LidwhError(tree["error_message"])
+    if tree["error"] and _is_harmless_pivot(connection, query):
+        return
     if tree["error"] or len(tree["statements"]) != 1:
         raise LidwhError("Only one SELECT statement can run here. `lidwh sql` has no such limit.")
     if others := foreign_functions(tree):
         raise LidwhError(f"Only the warehouse can be read here, so not {listing(sorted(others))}.")
+
+
+def _is_harmless_pivot(connection: duckdb.DuckDBPyConnection, query: str) -> bool:
+    """DuckDB gives no tree for a pivot, so no word of it may name a way to write or to call out."""
+    words = set(re.findall(r"\w+", query.lower()))
+    functions = connection.execute(read_sql("questions/table_functions").text).fetchall()
+    barred = {name for (name,) in functions} - HARMLESS_FUNCTIONS | _WRITING_WORDS
+    kinds = [statement.type for statement in duckdb.extract_statements(query)]
+    return kinds == [duckdb.StatementType.MULTI] and "pivot" in words and not words & barred

@@ -30,6 +30,7 @@ log = logging.getLogger(__name__)
 
 FINER_CLASSES = ("script", "variety")
 
+_MOST_KEPT_GROUPS = 1_000_000
 _FROM_CATALOG = ["run_id", "folder", "is_damaged"]
 
 
@@ -83,6 +84,12 @@ class Scope:
     def call(self, macro: str, /, **more: Any) -> pa.Table:
         """Give a macro the whole selection, and any arguments of its own."""
         return self.table(macro_call(macro, [*self.arguments, "only_runs", *more]), **more)
+
+    def keep_groups(self) -> None:
+        """Before several queries that each need the groups."""
+        if sum(dataset["samples"] for dataset in self.datasets) <= _MOST_KEPT_GROUPS:
+            self.database.read_files(self.runs, self.datasets)
+            self.database.keep_groups()
 
     def classes(self) -> list[Record]:
         """For each dataset, the `classes` that it is scored by, and which finer ones it has."""

@@ -154,3 +154,14 @@ SCORING = tuple(option for option in OPTIONS if option.name not in ("dataset", "
 
 def split_commas(values: list[str] | None) -> list[str]:
     return [part.strip() for value in values or [] for part in value.split(",") if part.strip()]
+
+
+def parse_shares(values: list[str] | None) -> dict[str, float]:
+    pairs = split_commas(values)
+    try:
+        shares = {name: float(share) for name, share in (pair.split("=") for pair in pairs)}
+    except ValueError:
+        raise LidwhError("Write shares as LANGUAGE=FRACTION, such as en=0.45,is=0.001.") from None
+    if len(shares) < len(pairs):
+        raise LidwhError("The shares name one language twice.")
+    return shares

@@ -23,6 +23,7 @@ Parameters = Sequence[Any] | Mapping[str, Any] | None
 _MEMORY_MB = 600
 _MEGABYTES_A_THREAD = 250  # Every thread has buffers that cannot be spilled.
 _BATCH_ROWS = 16_384
+_SAMPLES = "datasets/*/*/samples.parquet"
 _LABEL_LISTS = ["model_labels", "emitted_labels"]
 # Small, and named by nearly every other relation, which would plan them again each time.
 KEPT_AS_TABLES = ("datasets", "runs", "gold_parts", "dataset_classes")
@@ -101,6 +102,7 @@ class Database:
         limit = None if for_user else memory_mb or memory_limit()
         self.connection = open_duckdb(catalog.store.spill_folder(), limit)
         self._created: set[str] = set()
+        self._has_kept_groups = False
         self._files: dict[str, list[str]] = {}
         self._tables: dict[str, Callable[[], pa.Table]] = {
             "stored_runs": self._stored_runs,
@@ -148,10 +150,24 @@ class Database:
     def list_files(self, pattern: str, files: list[str]) -> None:
         """Let a list of files in the warehouse stand in for a pattern of `stored_files`."""
         if self._files.get(pattern) != files:
+            if pattern == _SAMPLES and self._has_kept_groups:
+                self._create_groups(as_table=False)
             self._files[pattern] = files
             root, seed = str(self.catalog.store.root), pattern.replace("*", "_empty")
             paths = [f"{root}/{file}" for file in [*files, seed]]
             self.connection.execute(f'set variable "lidwh {pattern}" = ?', [paths])
+
+    def keep_groups(self) -> None:
+        """Work out each sample's group once, for as long as the same datasets are read."""
+        if not self._has_kept_groups:
+            self._create_groups(as_table=True)
+
+    def _create_groups(self, *, as_table: bool) -> None:
+        self.create(["sample_groups"])
+        old, new = ("view", "table") if as_table else ("table", "view")
+        statement = relations()["sample_groups"].text.replace(" view ", f" {new} ", 1)
+        self.connection.execute(f"drop {old} sample_groups; {statement}")
+        self._has_kept_groups = as_table
 
     def give(self, name: str, table: pa.Table) -> None:
         """Let a table stand in for the relation of this name."""

@@ -1,21 +1,37 @@
-"""What does each point of accuracy cost?"""
-
-import shlex
+"""Which model fits my budget, and what does each point of accuracy cost?"""
 
 import streamlit as st
 
-from lidwh.dashboard import data, widgets
+from lidwh.dashboard import controls, data, widgets
+from lidwh.errors import listing
 from lidwh.report import charts, glossary
+from lidwh.results.recommendations import recommend, verdict
 
 
 def show() -> None:
-    selection, runs = widgets.selection_controls()
-    command = shlex.join(["lidwh", "profile", "--dataset", runs[0]["dataset"]])
-    points, palette = data.rows("pareto", selection), data.palette()
-    if not points:
-        raise widgets.NothingToShow(
-            "No model's speed has been measured yet. Measure them:", command
+    selection, runs = controls.selection()
+    with controls.row():
+        no_limit = {"placeholder": "no limit", "format": "%g"}
+        latency_ms = controls.number(
+            "p99 latency, ms", "max_latency_ms", None, 0.0, 1e9, **no_limit
         )
+        memory_mb = controls.number("Memory, MB", "max_memory_mb", None, 0.0, 1e9, **no_limit)
+        commercial = controls.yes_or_no("Commercial use", "commercial")
+    judged = data.ask(recommend, selection, latency_ms, memory_mb, commercial, ())
+    widgets.plain(verdict(judged), "notice")
+    columns = ["model", "verdict", "macro_f1", "p99_ms", "peak_memory_mb", "licence", "why_out"]
+    widgets.table(judged.to_pylist(), columns, most_rows=20)
+    widgets.plain(judged.schema.metadata[b"description"].decode(), "faint")
+
+    points, palette = data.rows("pareto", selection), data.palette()
+    measured = {row["model"] for row in points}
+    if lacking := [run["model"] for run in runs if run["model"] not in measured]:
+        widgets.plain(
+            f"These models have no profile: {listing(lacking, most=40)}. To measure them:"
+        )
+        widgets.command("profile", "--dataset", runs[0]["dataset"])
+    if not points:
+        return
     for column, memory in zip(st.columns(2, gap="large"), (False, True), strict=True):
         with column:
             widgets.draw(charts.pareto(points, palette, memory=memory))
@@ -24,6 +40,3 @@ def show() -> None:
     widgets.plain(f"Measured on {'; '.join(sorted(conditions))}.", "faint")
     if latency := data.rows("latency", selection):
         widgets.draw(charts.latency(latency, palette))
-    if len(points) < len(runs) or not latency:
-        st.caption("To measure every model on this dataset's own texts:")
-        st.code(command, language=None)

@@ -1,31 +1,32 @@
 """What is in each dataset?"""
 
+import json
+
 import streamlit as st
 
-from lidwh.dashboard import data, widgets
+from lidwh.dashboard import controls, data, url, viewer, widgets
 from lidwh.report import charts, glossary
 from lidwh.report.style import Rows
-from lidwh.results.inventory import dataset_summary
+from lidwh.results import behind
+from lidwh.results.inventory import dataset_summary, recipe
+from lidwh.results.labels import labels
 from lidwh.results.selection import Selection
 
 
 def show() -> None:
-    names = data.dataset_ids()
-    if not names:
-        raise widgets.NothingToShow(
-            "This warehouse has no datasets yet:", "lidwh ingest --model cld2"
-        )
-    with st.columns(4)[0]:
-        name = widgets.select("Dataset", "dataset", list(names))
+    with controls.row():
+        name = controls.dataset()
+    selection = Selection(dataset=data.dataset_ids()[name])
 
     def part(which: str) -> Rows:
-        rows: Rows = data.ask(dataset_summary, Selection(dataset=names[name]), which).to_pylist()
+        rows: Rows = data.ask(dataset_summary, selection, which).to_pylist()
         return rows
 
     for row in part("duplicates"):
-        for column, field in zip(st.columns(4), glossary.DUPLICATES, strict=True):
+        figures = st.container(horizontal=True)
+        for field in glossary.DUPLICATES:
             title, meaning, _ = glossary.COLUMNS[field]
-            column.metric(title, f"{row[field]:,}", help=meaning)
+            figures.metric(title, f"{row[field]:,}", help=meaning)
     languages = part("languages")
     left, middle, right = st.columns(3, gap="large")
     with left:
@@ -38,5 +39,25 @@ def show() -> None:
     if len(sources := part("sources")) > 1:
         widgets.table(sources, glossary.SOURCES)
     if funnel := part("funnel"):
-        st.subheader("How it was built")
-        widgets.table(funnel, glossary.FUNNEL)
+        _build(selection, funnel)
+    st.subheader("How each label was read")
+    gold = [row for row in data.ask(labels, selection).to_pylist() if row["side"] == "gold"]
+    titles = {"raw_label": "Label", "status": "Note"}
+    widgets.table(gold, ["raw_label", "read_as", "name", "samples", "status"], extra=titles)
+    st.caption("To correct one:")
+    widgets.command("labels", name, "--set", "LABEL=LANGUAGE")
+
+
+def _build(selection: Selection, funnel: Rows) -> None:
+    st.subheader("How it was built")
+    widgets.table(
+        [glossary.named(row, "lost_most") for row in funnel],
+        glossary.FUNNEL,
+        on_click=lambda row: url.choose(step=row["step"]),
+        key="funnel",
+    )
+    with st.expander("The recipe"):
+        st.code(json.dumps(data.ask(recipe, selection), indent=2, ensure_ascii=False), "json")
+    steps = ["", *(row["step"] for row in funnel)]
+    step = controls.select("Dropped by", "step", steps, format_func=lambda x: x or "any step")
+    viewer.texts(f"Dropped by {step or 'any step'}", behind.dropped, selection, step or None)

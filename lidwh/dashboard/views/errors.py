@@ -1,79 +1,87 @@
 """From a model to a language to a confusion to the texts."""
 
-import html
-from typing import Any
+from collections import Counter
 
 import streamlit as st
 
-from lidwh.dashboard import data, widgets
+from lidwh.dashboard import controls, data, url, viewer, widgets
 from lidwh.report import charts
-from lidwh.results.languages import confused_texts
+from lidwh.results import behind
+from lidwh.warehouse.schemas import Record
 
-_MOST_TEXTS = 30
-_MOST_CHARACTERS = 1000
+_MISSES, _FALSE_POSITIVES = "misses", "false positives"
+_ALL = "all of them"
 
 
 def show() -> None:
-    selection, runs = widgets.selection_controls()
-    first, second, third, _ = st.columns(4)
-    with first:
-        run = widgets.select_run("Model", "model", runs)
-    confusions = data.rows("confusions", selection, [run])
-    if not confusions:
-        st.info("This model makes no error on this dataset.")
+    selection, runs = controls.selection()
+    with (chosen := controls.row()):
+        run = controls.select_run("Model", "model", runs)
+    scores = _with_errors(data.rows("languages", selection, [run]))
+    if not scores:
+        st.info("This model makes no error on these rows.")
         return
-    names = {row["gold"]: f"{row['gold_name']} ({row['gold']})" for row in confusions}
-    with second:
-        gold = widgets.select("Language", "language", list(names), format_func=names.get)
-    own = [row for row in confusions if row["gold"] == gold]
-    answers = {row["predicted"] or "und": row["predicted_name"] for row in own}
-    with third:
-        predicted = widgets.select("Taken for", "predicted", list(answers), format_func=answers.get)
-
-    left, middle, right = st.columns([5, 3, 5], gap="medium")
-    with left:
-        st.subheader("1. Click a language")
-        scores = [
-            row for row in data.rows("languages", selection, [run]) if row["language"] in names
-        ]
-        widgets.table(
-            sorted(scores, key=lambda row: (row["is_supported"] is False, row["f1"])),
-            ["name", "support", "f1", "is_supported"],
-            most_rows=10,
-            on_click=lambda row: widgets.choose("language", row["language"]),
-            key="languages",
-            extra={"name": st.column_config.Column("Language", width=180)},
+    by_code = {row["language"]: row for row in scores}
+    with chosen:
+        language = controls.select(
+            "Language",
+            "language",
+            list(by_code),
+            format_func=lambda x: f"{by_code[x]['name']} ({x})",
         )
-    with middle:
+        own = by_code[language]
+        sides = [_MISSES, _FALSE_POSITIVES]
+        side = controls.select("Show its", "side", sides, int(not own["misses"]))
+    rows = data.ask(behind.mistakes, selection, run, side, language, None)
+    column = "predicted" if side == _MISSES else "gold"
+    pairs = Counter(zip(rows[column].to_pylist(), rows[f"{column}_name"].to_pylist(), strict=True))
+    others: list[Record] = [
+        {"code": code or "und", "other": name or "no answer", "samples": count}
+        for (code, name), count in pairs.most_common()
+    ]
+    names = {"": _ALL} | {row["code"]: row["other"] for row in others}
+    heading = "Taken for" if side == _MISSES else "Truly"
+    with chosen:
+        other = controls.select(heading, "predicted", list(names), format_func=names.get)
+
+    left, right = st.columns(2, gap="medium")
+    with left:
+        st.subheader("1. Click a language or a count")
+        widgets.table(
+            scores,
+            ["name", "f1", "misses", "false_positives", "is_supported"],
+            most_rows=8,
+            on_click=lambda row: url.choose(
+                language=row["language"],
+                side={"misses": _MISSES, "false_positives": _FALSE_POSITIVES}.get(row["clicked"]),
+            ),
+            key="languages",
+            extra={"name": st.column_config.Column("Language", width=170)},
+        )
         st.subheader("2. Click a confusion")
         widgets.table(
-            own,
-            ["predicted_name", "samples"],
-            most_rows=10,
-            on_click=lambda row: widgets.choose("predicted", row["predicted"] or "und"),
+            others,
+            ["other", "samples"],
+            most_rows=5,
+            on_click=lambda row: url.choose(predicted=row["code"]),
             key="confusions",
+            extra={"other": heading},
         )
     with right:
         st.subheader("3. Read the texts")
-        texts = data.ask(confused_texts, selection, run, gold, predicted, _MOST_TEXTS)
-        with st.container(height=388, key="texts"):
-            widgets.plain(
-                f"{names[gold]} → {answers[predicted]}, the most confident first.", "faint"
-            )
-            st.html("".join(map(_sample, texts)))
+        title = f"The {side} of {own['name']}" + f", {heading.lower()} {names[other]}" * bool(other)
+        viewer.texts(title, behind.mistakes, selection, run, side, language, other or None)
+    confusions = data.rows("confusions", selection, [run])
     widgets.draw(charts.confusions(confusions, data.palette().colour_of(run["model"])))
 
 
-def _sample(row: dict[str, Any]) -> str:
-    text = "(imported without its text)" if row["text"] is None else row["text"]
-    shown = html.escape(text[:_MOST_CHARACTERS]) + "…" * (len(text) > _MOST_CHARACTERS)
-    answers = "".join(map(_answer, row["answers"]))
-    return f'<p class="plain sample" dir="auto">{shown}</p><p class="answers">{answers}</p>'
-
-
-def _answer(answer: dict[str, Any]) -> str:
-    score = "" if answer["score"] is None else f" {answer['score']:.2f}"
-    said = html.escape(f"{answer['model']}: {answer['name'] or 'no answer'}{score}")
-    colour = data.palette().colour_of(answer["model"])
-    mark = "✓" if answer["correct"] else "✗"
-    return f'<span><i style="background:{colour}"></i>{said} {mark}</span>'
+def _with_errors(scores: list[Record]) -> list[Record]:
+    """Worst first, among the languages that the model supports."""
+    counted = (
+        row
+        | {"misses": row["support"] - row["correct"]}
+        | {"false_positives": row["predictions"] - row["correct"]}
+        for row in scores
+    )
+    wrong = (row for row in counted if row["misses"] or row["false_positives"])
+    return sorted(wrong, key=lambda row: (row["is_supported"] is False, row["f1"]))

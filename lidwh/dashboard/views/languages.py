@@ -5,22 +5,22 @@ from typing import Any
 
 import streamlit as st
 
-from lidwh.dashboard import data, widgets
-from lidwh.languages.labels import parse_label
+from lidwh.dashboard import controls, data, url, widgets
 from lidwh.report import charts
+from lidwh.results.names import language_request
 
 
 def _search(query: str) -> Callable[[dict[str, Any]], bool]:
-    words, code = query.strip().casefold(), parse_label(query).language
+    words, codes = query.strip().casefold(), language_request(query).split(" or ")
     return lambda row: (
-        row["language"] == code or words in f"{row['language']} {row['name']}".casefold()
+        row["language"] in codes or words in f"{row['language']} {row['name']}".casefold()
     )
 
 
 def show() -> None:
-    selection, runs = widgets.selection_controls()
-    with st.columns(4)[0]:
-        is_wanted = _search(widgets.text("Find a language", "search", placeholder="name or code"))
+    selection, runs = controls.selection()
+    with controls.row():
+        is_wanted = _search(controls.text("Find a language", "search", placeholder="name or code"))
     models = [run["model"] for run in runs]
     keys = {model: f"model-{place}" for place, model in enumerate(models)}
     scores = data.rows("languages", selection)
@@ -28,7 +28,8 @@ def show() -> None:
     for row in filter(is_wanted, scores):
         wide.setdefault(row["language"], dict(row))[keys[row["model"]]] = row["f1"]
 
-    palette = data.palette()
+    palette, width = data.palette(), widgets.width_for(max(map(len, models)))
+    names = {key: model for model, key in keys.items()}
     bars = {
         key: st.column_config.ProgressColumn(
             model,
@@ -37,6 +38,7 @@ def show() -> None:
             max_value=1,
             format="%.2f",
             color=palette.colour_of(model),
+            width=width,
         )
         for model, key in keys.items()
     }
@@ -48,14 +50,21 @@ def show() -> None:
             most_rows=10,
             extra=bars,
             pinned=("language", "name"),
+            on_click=lambda row: url.jump(
+                "Errors", language=row["language"], model=names.get(row["clicked"])
+            ),
+            key="scores",
         )
+        st.caption("Click a score to read the errors behind it.")
     else:
         st.info("No gold language of this dataset matches.")
     if scores:
         widgets.draw(charts.spread(scores, palette, models))
 
     st.subheader("Which model can emit which language")
-    marks = {key: st.column_config.CheckboxColumn(model) for model, key in keys.items()}
+    marks = {
+        key: st.column_config.CheckboxColumn(model, width=width) for model, key in keys.items()
+    }
     matrix = [
         row | {key: model in row["models"] for model, key in keys.items()}
         for row in filter(is_wanted, data.rows("support", selection))

@@ -1,30 +1,27 @@
 """Which model is best?"""
 
-from collections.abc import Mapping
-from typing import Any
-
 import streamlit as st
 
-from lidwh.dashboard import data, widgets
+from lidwh.dashboard import controls, data, url, widgets
 from lidwh.report import charts, glossary
 from lidwh.results.leaderboard import leaderboard, stale_models
+from lidwh.results.pivot import pivot
 from lidwh.results.selection import Selection
 
-
-def _open_errors(row: Mapping[str, Any]) -> None:
-    widgets.choose("model", row["model"])
-    st.session_state["go-to-errors"] = True
+_MOST_DATASETS = 40
 
 
 def show() -> None:
-    if st.session_state.pop("go-to-errors", False):
-        st.switch_page(st.session_state["pages"]["Errors"])
-    selection, _ = widgets.selection_controls()
+    selection, runs = controls.selection()
     board = data.ask(leaderboard, selection)
     rows = board.to_pylist()
 
     widgets.table(
-        rows, glossary.leaderboard_columns(rows), most_rows=20, on_click=_open_errors, key="board"
+        rows,
+        glossary.leaderboard_columns(rows),
+        most_rows=20,
+        on_click=lambda row: url.jump("Errors", model=row["model"]),
+        key="board",
     )
     hint = "Click a model to see its errors; point at a heading to see what it means."
     widgets.plain(f"{board.schema.metadata[b'description'].decode()} {hint}", "faint")
@@ -33,14 +30,27 @@ def show() -> None:
     if not any(row["macro_f1"] is not None for row in rows):
         st.info("No labelled row is left to score.")
         return
-    left, right = st.columns(2, gap="large")
-    with left:
-        widgets.draw(charts.intervals(rows, data.palette()))
-    with right:
-        everything = data.ask(leaderboard, Selection(matching=selection.matching), None)
-        widgets.draw(
-            charts.overview(everything.select(["dataset", "model", "macro_f1"]).to_pylist())
-        )
-        widgets.plain("This overview covers all languages and all lengths.", "faint")
+    widgets.draw(charts.intervals(rows, data.palette()))
     widgets.download(board, "leaderboard")
     widgets.plain(board.schema.metadata[b"signature"].decode(), "faint")
+    if len(data.dataset_ids()) > 1:
+        _every_dataset([run["model"] for run in runs])
+
+
+def _every_dataset(models: list[str]) -> None:
+    st.subheader("Macro F1 on every dataset")
+    wide = pivot(data.ask(leaderboard, Selection(), None).to_pylist())
+    keys = {f"dataset-{place}": name for place, name in enumerate(wide.datasets[:_MOST_DATASETS])}
+    rows = [
+        {"model": model} | {key: wide.shown(model, name) for key, name in keys.items()}
+        for model in wide.models
+        if model in models
+    ]
+    columns = {
+        key: st.column_config.Column(name, width=widgets.width_for(len(name)))
+        for key, name in keys.items()
+    }
+    widgets.table(rows, ["model", *keys], most_rows=20, extra=columns)
+    rest = f", for the first {_MOST_DATASETS} datasets" * (len(wide.datasets) > _MOST_DATASETS)
+    trained = "† marks a model that was trained on the dataset or its source."
+    widgets.plain(f"These are the default scores, on all rows{rest}. {trained}", "faint")

@@ -6,9 +6,12 @@ from typing import Any
 
 import streamlit as st
 
-from lidwh.dashboard import data, widgets
-from lidwh.report import charts
+from lidwh.dashboard import controls, data, url, viewer, widgets
+from lidwh.exchange.policies import threshold_policy_text
+from lidwh.report import charts, glossary
+from lidwh.results import behind
 from lidwh.results.figures import precision_recall
+from lidwh.results.selection import parse_shares
 from lidwh.results.thresholds import thresholds
 
 _COLUMNS = (
@@ -32,44 +35,59 @@ def _first_class(row: Mapping[str, Any]) -> str:
 
 
 def show() -> None:
-    selection, runs = widgets.selection_controls()
+    selection, runs = controls.selection()
     confident = [run for run in runs if run["has_confidence"]]
     if not confident:
         st.info("No model here has a score that carries confidence, so no threshold helps.")
         return
-    first, second, third, _ = st.columns(4)
-    with first:
-        run = widgets.select_run("Model", "model", confident)
-    with second:
-        target = widgets.number(
+    with (chosen := controls.row()):
+        run = controls.select_run("Model", "model", confident)
+        target = controls.number(
             "Target precision", "precision", 0.95, 0.01, 0.9999, step=0.01, format="%g"
         )
-    table = data.ask(thresholds, selection, target, {}, only=[run])
+        hint = "The share of each language in your own text. The others divide what is left."
+        shares = parse_shares(
+            [controls.text("Shares", "shares", placeholder="en=0.9,cy=0.001", help=hint)]
+        )
+    table = data.ask(thresholds, selection, target, shares, only=[run])
     rows, palette = table.to_pylist(), data.palette()
     if not rows:
         st.info("This dataset has no labelled rows.")
         return
     # First those with a threshold, whose curves have something to show.
-    names = {
-        _first_class(row): row["name"] for row in sorted(rows, key=lambda r: r["threshold"] is None)
+    by_label = {
+        row["raw_label"] or row["language"]: row
+        for row in sorted(rows, key=lambda row: row["threshold"] is None)
     }
-    with third:
-        language = widgets.select(
-            "Language of the curve", "curve", list(names), format_func=names.get
+    with chosen:
+        label = controls.select(
+            "Label", "label", list(by_label), format_func=lambda x: f"{by_label[x]['name']} ({x})"
         )
+    own = by_label[label]
 
     statuses = Counter(row["status"] for row in rows)
     widgets.plain(
         f"Labels: {', '.join(f'{count} {status}' for status, count in statuses.most_common())}. "
-        "Half of the rows chose each threshold, and the table's figures are from the other half."
+        "Half of the rows chose each threshold, and the table's figures are from the other half. "
+        + _weighting(shares),
+        "status",
     )
     widgets.table(
-        rows,
+        [glossary.named(row, "contaminants") for row in by_label.values()],
         _COLUMNS,
         most_rows=8,
-        on_click=lambda row: widgets.choose("curve", _first_class(row)),
+        on_click=lambda row: url.choose(label=row["raw_label"] or row["language"]),
         key="thresholds",
     )
+    with controls.row():
+        widgets.download(table, "thresholds")
+        if run["spec"] or run["members"]:
+            policy = data.later(threshold_policy_text, selection, run, table, target)
+            st.download_button("Download the policy", policy, "policy.json", on_click="ignore")
+    cut = "with no threshold" if own["threshold"] is None else f"from a score of {own['threshold']}"
+    title = f"What {label} lets through {cut}, the wrong ones first"
+    viewer.texts(title, behind.let_through, selection, run, label, own["threshold"])
+
     colour = palette.colour_of(run["model"])
     left, middle, right = st.columns(3, gap="large")
     with left:
@@ -78,11 +96,17 @@ def show() -> None:
         else:
             st.info("No language is shown to reach this target. A lower one needs fewer rows.")
     with middle:
-        curve = data.ask(precision_recall, selection, language, only=[run])
+        curve = data.ask(precision_recall, selection, _first_class(own), only=[run])
         if curve:
-            widgets.draw(charts.precision_recall(curve, colour, target, names[language]))
+            widgets.draw(charts.precision_recall(curve, colour, target, own["name"]))
         else:
             st.info("The model never names this language.")
     with right:
         widgets.draw(charts.calibration(data.rows("calibration", selection, [run]), palette))
-    widgets.download(table, "thresholds")
+
+
+def _weighting(shares: Mapping[str, float]) -> str:
+    if not shares:
+        return "Languages have the dataset's own shares."
+    given = ", ".join(f"{name} {share:g}" for name, share in shares.items())
+    return f"The table has these shares of languages: {given}. The charts below have the dataset's."

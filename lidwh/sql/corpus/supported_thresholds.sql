@@ -28,7 +28,8 @@ curve as (
         row_number() over (own order by threshold desc nulls last) as place,
         1.96 ^ 2 * target / (1 - target) as least_size,
         max(effective_size) over own as whole_size,
-        max(sampled) over own as verdicts
+        max(sampled) over own as verdicts,
+        bool_and(low = high) over own as is_census
     from purity_at('cuts', draws)
     window own as (partition by run_id, language)
 ),
@@ -54,7 +55,7 @@ walks as (
     join starts using (run_id, language)
     where place >= start
     union all
-    select *, passes from curve where low = high -- Every document was judged, so nothing is luck.
+    select *, passes from curve where is_census -- Every document was judged, so nothing is luck.
 ),
 
 chosen as (

@@ -1,0 +1,122 @@
+"""Controls whose values live in the URL, and the selection that every page of scores shares."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from lidwh.dashboard import data, url
+from lidwh.dashboard.widgets import NothingToShow
+from lidwh.errors import LidwhError
+from lidwh.results.leaderboard import leaderboard
+from lidwh.results.scope import Scope
+from lidwh.results.selection import SCORING, Option, Selection, split_commas
+from lidwh.warehouse.schemas import Record
+
+_IN_VIEW = ("languages", "max_length")  # The others are behind a button.
+_WIDE, _NARROW = 200, 150
+
+
+def row() -> Any:
+    """Controls side by side, on as many lines as they need."""
+    return st.container(horizontal=True, vertical_alignment="bottom")
+
+
+def _bound(name: str, value: Any) -> dict[str, Any]:
+    st.session_state[key := f"widget-{name}"] = value
+    return {"key": key, "on_change": lambda: url.choose(**{name: st.session_state[key]})}
+
+
+def _given(name: str) -> str | None:
+    return next(iter(url.read(name)), None)
+
+
+def select(label: str, name: str, options: Sequence[str], first: int = 0, **more: Any) -> str:
+    value = _given(name) if _given(name) in options else options[first]
+    more.setdefault("width", _WIDE)
+    return str(st.selectbox(label, options, **_bound(name, value), **more))
+
+
+def number(label: str, name: str, default: Any, low: Any, high: Any, **more: Any) -> Any:
+    try:
+        value = type(low)(_given(name))
+    except (TypeError, ValueError):
+        value = default
+    bound = _bound(name, value if value is not None and low <= value <= high else default)
+    return st.number_input(label, low, high, None, width=_NARROW, **bound, **more) or default
+
+
+def text(label: str, name: str, *, area: bool = False, **more: Any) -> str:
+    field: Callable[..., Any] = st.text_area if area else st.text_input
+    size = {} if area else {"width": _WIDE}
+    return str(field(label, **_bound(name, _given(name) or ""), **size | more) or "")
+
+
+def yes_or_no(label: str, name: str, default: bool = False, **more: Any) -> bool:
+    return select(label, name, ("yes", "no"), int(not default), width=_NARROW, **more) == "yes"
+
+
+def select_run(label: str, name: str, runs: list[Record], first: int = 0) -> Record:
+    by_model = {run["model"]: run for run in runs}
+    if (asked := _given(name)) and asked not in by_model:
+        st.caption("The model in this link is not among these.")
+    return by_model[select(label, name, list(by_model), first)]
+
+
+def dataset() -> str:
+    """The one in the URL, even if it has gone. At first, the one with the most models."""
+    stored = data.dataset_ids()
+    if not stored:
+        raise NothingToShow(
+            "This warehouse has no dataset yet. Rank two models:",
+            *("ingest", "--model", "cld2", "--model", "pyfranc"),
+        )
+    if st.session_state.get("first dataset") not in stored:
+        runs = Counter(run["dataset"] for run in data.runs(Selection()))
+        st.session_state["first dataset"] = max(stored, key=runs.__getitem__)
+    asked = _given("dataset") or st.session_state["first dataset"]
+    names = list(dict.fromkeys([*stored, asked]))
+    if select("Dataset", "dataset", names, names.index(asked)) not in stored:
+        raise LidwhError(f"This warehouse has no dataset called {asked!r}. Choose another.")
+    return str(asked)
+
+
+def _control(option: Option) -> Any:
+    label, name, hint = option.label, option.name, dict[str, Any](help=option.help)
+    if option.choices:
+        return select(label, name, option.choices, option.choices.index(option.default), **hint)
+    if option.kind is bool:
+        return yes_or_no(label, name, option.default, **hint)
+    if option.kind is int:
+        return number(label, name, None, max(option.least, 1), 10**9, placeholder="any", **hint)
+    return split_commas([text(label, name, placeholder="all, or de,fr,Farsi", **hint)])
+
+
+def selection() -> tuple[Selection, list[Record]]:
+    """Return what the page is about, and its runs, best first."""
+    with row():
+        name = dataset()
+        whole = Selection(dataset=data.dataset_ids()[name])
+        every = data.runs(whole)
+        if not every:
+            raise NothingToShow(
+                f"No model has a current run on {name}. If it has changed, run them again:",
+                *("ingest", "--model", "cld2", "--dataset", name),
+            )
+        known = [run["model"] for run in every]
+        asked = [model for model in url.read("models") if model in known]
+        width = _WIDE * (1 + bool(asked))
+        models = st.multiselect(
+            "Models", known, placeholder="all", width=width, **_bound("models", asked)
+        )
+        values = {x.name: _control(x) for x in SCORING if x.name in _IN_VIEW}
+        others = [option for option in SCORING if option.name not in _IN_VIEW]
+        changed = sum(_given(x.name) not in (None, str(x.default), "yes") for x in others)
+        with st.popover("Scoring" + f" ({changed} changed)" * bool(changed), key="scoring"):
+            values |= {option.name: _control(option) for option in others}
+    chosen = replace(whole, model=[x["run_id"] for x in every if x["model"] in models], **values)
+    data.ask(Scope.with_gold, chosen)
+    ranked = data.ask(leaderboard, chosen, None)["run_id"].to_pylist()
+    return chosen, sorted(data.runs(chosen), key=lambda run: ranked.index(run["run_id"]))

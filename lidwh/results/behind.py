@@ -1,0 +1,54 @@
+"""The rows behind a count, in the order in which to read them. Texts are added last."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from lidwh.results.scope import Scope
+from lidwh.results.texts import with_texts
+from lidwh.warehouse.schemas import Record
+
+
+def mistakes(scope: Scope, run: Record, side: str, language: str, other: str | None) -> pa.Table:
+    """A language's `misses` or false positives. `other` keeps those of one confusion."""
+    own = [f"={language}"]
+    sides = {"only_gold": own, "only_predicted": None}
+    if side != "misses":
+        sides = {"only_gold": None, "only_predicted": own}
+    rows = scope.only([run]).table("wrong_rows", limit=None, cell=None, **sides)
+    if other is None:
+        return rows
+    opposite = rows["predicted" if side == "misses" else "gold"].fill_null("und")
+    return rows.filter(pc.equal(opposite, other))
+
+
+def changes(scope: Scope, a: Record, b: Record, fixed: bool, language: str | None) -> pa.Table:
+    """The rows that only B gets right, or else only A."""
+    runs = list({run["run_id"]: run for run in (a, b)}.values())
+    given = {"run_a": a["run_id"], "run_b": b["run_id"], "fixed": fixed, "language": language}
+    return scope.only(runs).table("changed_texts", **given)
+
+
+def let_through(scope: Scope, run: Record, label: str, threshold: float | None) -> pa.Table:
+    """In the half that a threshold's figures come from. The wrong ones are first."""
+    return scope.only([run]).table("passing_texts", label=label, threshold=threshold)
+
+
+def dropped(scope: Scope, step: str | None) -> pa.Table:
+    """The rows that a build left out, by their place among all such."""
+    return scope.table("dropped_places", step=step)
+
+
+def with_their_texts(scope: Scope, rows: pa.Table) -> pa.Table:
+    if "sample_id" in rows.column_names:
+        return with_texts(scope, rows)
+    return scope.table("dropped_texts", places=rows["place"].to_pylist())
+
+
+def with_answers(scope: Scope, rows: pa.Table) -> list[Record]:
+    """With the text, and for a sample the answer of every run."""
+    found: list[Record] = with_their_texts(scope, rows).to_pylist()
+    if "sample_id" not in rows.column_names:
+        return found
+    answers = scope.rows("answers", samples=rows["sample_id"].to_pylist())
+    by_sample = {row["sample_id"]: row for row in answers}
+    return [row | by_sample[row["sample_id"]] for row in found]
