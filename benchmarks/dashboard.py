@@ -1,6 +1,6 @@
-"""How long each page takes, from the click until its charts are drawn, on its first visit.
+"""How long each page takes on its first visit: until it shows a table, and until it is whole.
 
-python -m benchmarks.dashboard WAREHOUSE
+python -m benchmarks.dashboard WAREHOUSE [DATASET …]
 """
 
 import sys
@@ -8,18 +8,31 @@ import time
 from urllib.parse import quote
 
 from lidwh import Warehouse
-from tests.browser import PAGES, browser, dashboard, go_to, wait_for
+from tests.browser import PAGES, browser, dashboard, wait_for
+
+# The last page's tables stay in place until they are replaced.
+MARK_TABLES = "document.querySelectorAll('.dvn-scroller').forEach(x => x.dataset.old = 1)"
+HAS_NEW_TABLE = """title => document.querySelector(
+    `.st-key-page-${title} .dvn-scroller:not([data-old]), #ready[data-page=${title}]`)"""
+
+
+def visit(page, title):
+    page.evaluate(MARK_TABLES)
+    started = time.perf_counter()
+    page.locator(".st-key-pages").get_by_role("link", name=title).click()
+    page.wait_for_function(HAS_NEW_TABLE, arg=title)
+    first = time.perf_counter() - started
+    wait_for(page, title)
+    return f"{title} {first:.1f}; {time.perf_counter() - started:.1f}"
+
 
 if __name__ == "__main__":
-    folder = sys.argv[1]
+    _, folder, *datasets = sys.argv
     with browser() as context, dashboard(folder, context) as (url, _):
         page = context.new_page()
-        for dataset in sorted(set(Warehouse(folder).runs()["dataset"].to_pylist())):
+        for dataset in datasets or sorted(set(Warehouse(folder).runs()["dataset"].to_pylist())):
             started = time.perf_counter()
             page.goto(f"{url}/sql?dataset={quote(dataset)}")
             wait_for(page, "SQL")
-            print(f"{dataset}: opening the app {time.perf_counter() - started:.1f} s")
-            for title in PAGES:
-                started = time.perf_counter()
-                go_to(page, title)
-                print(f"  {title}: {time.perf_counter() - started:.2f} s")
+            print(f"{dataset}: opening the app takes {time.perf_counter() - started:.1f} s")
+            print(*(visit(page, title) for title in PAGES), sep=" | ")

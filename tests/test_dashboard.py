@@ -143,8 +143,10 @@ def test_from_the_leaderboard_to_the_texts_and_back(served, page):
 
     visit(page, f"{url}/errors?model=cld2&language=ara", "Errors")
     assert page.locator(".sample").evaluate("text => getComputedStyle(text).direction") == "rtl"
-    visit(page, f"{url}/errors?model=cld2&language=eng", "Errors")  # It has no miss.
-    taken = warehouse.errors("cld2", predicted="en", texts=True)
+    visit(page, f"{url}/errors?model=cld2&language=deu", "Errors")
+    expect(page.locator(".total")).to_have_text("The misses of German: 0 texts.")
+    visit(page, f"{url}/errors?model=lid.176&language=eng", "Errors")  # It has no miss.
+    taken = warehouse.errors("lid.176", predicted="en", texts=True)
     expect(page.locator(".total")).to_contain_text(f"false positives of English: {len(taken)} text")
 
 

@@ -100,3 +100,8 @@ def test_filtering_a_crawl(source, lid176):
     Path("pipeline.py").write_text(blocks("docs/policies.md", "python")[0])
     printed("python pipeline.py")
     assert ids_in("filtered") == ids_in("kept") != []
+
+
+def test_the_readme_shows_what_its_first_command_prints():
+    command = blocks("README.md", "sh")[0].split(".venv/bin/")[-1]
+    assert_shown(blocks("README.md", "text")[0].splitlines(), printed(command))

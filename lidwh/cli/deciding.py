@@ -55,6 +55,7 @@ def _show_comparisons(results: "list[Comparison]", limit: int, output: Format) -
     import pyarrow as pa
 
     from lidwh.cli.output import say, show
+    from lidwh.results.comparison import moved_most
 
     if output == Format.JSON:
         whole = [asdict(replace(each, languages=each.languages.to_pylist())) for each in results]
@@ -70,7 +71,7 @@ def _show_comparisons(results: "list[Comparison]", limit: int, output: Format) -
         brief = ["language", "name", "support", "f1_a", "f1_b", "change", "fixed", "broken"]
         for each in results:
             say("\n" * (each is not results[0]) + each.summary(), output)
-            table = each.moved_most(limit) if limit else each.languages
+            table = moved_most(each.languages, limit) if limit else each.languages
             show(table, output, [*brief, "went_to", "came_from", "gained_from", "regressed"])
             say(each.signature, output)
 

@@ -18,6 +18,7 @@ STYLE = """<style>
 .stMainBlockContainer { padding: 1rem min(3vw, 3rem) 3rem; }
 .stAppHeader { display: none; }
 .st-key-pages { border-bottom: 1px solid #dde2e7; padding-bottom: 0.4rem; }
+.st-key-verdict { min-height: 12rem; }
 .notice { background: #e8f2fa; padding: 1rem; border-radius: 0.5rem; }
 .plain { white-space: pre-wrap; overflow-wrap: anywhere; margin: 0; }
 .title, .question { font-weight: 600; }

@@ -22,6 +22,7 @@ from lidwh.report.findings import advice, findings
 from lidwh.report.pictures import Pictures
 from lidwh.report.style import Palette, Rows
 from lidwh.results.comparing import compare
+from lidwh.results.comparison import moved_most
 from lidwh.results.figures import figure
 from lidwh.results.inventory import SUMMARY_VIEWS, dataset_summary, models_in_order
 from lidwh.results.languages import confused_texts
@@ -170,7 +171,7 @@ def _section(whole: Scope, board: Rows, palette: Palette, texts: bool) -> dict[s
     }
     if len(runs) > 1 and scope.selection.scenario != "supported":
         comparison = compare(scope, runs[1], best)
-        moved = comparison.moved_most(8, regressed=False).to_pylist()
+        moved = moved_most(comparison.languages.drop_columns("regressed"), 8).to_pylist()
         section["comparison"] = (
             comparison.summary(glossary.with_names),
             moved and charts.changes(moved),

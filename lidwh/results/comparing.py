@@ -57,22 +57,34 @@ def compare_all(
     return Comparisons(_judge(each, gate, seed, tolerance, min_f1) for each in evidence)
 
 
-def _gather(scope: Scope, a: Record, b: Record, seed: int, tolerance: float) -> _Evidence:
+def language_changes(scope: Scope, a: Record, b: Record) -> pa.Table:
+    """What moved in each language, largest drop first. It is quick, since it tests nothing."""
+    scope = _of_pair(scope, a, b)
+    query = macro_call("language_changes", ["run_a", "run_b", *scope.arguments])
+    return scope.table(query, run_a=a["run_id"], run_b=b["run_id"])
+
+
+def _of_pair(scope: Scope, a: Record, b: Record) -> Scope:
     if a["dataset_id"] != b["dataset_id"]:
         raise LidwhError("The two runs are not on the same rows. Name one dataset with --dataset.")
     if scope.selection.scenario == "supported":
         raise LidwhError("A comparison needs the same languages on both sides. Use shared.")
-    scope = scope.only(list({run["run_id"]: run for run in (a, b)}.values()))
+    return scope.only(list({run["run_id"]: run for run in (a, b)}.values()))
+
+
+def _gather(scope: Scope, a: Record, b: Record, seed: int, tolerance: float) -> _Evidence:
+    scope = _of_pair(scope, a, b)
     scope.keep_groups()
     [told] = scope.classes()
-    # A baseline that names no variety has none to lose.
     finer = [scope.by(kind) for kind in FINER_CLASSES if told[kind] and kind != told["classes"]]
-    finer = [
-        each for each in finer if a["run_id"] in each.call("finer_scores")["run_id"].to_pylist()
-    ]
     views = []
     for each in [scope, *finer]:
-        scores = {row["run_id"]: row["macro_f1"] for row in each.rows("overview")}
+        table = each.table("overview") if each is scope else each.call("finer_scores")
+        scores = {row["run_id"]: row["macro_f1"] for row in table.to_pylist()}
+        if each is not scope and a["run_id"] not in scores:
+            continue  # A baseline that names no variety has none to lose.
+        if b["run_id"] not in scores:
+            scores = {row["run_id"]: row["macro_f1"] for row in each.rows("overview")}
         if None in (scores.get(a["run_id"]), scores.get(b["run_id"])):
             raise LidwhError("No labelled row is left to compare.")
         [(_, paired)] = paired_with(each, a, [b])
@@ -94,8 +106,7 @@ def _judge(
 ) -> Comparison:
     (a, b), (view, *finer), (swaps, *finer_swaps) = evidence
     scope, paired, difference = view.scope, view.paired, view.scores[1] - view.scores[0]
-    query = macro_call("language_changes", ["run_a", "run_b", *scope.arguments])
-    changes = scope.table(query, run_a=a["run_id"], run_b=b["run_id"])
+    changes = language_changes(scope, a, b)
     rows = changes.to_pylist()
     failed = [
         language

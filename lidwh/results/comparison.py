@@ -47,17 +47,6 @@ class Comparison:
             return "level with"
         return "better than" if self.difference > 0 else "worse than"
 
-    def moved_most(self, limit: int, *, regressed: bool = True) -> pa.Table:
-        """The largest drops and rises, and with `regressed` every language that did."""
-        rows = self.languages.to_pylist()
-        drops = [
-            n
-            for n, row in enumerate(rows)
-            if row["change"] < 0 and (n < limit or (regressed and row["regressed"]))
-        ]
-        rises = [n for n, row in enumerate(rows) if row["change"] > 0][-limit:]
-        return self.languages.take(pa.array(drops + rises, pa.int64()))
-
     def summary(self, name: Callable[[str], str] = str) -> str:
         """`name` may spell out the languages' codes."""
         lines = [
@@ -85,6 +74,16 @@ class Comparisons(list[Comparison]):
     @property
     def is_regression(self) -> bool:
         return any(each.is_regression for each in self)
+
+
+def moved_most(languages: pa.Table, limit: int) -> pa.Table:
+    """The largest drops and rises, and every language that has regressed."""
+    rows = languages.to_pylist()
+    drops = [
+        n for n, row in enumerate(rows) if row["change"] < 0 and (n < limit or row.get("regressed"))
+    ]
+    rises = [n for n, row in enumerate(rows) if row["change"] > 0][-limit:]
+    return languages.take(pa.array(drops + rises, pa.int64()))
 
 
 def _chance(p_value: float) -> str:

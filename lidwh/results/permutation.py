@@ -82,21 +82,24 @@ def _swaps(
     effects = _effect(changes.counts, pooled[changes.language])
     scales = np.sqrt(changes.by_language(effects**2))
 
-    sums, sizes = np.zeros((2, 2 * draws)), np.zeros((2, 2 * draws))
+    # Each draw stands for its opposite too, which makes the two tails alike.
+    signs = np.array([1, -1])[:, None, None]
+    sums, sizes = np.zeros((2, draws)), np.zeros((2, draws))
     worst, observed = np.full(2 * draws, -np.inf), np.zeros(len(changes.languages))
     for part, counts in moved:
-        first, second = a[:, None, part] + np.array(counts), b[:, None, part] - np.array(counts)
-        # Each draw is followed by its opposite, which makes the two tails alike.
-        both = np.stack([np.hstack([first, second]), np.hstack([second, first])], 1)
-        f1 = Counts(*both).f1
+        shift = np.array(counts)
+        first, second = a[:, None, part] + shift, b[:, None, part] - shift
+        f1 = np.array([Counts(*first).f1, Counts(*second).f1])
         sums += np.nansum(f1, 2)
         sizes += (~np.isnan(f1)).sum(2)
-        effect = _effect(Counts(*(both[:, 1] - both[:, 0])), pooled[part])
-        has_fallen = (f1[1] - f1[0] < -tolerance - _ROUNDING) & (watched[part] > 0)
-        drops = np.where(has_fallen, -effect / np.maximum(scales[part], _ROUNDING), -np.inf)
-        worst, observed[part] = np.maximum(worst, drops.max(1)), drops[0]
+        rise = _effect(Counts(*(second - first)), pooled[part]) / np.maximum(
+            scales[part], _ROUNDING
+        )
+        has_fallen = (signs * (f1[1] - f1[0]) < -tolerance - _ROUNDING) & (watched[part] > 0)
+        drops = np.where(has_fallen, -signs * rise, -np.inf)
+        worst, observed[part] = np.maximum(worst, drops.max(2).ravel()), drops[0, 0]
     means = sums / np.maximum(sizes, 1)
-    differences = means[1] - means[0]
+    differences = np.hstack([means[1] - means[0], means[0] - means[1]])
     scale = max(float(np.sqrt(np.mean(differences**2))), _ROUNDING)
     overall = np.where(differences < -tolerance - _ROUNDING, -differences / scale, -np.inf)
     return Swaps(differences, overall, worst, observed)

@@ -17,11 +17,12 @@ def show() -> None:
     selection, runs = controls.selection()
     with (chosen := controls.row()):
         run = controls.select_run("Model", "model", runs)
-    scores = _with_errors(data.rows("languages", selection, [run]))
+    every = _worst_first(data.rows("languages", selection, [run]))
+    scores = [row for row in every if row["misses"] or row["false_positives"]]
     if not scores:
         st.info("This model makes no error on these rows.")
         return
-    by_code = {row["language"]: row for row in scores}
+    by_code = {row["language"]: row for row in [*scores, *every]}
     with chosen:
         language = controls.select(
             "Language",
@@ -31,7 +32,8 @@ def show() -> None:
         )
         own = by_code[language]
         sides = [_MISSES, _FALSE_POSITIVES]
-        side = controls.select("Show its", "side", sides, int(not own["misses"]))
+        first = _FALSE_POSITIVES if own["false_positives"] and not own["misses"] else _MISSES
+        side = controls.select("Show its", "side", sides, sides.index(first))
     rows = data.ask(behind.mistakes, selection, run, side, language, None)
     column = "predicted" if side == _MISSES else "gold"
     pairs = Counter(zip(rows[column].to_pylist(), rows[f"{column}_name"].to_pylist(), strict=True))
@@ -75,13 +77,12 @@ def show() -> None:
     widgets.draw(charts.confusions(confusions, data.palette().colour_of(run["model"])))
 
 
-def _with_errors(scores: list[Record]) -> list[Record]:
-    """Worst first, among the languages that the model supports."""
+def _worst_first(scores: list[Record]) -> list[Record]:
+    """The languages that the model does not support come last."""
     counted = (
         row
         | {"misses": row["support"] - row["correct"]}
         | {"false_positives": row["predictions"] - row["correct"]}
         for row in scores
     )
-    wrong = (row for row in counted if row["misses"] or row["false_positives"])
-    return sorted(wrong, key=lambda row: (row["is_supported"] is False, row["f1"]))
+    return sorted(counted, key=lambda row: (row["is_supported"] is False, row["f1"]))
