@@ -14,6 +14,8 @@ from lidwh.exchange.writers import write_csv
 from lidwh.report.glossary import COLUMNS
 from lidwh.report.style import Rows, specification
 
+_LONGEST_NAME = 22  # Few languages have a longer one.
+
 STYLE = """<style>
 .stMainBlockContainer { padding: 1rem min(3vw, 3rem) 3rem; }
 .stAppHeader { display: none; }
@@ -56,10 +58,13 @@ def command(*arguments: str) -> None:
 def draw(chart: Any) -> None:
     spec = specification(chart, "container")
     spec["autosize"] = {"type": "fit-x", "contains": "padding"}
-    for layer in spec.get("layer", []):
-        spec.setdefault("title", layer.pop("title", None))
-    plain(spec.pop("title", None) or "", "title")  # Within the chart it could not wrap.
+    plain(_take_title(spec), "title")  # Within the chart it could not wrap.
     st.vega_lite_chart(spec, width="stretch", height="content", theme=None)
+
+
+def _take_title(spec: dict[str, Any]) -> str:
+    titles = [spec.pop("title", ""), *map(_take_title, spec.get("layer", []))]
+    return next(filter(None, titles), "")
 
 
 def width_for(characters: int) -> int:
@@ -89,10 +94,12 @@ def table(
         for name, (title, meaning, shown) in COLUMNS.items()
     }
 
-    if "model" in names:  # The grid would cut a long name short.
-        longest = max((len(row["model"] or "") for row in rows), default=0)
-        config["model"] = st.column_config.Column(
-            "Model", help=COLUMNS["model"].meaning, width=width_for(longest)
+    for name in {"model", "name"} & set(names):  # The grid would cut a long one short.
+        title, meaning, _ = COLUMNS[name]
+        longest = max((len(row.get(name) or "") for row in rows), default=0)
+        width = width_for(longest if name == "model" else min(longest, _LONGEST_NAME))
+        config[name] = st.column_config.Column(
+            title, help=meaning, width=width, pinned=name in pinned
         )
 
     def clicked() -> None:

@@ -13,6 +13,7 @@ FEWEST_ROWS = 10
 _UNIT = alt.Scale(domain=[0, 1])
 _ROW = alt.Step(26)
 _HEIGHT = 320
+_ROWS = alt.X("samples:Q", title="Rows", axis=alt.Axis(tickMinStep=1, tickCount=5))
 
 
 def intervals(rows: Rows, palette: Palette) -> Any:
@@ -54,7 +55,7 @@ def confusions(rows: Rows, colour: str) -> Any:
     return (
         chart(pairs, ["pair", "gold_name", "predicted_name", "samples"], "The largest confusions")
         .mark_bar(color=colour)
-        .encode(x=alt.X("samples:Q", title="Rows"), y=category("pair", (p["pair"] for p in pairs)))
+        .encode(x=_ROWS, y=category("pair", (p["pair"] for p in pairs)))
         .properties(height=alt.Step(20))
     )
 
@@ -192,7 +193,7 @@ def language_sizes(rows: Rows) -> Any:
     return (
         chart(shown, ["name", "script", "samples"], "The languages with the most rows")
         .mark_bar(color=NEUTRAL, stroke="white")
-        .encode(x=alt.X("samples:Q", title="Rows"), y=category("name", largest))
+        .encode(x=_ROWS, y=category("name", largest))
         .properties(height=alt.Step(18))
     )
 
@@ -221,6 +222,6 @@ def row_counts(rows: Rows, field: str) -> Any:
             f"Rows by {COLUMNS[field].title.lower()}" + " (the largest)" * (len(rows) > 12),
         )
         .mark_bar(color=NEUTRAL)
-        .encode(x=alt.X("samples:Q", title="Rows"), y=category(field, (r[field] for r in named)))
+        .encode(x=_ROWS, y=category(field, (r[field] for r in named)))
         .properties(height=alt.Step(18))
     )

@@ -20,7 +20,7 @@ def advice(wide: Pivot) -> Iterator[str]:
         yield "No dataset has two models that can be compared fairly, so there is no advice."
     elif everywhere:
         yield (
-            f"By accuracy alone, take {' or '.join(everywhere)}: no other model is clearly better "
+            f"By macro F1 alone, take {' or '.join(everywhere)}: no other model is clearly better "
             f"on {_joined(list(good))}."
         )
     else:

@@ -10,6 +10,9 @@ from lidwh.predictors.base import without_controls
 from lidwh.report.style import specification
 from lidwh.warehouse.store import slug
 
+# Labels are measured in one font, and shown in the reader's, which can be a sixth wider.
+_PADDING = {"left": 50, "right": 25, "top": 5, "bottom": 5}
+
 
 class Pictures:
     """With a folder, each is also written there as SVG and PDF."""
@@ -18,7 +21,7 @@ class Pictures:
         self._folder = folder
 
     def draw(self, chart: Any, subject: str) -> dict[str, str]:
-        spec = _without_controls(specification(chart, 560))
+        spec = _without_controls(specification(chart, 560)) | {"padding": _PADDING}
         svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
         title = spec.get("title") or spec["layer"][0]["title"]
         if self._folder:

@@ -58,7 +58,6 @@ def show() -> None:
                 side={"misses": _MISSES, "false_positives": _FALSE_POSITIVES}.get(row["clicked"]),
             ),
             key="languages",
-            extra={"name": st.column_config.Column("Language", width=170)},
         )
         st.subheader("2. Click a confusion")
         widgets.table(

@@ -67,7 +67,7 @@ def show() -> None:
 
     statuses = Counter(row["status"] for row in rows)
     widgets.plain(
-        f"Labels: {', '.join(f'{count} {status}' for status, count in statuses.most_common())}. "
+        f"Labels: {', '.join(f'{count:,} {status}' for status, count in statuses.most_common())}. "
         "Half of the rows chose each threshold, and the table's figures are from the other half. "
         + _weighting(shares),
         "status",
