@@ -59,7 +59,8 @@ def write_layout(layout):
     own = {"url": URL, "language": "fra", "language_script": "Latn", "language_score": 0.5}
     if layout == "datatrove":
         write_lines("c/a/00000.jsonl.gz", [row | {"metadata": own} for row in rows[:4]])
-        write_lines("c/b/00000.jsonl.gz", [row | {"metadata": json.dumps(own)} for row in rows[4:]])
+        as_text = json.dumps(own | {"language_score": "0.5"})
+        write_lines("c/b/00000.jsonl.gz", [row | {"metadata": as_text} for row in rows[4:]])
         write_lines("c/logs/stats.json", [{"documents": 8}])
     elif layout == "fineweb2":
         Path("c").mkdir()
@@ -114,6 +115,7 @@ def test_each_layout_is_labelled_and_filtered_with_no_option(warehouse, layout):
         "zho",
     ]
     assert {(row["model"], row["predicted"]) for row in rows[8:]} == {("own-labels", "fra")}
+    assert {row["score"] for row in rows[8:]} == {None if layout == "wet" else 0.5}
     assert {row["host"] for row in rows} == {"example.org"}
     assert [row["bytes"] for row in rows[:8]] == [len(text.encode()) for text in TEXTS]
     assert not any(b"kettle" in path.read_bytes() for path in warehouse.path.rglob("*.parquet"))

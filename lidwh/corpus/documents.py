@@ -106,4 +106,12 @@ def _own_answer(row: Row) -> tuple[str | None, float | None]:
         return None, None
     script, score = _text_in(row, ("language_script",)), _best(_first_of(row, _SCORE_FIELDS))
     label = f"{label}_{script}" if script and script not in label else label
-    return label, float(score) if isinstance(score, int | float) and abs(score) < 1e30 else None
+    return label, _as_score(score)
+
+
+def _as_score(value: Any) -> float | None:
+    try:
+        score = float(value)  # Some writers keep all metadata as text.
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return score if abs(score) < 1e30 else None

@@ -90,7 +90,10 @@ def label_shard(model: Model, shard: Shard, with_own: bool) -> Labelled:
         if own:
             own.add(facts, documents.own_answers())
     if broken and not count:
-        raise LidwhError("no line is a JSON object with a text. Name its field with --text-column.")
+        raise LidwhError(
+            "no line is a JSON object with a text. A shard has a document on each line, and "
+            "--text-column names its text field."
+        )
     theirs = own.finish() if own else None
     theirs = theirs if theirs and theirs.labels else None
     return Labelled(content.hexdigest(), count, broken, first_broken, ours.finish(), theirs)
