@@ -63,7 +63,32 @@ def test_one_sure_document_does_not_verify_a_language(warehouse, crawl):
     doubtful = [("sw", 0.5 + n / 10_000, "swa" if n % 9 else "zxx") for n in range(900)]
     read_and_judge(warehouse, crawl([("sw", 0.95, "swa"), *doubtful]))
     [row] = warehouse.corpus_policy("crawl", precision=0.9).to_pylist()
-    assert row["status"] == "too few verdicts" and row["more_verdicts"] > 0
+    assert row["status"] == "too few verdicts" and 0 < row["more_verdicts"] <= 801
+
+
+@pytest.mark.parametrize(
+    ("label", "verdict", "share"),
+    [("id", "ms", 0), ("ms", "id", 0), ("yue", "zh", 0), ("zh", "cmn", 1), ("cmn", "zh", 1)],
+)
+def test_only_a_macrolanguages_usual_member_is_the_same(warehouse, crawl, label, verdict, share):
+    crawl([(label, 0.9, verdict)])
+    sheet = warehouse.corpus_sample("crawl").to_pandas().assign(verdict=verdict)
+    warehouse.corpus_judge("crawl", sheet)
+    assert purity(warehouse)["purity"] == share
+
+
+def test_another_models_sample_does_not_take_malay_for_indonesian(warehouse, crawl):
+    crawl([("ms", 0.9, "msa")])
+    warehouse.corpus_judge("crawl", warehouse.corpus_sample("crawl").to_pandas().assign(verdict=1))
+    write_module("other", READS_THE_TEXT.replace("t.split()[0]", "'id'"))
+    warehouse.ingest("other=other:M", corpus="crawl", workers=1)
+    warehouse.corpus_sample("crawl", "other")
+    assert purity(warehouse, "other")["purity"] == 0
+
+
+def test_no_more_verdicts_are_asked_for_than_there_are_documents(warehouse, crawl):
+    read_and_judge(warehouse, crawl([("cy", 0.95, "cym")] * 25), rows=20)
+    assert warehouse.corpus_policy("crawl")["more_verdicts"].to_pylist() == [5]
 
 
 def test_bands_are_weighted_by_their_size(warehouse, crawl):

@@ -86,19 +86,20 @@ def store(warehouse):
 def test_the_sql_page_can_only_read_the_warehouse(store, query):
     files = set(Path().rglob("*"))
     with pytest.raises(LidwhError, match=r"Only |Permission|Out of Memory"):
-        sandbox._run(store, query)
+        sandbox._run(store, query, "spill")
     assert set(Path().rglob("*")) == files
 
 
 def test_the_sql_pages_examples_and_limits(store):
-    assert all(len(sandbox._run(store, query)) for query in EXAMPLES.values())
-    assert len(sandbox._run(store, "select 1; -- done")) == 1
-    assert (
-        sandbox._run(store, "pivot leaderboard on model using max(rank) group by dataset")["m"][
-            0
-        ].as_py()
-        == 1
-    )
+    assert all(len(sandbox._run(store, query, "spill")) for query in EXAMPLES.values())
+    assert len(sandbox._run(store, "select 1; -- done", "spill")) == 1
+    pivot = "pivot leaderboard on model using max(rank) group by dataset"
+    assert sandbox._run(store, pivot, "spill")["m"].to_pylist() == [1]
+    beyond_memory = """
+        with wide as (select range || repeat('x', 2000) as text from range(600000))
+        select count(earlier) as pairs from (select lag(text) over (order by text) as earlier from wide)
+    """
+    assert sandbox.run_query(store, beyond_memory).to_pylist() == [{"pairs": 599_999}]
     assert len(sandbox.run_query(store, "from range(1000000);")) == sandbox.MOST_ROWS + 1
     with pytest.raises(LidwhError, match="stopped after"):
         sandbox.run_query(store, "select sum(range % 7) from range(10000000000000)", seconds=1)

@@ -129,9 +129,7 @@ def _read(line: Line, shown: str, words: set[str]) -> Verdict:
             f"The verdict {line.verdict!r} on {line.id!r} is not understood. Write 1 or 0, yes or "
             "no, C, CC, CS, CB, WL or NL, or the true language. Leave it empty if you cannot tell."
         )
-    near = iso.stands_for(shown) if iso.is_current_code(shown) else []
-    is_member = iso.is_current_code(label.language) and shown in iso.stands_for(label.language)
-    as_language = Verdict(label.language in (shown, *near) or is_member, label.language)
+    as_language = Verdict(label.language in (shown, *iso.same_in_use(shown)), label.language)
     if as_code is None:
         return as_language
     plain = words - _ALSO_LANGUAGES.keys()

@@ -98,7 +98,7 @@ def mapped_labels(run: Record, more: Iterable[str]) -> list[Record]:
             "raw_label": raw,
             "language": label.language,
             "name": label.name,
-            "stands_for": _stands_for(label.language),
+            "same_as": iso.same_in_use(label.language or ""),
         }
         for raw, label in labels
     ]
@@ -117,14 +117,10 @@ def languages_named(runs: Sequence[Record], names: Sequence[str]) -> list[str]:
             found |= (
                 {label["language"] for label in labels if label["raw_label"] == name}
                 or {label["language"] for label in labels} & {wanted}
-                or {label["language"] for label in labels} & set(_stands_for(wanted))
+                or {label["language"] for label in labels} & set(iso.same_in_use(wanted or ""))
             )
         if not found - {None}:
             models = listing(run["model"] for run in runs)
             raise LidwhError(f"{name!r} is not among the languages of {models}.")
         codes |= found
     return sorted(filter(None, codes))
-
-
-def _stands_for(code: str | None) -> list[str]:
-    return iso.stands_for(code) if code and iso.is_current_code(code) else []

@@ -73,6 +73,15 @@ def stands_for(code: str) -> list[str]:
     )
 
 
+def same_in_use(code: str) -> list[str]:
+    """The codes that people use for this very language. Malay is not one of Indonesian's."""
+    if not is_current_code(code):
+        return []
+    macrolanguage = macrolanguage_of(code)
+    is_usual = macrolanguage and code in dominant_members_of(macrolanguage)
+    return [each for each in stands_for(code) if each != macrolanguage or is_usual]
+
+
 @cache
 def macrolanguage_of(code: str) -> str | None:
     macrolanguage = iso639.Lang(code).macro()

@@ -2,6 +2,7 @@
 
 import itertools
 import re
+import tempfile
 
 import duckdb
 import pyarrow as pa
@@ -34,22 +35,23 @@ _WRITING_WORDS = {
 
 def run_query(store: Store, query: str, seconds: float = MOST_SECONDS) -> pa.Table:
     """Return up to MOST_ROWS + 1 rows. A process of its own can always be stopped."""
-    with process_pool(1, 1) as pool:
+    with tempfile.TemporaryDirectory() as spill, process_pool(1, 1) as pool:
         try:
-            return pool.submit(_run, store, query).result(seconds)
+            return pool.submit(_run, store, query, spill).result(seconds)
         except TimeoutError:
             raise LidwhError(f"The query was stopped after {seconds:g} seconds.") from None
         except RuntimeError as error:
             raise LidwhError("The query crashed, or ran out of memory.") from error
 
 
-def _run(store: Store, query: str) -> pa.Table:
+def _run(store: Store, query: str, spill: str) -> pa.Table:
     with Database(Catalog.open(store), for_user=True) as database:
         connection = database.connection
         _check(connection, query)
         database.create_for(query)
         folders = [f"{store.root / name}/" for name in ("datasets", "runs", "corpora")]
         connection.execute("set allowed_directories = ?", [folders])
+        connection.execute("set temp_directory = ?", [spill])
         connection.execute(read_sql("questions/lock_down").text)
         batches: pa.RecordBatchReader = connection.sql(query).to_arrow_reader(MOST_ROWS + 1)
         table = pa.Table.from_batches(list(itertools.islice(batches, 1)), batches.schema)

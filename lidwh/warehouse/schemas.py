@@ -197,7 +197,7 @@ CORPUS_RUN = pa.schema(
         "has_confidence": pa.bool_(),
         # The meanings are a copy for the stock shell. lidwh maps the labels anew.
         "labels": pa.list_(
-            pa.struct({"raw_label": _TEXT, "language": _TEXT, "name": _TEXT, "stands_for": _TEXTS})
+            pa.struct({"raw_label": _TEXT, "language": _TEXT, "name": _TEXT, "same_as": _TEXTS})
         ),
         "chosen_at": _UTC_TIME,
     }

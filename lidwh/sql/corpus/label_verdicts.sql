@@ -11,13 +11,13 @@ select
     first(
         case
             when verdicts.language = own.language then is_right
-            else true_language = own.language or list_contains(stands_for, true_language)
+            else true_language = own.language or list_contains(same_as, true_language)
         end
         order by verdicts.language = own.language desc, judged_at desc
     ) as is_right
 from query_table(documents) as own
 join verdicts using (corpus, id, checksum)
-join (select distinct run_id, language, stands_for from corpus_labels) as labels
+join (select distinct run_id, language, same_as from corpus_labels) as labels
     on labels.run_id = own.run_id and labels.language = own.language
 where verdicts.language = own.language or true_language is not null
 group by all;

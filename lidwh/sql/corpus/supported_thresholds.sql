@@ -97,14 +97,20 @@ select
     high,
     sampled,
     case status
-        when 'no verdicts' then fewest
+        when 'no verdicts' then least(fewest, documents)
         -- New shards need their share of the sample too.
         when 'too few verdicts'
-            then greatest(
-                coalesce(wanted, greatest(2 * sampled, fewest)) - sampled,
-                ceil(sampled * (1 / coverage - 1)),
-                ceil(sampled / 4)
+            then least(
+                greatest(
+                    coalesce(wanted, greatest(2 * sampled, fewest)) - sampled,
+                    ceil(sampled * (1 / coverage - 1)),
+                    ceil(sampled / 4)
+                ),
+                documents - sampled
             )
     end::bigint as more_verdicts
 from wanting
+join (
+    select run_id, language, round(sum(weight)) as documents from query_table(draws) group by all
+) using (run_id, language)
 left join chosen using (run_id, language);

@@ -20,7 +20,7 @@ where language is distinct from other_language
     and ($languages is null or list_contains($languages, language))
     and not exists (
         from corpus_labels as labels
-        where labels.language = pairs.language and list_contains(stands_for, other_language)
+        where labels.language = pairs.language and list_contains(same_as, other_language)
     )
 order by documents desc, language, other_language
 limit $limit;

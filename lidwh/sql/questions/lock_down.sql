@@ -1,5 +1,5 @@
--- Leaves a connection able to read its allowed_directories, and to do nothing else.
-set temp_directory = '';
+-- Leaves a connection able to read its allowed_directories and to spill, and to do nothing else.
+set max_temp_directory_size = '4GB';
 set memory_limit = '1GB';
 set autoinstall_known_extensions = false;
 set autoload_known_extensions = false;
