@@ -20,7 +20,7 @@ def visit(page, title):
     page.evaluate(MARK_TABLES)
     started = time.perf_counter()
     page.locator(".st-key-pages").get_by_role("link", name=title).click()
-    page.wait_for_function(HAS_NEW_TABLE, arg=title)
+    page.wait_for_function(HAS_NEW_TABLE, arg=title, polling=50)
     first = time.perf_counter() - started
     wait_for(page, title)
     return f"{title} {first:.1f}; {time.perf_counter() - started:.1f}"

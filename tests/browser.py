@@ -25,6 +25,11 @@ CHROMIUM = (
     shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 )
 
+_IS_WHOLE = """title => document.querySelector(`#ready[data-page="${title}"]`)
+    && document.querySelector('[data-test-script-state="notRunning"]')
+    && !document.querySelector(`[data-testid="stSkeleton"],
+        [data-testid="stVegaLiteChart"]:not(:has(svg, canvas))`)"""
+
 expect.set_options(timeout=60_000)
 
 
@@ -60,10 +65,7 @@ def browser():
 
 def wait_for(page, title):
     """Until the script has run to its end, and each chart is drawn."""
-    expect(page.locator(f'#ready[data-page="{title}"]')).to_be_attached()
-    expect(page.locator('[data-test-script-state="notRunning"]')).to_be_attached()
-    expect(page.get_by_test_id("stSkeleton")).to_have_count(0)
-    expect(page.locator('[data-testid="stVegaLiteChart"]:not(:has(svg, canvas))')).to_have_count(0)
+    page.wait_for_function(_IS_WHOLE, arg=title, polling=50, timeout=60_000)
 
 
 def go_to(page, title):

@@ -281,18 +281,9 @@ def kill_at_random(command, seconds, draw):
 @pytest.mark.parametrize("kills", [4, pytest.param(50, marks=pytest.mark.heavy)])
 def test_kills_lose_and_double_no_document(warehouse, kills):
     write_shards("c", rows := documents(5000), 40)
-    ingest = ["ingest", "-m", "cld2", "--corpus", "c"]
-    filtering = [
-        "corpus",
-        "filter",
-        "c",
-        "--policy",
-        "p.json",
-        "--out",
-        "kept",
-        "--removed",
-        "rest",
-    ]
+    ingest = ["ingest", "-m", "cld2", "--corpus", "c", "--workers", "2"]
+    filtering = "corpus filter c --policy p.json --out kept --removed rest --workers 2"
+    filtering = filtering.split()
     draw = random.Random(0)
 
     def interrupted(command, reset):

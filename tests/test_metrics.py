@@ -46,7 +46,9 @@ def average(true, predicted, labels, kind):
     )[:3]
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize(
+    "seed", [*range(5), *(pytest.param(n, marks=pytest.mark.heavy) for n in range(5, 12))]
+)
 def test_every_metric_equals_scikit_learn(warehouse, seed):
     gold, answers, texts, can_emit = random_case(seed)
     store_answers(warehouse, gold, {"m": answers}, texts=texts, can_emit=can_emit)

@@ -1,12 +1,15 @@
 """The report's content, publishing, and the limits of the dashboard's SQL page."""
 
 import json
+import statistics
 from pathlib import Path
 
 import pytest
 
 from lidwh import LidwhError
 from lidwh.dashboard.views.sql import EXAMPLES
+from lidwh.report import charts
+from lidwh.report.style import Palette, specification
 from lidwh.results import sandbox
 from lidwh.warehouse.store import Store
 from tests.helpers import SENTENCES, cli, cli_rows, readable, store_answers
@@ -142,3 +145,14 @@ def test_a_table_and_figures_for_a_paper(warehouse):
     pictures = list(Path("figures").glob("*.svg"))
     assert len(pictures) == page.count("<img")
     assert all(path.with_suffix(".pdf").read_bytes().startswith(b"%PDF") for path in pictures)
+
+
+def test_marks_that_could_not_be_seen_still_count_for_the_box():
+    scores = [0.0] * 60 + [n / 40 for n in range(1, 41)]
+    rows = [{"model": "m", "name": str(n), "f1": f1} for n, f1 in enumerate(scores)]
+    drawn = specification(charts.spread(rows, Palette(["m"]), ["m"]), 600)
+    marks, [box] = sorted(drawn["datasets"].values(), key=len, reverse=True)
+    assert {mark["f1"] for mark in marks} == set(scores) and len(marks) == 44
+    assert [box["low"], box["middle"], box["high"]] == statistics.quantiles(
+        scores, method="inclusive"
+    )

@@ -1,15 +1,18 @@
 """Every chart of the dashboard and the report. Each only draws the rows of a view."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import Any
 
 import altair as alt
+import numpy as np
 
 from lidwh.report.glossary import COLUMNS
 from lidwh.report.style import BAD, GOOD, NEUTRAL, Palette, Rows, category, chart
 
 FEWEST_ROWS = 10
 
+# Further marks on one pixel could not be seen, and tens of thousands take seconds to draw.
+_PLACES, _TALLEST_PILE = 1000, 4
 _UNIT = alt.Scale(domain=[0, 1])
 _ROW = alt.Step(26)
 _HEIGHT = 320
@@ -35,19 +38,28 @@ def intervals(rows: Rows, palette: Palette) -> Any:
 
 def spread(rows: Rows, palette: Palette, order: list[str]) -> Any:
     title = "F1 in each language: one mark a language, the middle half boxed"
-    base = chart(rows, ["model", "name", "f1"], title).encode(
-        x=alt.X("f1:Q", scale=_UNIT, title="F1"),
-        y=category("model", order),
-        color=palette.colour(rows, legend=False),
+    scores: dict[str, list[float]] = defaultdict(list)
+    piles, seen = Counter[tuple[str, int]](), []
+    for row in rows:
+        scores[row["model"]].append(row["f1"])
+        piles[place := (row["model"], round(row["f1"] * _PLACES))] += 1
+        if piles[place] <= _TALLEST_PILE:
+            seen.append(row)
+    quartiles = [
+        {"model": model, "low": low, "middle": middle, "high": high}
+        for model, values in scores.items()
+        for low, middle, high in [np.quantile(values, [0.25, 0.5, 0.75]).tolist()]
+    ]
+    ticks = (
+        chart(seen, ["model", "name", "f1"], title)
+        .mark_tick(opacity=0.45, size=14, aria=False)
+        .encode(x=alt.X("f1:Q", scale=_UNIT, title="F1"), color=palette.colour(rows, legend=False))
     )
-    box = base.mark_bar(filled=False, size=22).encode(
-        x="q1(f1):Q", x2="q3(f1):Q", color=alt.value("#333"), tooltip=alt.value(None)
-    )
-    middle = base.mark_tick(thickness=3, size=22).encode(
-        x="median(f1):Q", color=alt.value("#111"), tooltip=alt.value(None)
-    )
-    ticks = base.mark_tick(opacity=0.45, size=14, aria=False)
-    return (ticks + box + middle).properties(height=alt.Step(32))
+    boxes = alt.Chart({"values": quartiles})
+    box = boxes.mark_bar(filled=False, size=22, color="#333").encode(x="low:Q", x2="high:Q")
+    median = boxes.mark_tick(thickness=3, size=22, color="#111").encode(x="middle:Q")
+    layers = (each.encode(y=category("model", order)) for each in (ticks, box, median))
+    return alt.layer(*layers).properties(height=alt.Step(32))
 
 
 def confusions(rows: Rows, colour: str) -> Any:

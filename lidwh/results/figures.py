@@ -19,6 +19,13 @@ def figure(scope: Scope, name: str) -> list[Record]:
     return rows
 
 
+def f1_scores(scope: Scope) -> list[Record]:
+    """The few columns of the figure `languages` that a table of models by languages needs."""
+    names = ["model", "language", "name", "support", "f1"]
+    rows: list[Record] = scope.table("gold_scores").select(names).to_pylist()
+    return rows
+
+
 def precision_recall(scope: Scope, language: str) -> list[Record]:
     return scope.rows("curve", language=language)
 

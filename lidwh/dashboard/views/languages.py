@@ -7,6 +7,7 @@ import streamlit as st
 
 from lidwh.dashboard import controls, data, url, widgets
 from lidwh.report import charts
+from lidwh.results.figures import f1_scores
 from lidwh.results.names import language_request
 
 
@@ -23,7 +24,7 @@ def show() -> None:
         is_wanted = _search(controls.text("Find a language", "search", placeholder="name or code"))
     models = [run["model"] for run in runs]
     keys = {model: f"model-{place}" for place, model in enumerate(models)}
-    scores = data.rows("languages", selection)
+    scores = data.ask(f1_scores, selection)
     wide: dict[str, dict[str, Any]] = {}
     for row in filter(is_wanted, scores):
         wide.setdefault(row["language"], dict(row))[keys[row["model"]]] = row["f1"]
