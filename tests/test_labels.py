@@ -117,6 +117,7 @@ def test_with_two_datasets_one_must_be_named(warehouse):
         ([(text, label) for label, text in ARABIC.items()], ["EGY=LANGUAGE", "LAV=LANGUAGE", "MSA=arb", "NOR=LANGUAGE", "GLF=LANGUAGE"]),
         ([("Ich weiss nöd wänn s Schiff morn am Morge abfahrt.", "als"), ("The boat goes at seven.", "simple")], ["als=gsw"]),
         ([(SWEDISH, "Sweedish"), ("Trajekt odplouvá z přístavu.", "cz")], ["Sweedish=swe", "cz=ces"]),
+        ([("हम आज बजार जात बानी", "bh")], ["bh=LANGUAGE"]),
         ([(SWEDISH, "swe_Latn"), *((f"{SENTENCES[6][0]} {n}", "swe_Hani") for n in range(5))], []),
         ([(MALAY[0], "mya_Mymr")], ["mya_Mymr=msa"]),
         ([(f"{SWEDISH} {n}", "fi") for n in range(5)], ["fi=swe"]),

@@ -115,6 +115,8 @@ def test_labels_that_give_no_language(raw):
         "eml",
         "nah",
         "bh",
+        "bih",
+        "tai",
         "not-sure",
         "no_label",
         "c++",

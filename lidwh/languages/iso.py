@@ -28,6 +28,18 @@ def from_code(code: str) -> str | None:
         return None
 
 
+@cache
+def name_of_several(code: str) -> str | None:
+    """ISO's name for a code that covers no single language: a family's, or one that was split."""
+    try:
+        name = iso639.Lang(code).name
+    except DeprecatedLanguageValue as retired:
+        name = getattr(retired, "name", None)
+    except InvalidLanguageValue:
+        return None
+    return None if from_code(code) else name
+
+
 def is_current_code(code: str) -> bool:
     return from_code(code) == code
 

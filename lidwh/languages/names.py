@@ -30,6 +30,8 @@ _EVERYDAY_QUALIFIERS = {"roman": "Latn", "romanised": "Latn", "romanized": "Latn
 
 def tag_of_name(name: str) -> str | None:
     """The tag that a lower-case name stands for, such as `pt-BR`. Only a whole name counts."""
+    if iso.name_of_several(name):  # bih is the code of Bihari, though a language is called Bih.
+        return None
     name = name.replace("_", " ")
     if tag := _plain_name(name):
         return tag

@@ -159,12 +159,19 @@ def _unknown(labels: list[Record]) -> Iterator[Doubt]:
         for part in split_set(row["raw_label"]):
             spelling = spelling_of(part)
             if spelling not in named and not parse_labels(part)[0].is_known:
-                is_shown = len(named) < _MOST_NAMED  # Looking for a likeness takes time.
-                meaning = language_of_country(spelling) or (is_shown and nearest_name(spelling))
-                reason = "names no known language, so it is scored as a class of its own"
-                reason += f"; it may be {iso.name_of(meaning)}" if meaning else ""
+                # Looking for a likeness takes time.
+                reason, meaning = _why_unknown(spelling, is_shown=len(named) < _MOST_NAMED)
                 named.add(spelling)
-                yield Doubt(part, reason, meaning or None, row["model"])
+                yield Doubt(part, reason, meaning, row["model"])
+
+
+def _why_unknown(spelling: str, *, is_shown: bool) -> tuple[str, str | None]:
+    outcome = "so it is scored as a class of its own"
+    if several := iso.name_of_several(spelling):
+        return f"is the code of no single language but of {several}, {outcome}", None
+    meaning = language_of_country(spelling) or (nearest_name(spelling) if is_shown else None)
+    likeness = f"; it may be {iso.name_of(meaning)}" if meaning else ""
+    return f"names no known language, {outcome}{likeness}", meaning
 
 
 def _saying(answer: Record) -> str:
