@@ -36,11 +36,13 @@ class _Evidence(NamedTuple):
     runs: tuple[Record, Record]
     views: list[_View]
     swaps: list[Swaps]
+    changes: pa.Table
 
 
-def compare(scope: Scope, a: Record, b: Record) -> Comparison:
-    """`a` and `b` are runs of the scope."""
-    return compare_all([(scope, a, b)])[0]
+def compare(scope: Scope, a: Record, b: Record, changes: pa.Table | None = None) -> Comparison:
+    """`a` and `b` are runs of the scope. `changes` are their `language_changes`, if at hand."""
+    evidence = _gather(scope, a, b, changes=changes)
+    return _judge(evidence, Gate.over([evidence.swaps]))
 
 
 def compare_all(
@@ -72,26 +74,39 @@ def _of_pair(scope: Scope, a: Record, b: Record) -> Scope:
     return scope.only(list({run["run_id"]: run for run in (a, b)}.values()))
 
 
-def _gather(scope: Scope, a: Record, b: Record, seed: int, tolerance: float) -> _Evidence:
+def _gather(
+    scope: Scope,
+    a: Record,
+    b: Record,
+    seed: int = 0,
+    tolerance: float = 0.0,
+    changes: pa.Table | None = None,
+) -> _Evidence:
     scope = _of_pair(scope, a, b)
     scope.keep_groups()
     [told] = scope.classes()
-    finer = [scope.by(kind) for kind in FINER_CLASSES if told[kind] and kind != told["classes"]]
+    # A baseline that names no variety has none to lose.
+    finer = [
+        scope.by(kind)
+        for kind in FINER_CLASSES
+        if told[kind] and kind != told["classes"] and _has_score(scope, a, kind)
+    ]
     views = []
     for each in [scope, *finer]:
-        table = each.table("overview") if each is scope else each.call("finer_scores")
-        scores = {row["run_id"]: row["macro_f1"] for row in table.to_pylist()}
-        if each is not scope and a["run_id"] not in scores:
-            continue  # A baseline that names no variety has none to lose.
-        if b["run_id"] not in scores:
-            scores = {row["run_id"]: row["macro_f1"] for row in each.rows("overview")}
-        if None in (scores.get(a["run_id"]), scores.get(b["run_id"])):
-            raise LidwhError("No labelled row is left to compare.")
         [(_, paired)] = paired_with(each, a, [b])
-        views.append(_View(each, (scores[a["run_id"]], scores[b["run_id"]]), paired))
+        before, after = paired.scores
+        if before is None or after is None:
+            raise LidwhError("No labelled row is left to compare.")
+        views.append(_View(each, (before, after), paired))
     own, *others = (view.paired.languages for view in views)
     watched = [np.ones(len(own)), *map(_told_apart, others)]
-    return _Evidence((a, b), views, swap([v.paired.pair for v in views], seed, tolerance, watched))
+    swaps = swap([view.paired.pair for view in views], seed, tolerance, watched)
+    return _Evidence((a, b), views, swaps, changes or language_changes(scope, a, b))
+
+
+def _has_score(scope: Scope, run: Record, classes: str) -> bool:
+    query = macro_call("finer_runs", ["only_runs", "classes"])
+    return bool(scope.rows(query, only_runs=[run["run_id"]], classes=classes))
 
 
 def _told_apart(classes: list[str]) -> Floats:
@@ -102,11 +117,14 @@ def _told_apart(classes: list[str]) -> Floats:
 
 
 def _judge(
-    evidence: _Evidence, gate: Gate, seed: int, tolerance: float, min_f1: float | None
+    evidence: _Evidence,
+    gate: Gate,
+    seed: int = 0,
+    tolerance: float = 0.0,
+    min_f1: float | None = None,
 ) -> Comparison:
-    (a, b), (view, *finer), (swaps, *finer_swaps) = evidence
+    (a, b), (view, *finer), (swaps, *finer_swaps), changes = evidence
     scope, paired, difference = view.scope, view.paired, view.scores[1] - view.scores[0]
-    changes = language_changes(scope, a, b)
     rows = changes.to_pylist()
     failed = [
         language

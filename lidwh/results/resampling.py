@@ -23,6 +23,7 @@ class Paired(NamedTuple):
     pair: Pair
     fixed: int
     broken: int
+    scores: tuple[float | None, float | None]  # A's macro F1, and B's.
 
     @property
     def languages(self) -> list[str]:
@@ -51,14 +52,17 @@ def paired_with(scope: Scope, a: Record, others: Sequence[Record]) -> Iterator[t
         ids = [run["run_id"] for run in some]
         part = scope.only(list({run["run_id"]: run for run in [a, *some]}.values()))
         changed = part.table("changed_tallies", run_a=a["run_id"], runs_b=ids)
-        totals = changed.filter(changed["run_b"].is_null()).sort_by("language")
+        own = changed.filter(changed["run_b"].is_null())
+        totals = own.filter(own["language"].is_valid()).sort_by("language")
+        scores = dict(zip(own["run_id"].to_pylist(), own["macro_f1"].to_pylist(), strict=True))
         for run_id in ids:
             rows = where(changed, "run_b", [run_id])
             changes = _tallies(
                 rows.filter(rows["language"].is_valid()), totals["language"].to_pylist()
             )
             fixed, broken = (pc.sum(rows[name]).as_py() or 0 for name in ("fixed", "broken"))
-            yield run_id, Paired(Pair(_counts(totals), changes), fixed, broken)
+            both = scores.get(a["run_id"]), scores.get(run_id)
+            yield run_id, Paired(Pair(_counts(totals), changes), fixed, broken, both)
 
 
 def _few_at_once(runs: Sequence[Record]) -> Iterator[Sequence[Record]]:

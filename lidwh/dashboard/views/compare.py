@@ -69,7 +69,7 @@ def show() -> None:
         language = controls.select("In", "changed", list(names), format_func=names.get)
     title = f"What {b['model']} has {kind} in {names[language]}"
     viewer.texts(title, behind.changes, selection, a, b, kind == "fixed", language or None)
-    result = data.ask(compare, selection, a, b)
+    result = data.ask(compare, selection, a, b, changes)
     with verdict.container():
         _show_verdict(result)
 

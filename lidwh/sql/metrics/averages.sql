@@ -5,9 +5,8 @@
 --   _supported  keeps the gold languages that the model can emit.
 -- Micro averages count every prediction. _gold_only is CommonLID's variant, which ignores
 -- predictions of languages outside the gold labels.
--- Means are taken over decimals: a sum of floats depends on the order in which threads finish.
 -- The arguments are those of language_tallies.
--- uses: language_tallies()
+-- uses: language_tallies(), macro_mean()
 create or replace macro averages(
     matching := 'aligned', only_runs := null, max_length := null,
     scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
@@ -31,21 +30,19 @@ select
     sum(predictions)::bigint as predicted_rows,
     (sum(predictions) filter (is_gold))::bigint as predicted_rows_gold_only,
     sum(scores.right_rows) / sum(own_rows) as accuracy,
-    avg(coalesce(precision, 0)::decimal(18, 17)) filter (is_gold and f1 is not null)
-        as macro_precision,
-    avg(recall::decimal(18, 17)) as macro_recall,
-    avg(f1::decimal(18, 17)) filter (is_gold) as macro_f1,
-    avg(coalesce(precision, 0)::decimal(18, 17)) filter (f1 is not null)
-        as macro_precision_observed,
-    avg(coalesce(recall, 0)::decimal(18, 17)) filter (f1 is not null) as macro_recall_observed,
-    avg(f1::decimal(18, 17)) as macro_f1_observed,
-    avg(f1::decimal(18, 17)) filter (is_gold and is_supported) as macro_f1_supported,
+    macro_mean(coalesce(precision, 0), is_gold and f1 is not null) as macro_precision,
+    macro_mean(recall, true) as macro_recall,
+    macro_mean(f1, is_gold) as macro_f1,
+    macro_mean(coalesce(precision, 0), f1 is not null) as macro_precision_observed,
+    macro_mean(coalesce(recall, 0), f1 is not null) as macro_recall_observed,
+    macro_mean(f1, true) as macro_f1_observed,
+    macro_mean(f1, is_gold and is_supported) as macro_f1_supported,
     sum(correct) / nullif(sum(predictions), 0) as micro_precision,
     sum(correct) / nullif(sum(support), 0) as micro_recall,
     2 * sum(correct) / nullif(sum(support + predictions), 0) as micro_f1,
     sum(correct) / nullif(sum(predictions) filter (is_gold), 0) as micro_precision_gold_only,
     2 * sum(correct) / sum(support + predictions) filter (is_gold) as micro_f1_gold_only,
-    avg(fpr::decimal(18, 17)) filter (is_gold) as mean_fpr,
+    macro_mean(fpr, is_gold) as mean_fpr,
     sum(abstained_rows) / sum(own_rows) as abstention_rate
 from scores
 group by run_id, slice;

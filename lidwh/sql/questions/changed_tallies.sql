@@ -1,15 +1,16 @@
 -- What a paired test swaps: the counts of each of $runs_b less those of $run_a, in each group and
 -- language. For one dataset.
--- The rows with no run_b are A's own totals. Those with no language count the scored rows that only
--- B, or only A, gets right.
--- uses: language_tallies(), changed_rows(), sample_groups, group_number(), sides()
-with scores as materialized (
+-- Rows with only a language are A's totals. Those with only a run_b count the scored rows that only
+-- B, or only A, gets right. Those with a run_id give each run's macro F1.
+-- uses: language_tallies(), macro_mean(), changed_rows(), sample_groups, group_number(), sides()
+with tallies as materialized (
     from language_tallies(
         $matching, $only_runs, $max_length, $scenario, $only_languages, $min_support, $other_rows,
         $classes, $sets, null
     )
-    where is_gold and run_id = $run_a
 ),
+
+scores as (from tallies where is_gold and run_id = $run_a),
 
 changed as materialized (
     select
@@ -56,6 +57,8 @@ moved as (
 from moved where [support, predictions, correct] <> [0, 0, 0]
 union all by name
 select language, support, predictions, correct from scores
+union all by name
+select run_id, macro_mean(f1, is_gold) as macro_f1 from tallies group by run_id
 union all by name
 select
     run_b,
