@@ -34,7 +34,7 @@ def name_of_several(code: str) -> str | None:
     try:
         name = iso639.Lang(code).name
     except DeprecatedLanguageValue as retired:
-        name = getattr(retired, "name", None)
+        name = vars(retired)["name"]
     except InvalidLanguageValue:
         return None
     return None if from_code(code) else name
