@@ -5,7 +5,6 @@ Each method imports what it needs, so that a quick command loads little.
 
 import logging
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -17,6 +16,7 @@ from lidwh.errors import LidwhError
 from lidwh.held import Given, OneGiven, named, one_named
 from lidwh.ingest.readers.options import DatasetOptions, PredictionOptions
 from lidwh.keywords import known_keywords
+from lidwh.new_runs import adding_runs, doubt_labels
 from lidwh.paths import Names, StrPath, as_list
 from lidwh.results.scope import Scope, open_catalog, open_scope
 from lidwh.results.selection import Selection
@@ -57,37 +57,6 @@ class Warehouse:
         with open_scope(catalog, chosen) as scope:
             yield scope
 
-    @contextmanager
-    def _adding_runs(self) -> Iterator[list[str]]:
-        """Yield a list, for the ids of the datasets whose labels are then to be checked."""
-        from lidwh.ingest.job import IngestError
-
-        dataset_ids: list[str] = []
-        try:
-            with explained(self._store):
-                yield dataset_ids
-        except IngestError as error:
-            if error.finished:
-                self._score_and_doubt([outcome.dataset_id for outcome in error.finished])
-            raise
-        self._score_and_doubt(dataset_ids)
-
-    def _score_and_doubt(self, dataset_ids: list[str]) -> None:
-        from lidwh.results.leaderboard import complete_catalog
-
-        catalog = Catalog.open(self._store)
-        with ThreadPoolExecutor(1) as background:  # Both mostly plan queries, on one core.
-            doubted = background.submit(self._name_doubts, dataset_ids) if dataset_ids else None
-            complete_catalog(catalog)
-        if doubted:
-            doubted.result()
-
-    def _name_doubts(self, dataset_ids: Iterable[str]) -> None:
-        from lidwh.results.doubts import name_doubts
-
-        with self._scope(dataset=sorted({*dataset_ids})) as scope:
-            name_doubts(scope)
-
     # Adding and removing
 
     @known_keywords(DatasetOptions)
@@ -122,7 +91,7 @@ class Warehouse:
             if named(dataset) or limit or drawn_from or top_k > 1 or others:
                 raise LidwhError("A corpus goes with no dataset, and with no option for one.")
             return ingest_corpora(runner, named(model), named(corpus), preprocess, text_field)
-        with self._adding_runs() as changed:
+        with adding_runs(self._store) as changed:
             outcomes = ingest(
                 runner,
                 named(model),
@@ -150,7 +119,7 @@ class Warehouse:
 
         options = PredictionOptions(**read_options)
         target = one_named(dataset) if dataset is not None else None
-        with self._adding_runs() as changed:
+        with adding_runs(self._store) as changed:
             outcomes = import_results(self._store, one_named(source), model, target, options)
             changed += [outcome.dataset_id for outcome in outcomes]
         return outcomes
@@ -168,11 +137,11 @@ class Warehouse:
         from lidwh.results.labels import correct, labels
 
         if set or unset:
-            with self._adding_runs(), self._scope(dataset=dataset, model=model) as scope:
+            with adding_runs(self._store), self._scope(dataset=dataset, model=model) as scope:
                 correct(scope, set or {}, as_list(unset))
         with self._scope(dataset=dataset, model=model) as scope:
             table = labels(scope)
-        self._name_doubts([scope.datasets[0]["dataset_id"]])
+        doubt_labels(self._store, [scope.datasets[0]["dataset_id"]])
         return table
 
     @known_keywords()
@@ -192,7 +161,7 @@ class Warehouse:
         from lidwh.ingest.ensembles import store_ensemble
 
         with (
-            self._adding_runs(),
+            adding_runs(self._store),
             self._scope(knows_all=True, model=models, dataset=dataset) as scope,
         ):
             runs = [scope.run_named(model) for model in as_list(models)]
@@ -216,7 +185,7 @@ class Warehouse:
         """Make a dataset from raw sources, and return its funnel. `options` are a recipe's keys."""
         from lidwh.curation.job import build
 
-        with self._adding_runs() as changed:
+        with adding_runs(self._store) as changed:
             built = build(self._store, name, source, recipe, options, overwrite, memory_mb)
             changed.append(built["dataset_id"])
         return self.dataset_summary(built["dataset_id"], "funnel")
@@ -398,7 +367,7 @@ class Warehouse:
         chosen = replace(selection, model=ids, dataset=None)
         with open_scope(open_catalog(self._store), chosen) as scope:
             if state(self._store) != before:
-                self._name_doubts([scope.datasets[0]["dataset_id"]])
+                doubt_labels(self._store, [scope.datasets[0]["dataset_id"]])
             yield scope.with_gold(), list(map(scope.run_named, ids))
 
     @known_keywords(Selection)

@@ -30,10 +30,8 @@ class Documents(NamedTuple):
     keys: pa.RecordBatch  # position, id and checksum
 
     @property
-    def broken_lines(self) -> list[int]:
-        whole = set(self.places) if len(self.places) < len(self.chunk.rows) else None
-        numbered = enumerate(self.chunk.positions if whole is not None else ())
-        return [position + 1 for place, position in numbered if place not in (whole or ())]
+    def broken_places(self) -> list[int]:
+        return sorted(set(range(len(self.chunk.rows))).difference(self.places))
 
     def hosts(self) -> pa.Array:
         urls = pa.array([_text_in(row, _URL_FIELDS) for row in self.rows], pa.string())

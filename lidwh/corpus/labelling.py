@@ -77,7 +77,7 @@ def label_shard(model: Model, shard: Shard, with_own: bool) -> Labelled:
     ours, own = _Writer(), _Writer() if with_own else None
     content, count, broken, first_broken = ContentHash(), 0, 0, list[int]()
     for documents in read_documents(shard):
-        lines = documents.broken_lines
+        lines = [documents.chunk.positions[place] + 1 for place in documents.broken_places]
         count, broken = count + len(documents.rows), broken + len(lines)
         first_broken = [*first_broken, *lines][:_NAMED_LINES]
         content.add(keys := documents.keys)

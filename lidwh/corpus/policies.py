@@ -6,7 +6,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lidwh.corpus.runs import Corpus, languages_named
+from lidwh.corpus.runs import Corpus, languages_named, languages_of
 from lidwh.errors import LidwhError
 from lidwh.exchange.policies import policy_of, write_policy
 from lidwh.paths import as_typed
@@ -26,7 +26,7 @@ def purity(corpus: Corpus, model: str | None, names: Sequence[str], file: Path |
     """With the file of a policy, of what that keeps."""
     if file is None:
         run = corpus.run(model)
-        cuts = dict.fromkeys(filter(None, (label["language"] for label in run["labels"])))
+        cuts = dict.fromkeys(languages_of(run))
     else:
         run, cuts = _cuts_of(corpus, file)
         if model and corpus.run(model)["run_id"] != run["run_id"]:
@@ -56,7 +56,7 @@ def _cuts_of(corpus: Corpus, file: Path) -> tuple[Record, dict[str, float | None
             f"{corpus.name} has no run that tells what {file} keeps. Make one with "
             f"`lidwh ingest --model {file} --corpus {corpus.name}`, and sample that."
         )
-    return run, dict.fromkeys(filter(None, (label["language"] for label in run["labels"])))
+    return run, dict.fromkeys(languages_of(run))
 
 
 def own_run(corpus: Corpus, file: Path) -> Record | None:
@@ -110,8 +110,7 @@ def choose_thresholds(
         raise LidwhError(
             f"The score of {run['model']} carries no confidence to set a threshold on."
         )
-    known = sorted(filter(None, {label["language"] for label in run["labels"]}))
-    given = {"languages": languages_named([run], names) or known, "target": precision}
+    given = {"languages": languages_named([run], names) or languages_of(run), "target": precision}
     query = read_sql(f"questions/corpus_{'unverified' if is_unverified else 'verified'}")
     with corpus.database([run]) as database:
         table = database.table(query, threshold=threshold, **given)

@@ -104,6 +104,10 @@ def mapped_labels(run: Record, more: Iterable[str]) -> list[Record]:
     ]
 
 
+def languages_of(run: Record) -> list[str]:
+    return sorted(filter(None, {label["language"] for label in run["labels"]}))
+
+
 def languages_named(runs: Sequence[Record], names: Sequence[str]) -> list[str]:
     """The runs' own codes for some languages, each given by any code or its name."""
     codes = set[str]()

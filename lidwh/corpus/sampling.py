@@ -9,8 +9,8 @@ from pathlib import Path
 import pyarrow as pa
 
 from lidwh.corpus.fetching import fetch_excerpts
-from lidwh.corpus.runs import Corpus, languages_named
-from lidwh.corpus.tasks import described, each_shard, local_workers
+from lidwh.corpus.runs import Corpus, languages_named, languages_of
+from lidwh.corpus.tasks import from_every_shard
 from lidwh.errors import LidwhError, listing
 from lidwh.exchange.outputs import output_file
 from lidwh.exchange.writers import write_file
@@ -42,8 +42,7 @@ def sample(
         raise LidwhError("The sheet's name must end in .csv or .xlsx.")
     if out and out.exists():
         raise LidwhError(f"{out} exists, and may hold someone's verdicts. Choose another name.")
-    known = {label["language"] for label in run["labels"]}
-    languages = languages_named([run], names) or sorted(filter(None, known))
+    languages = languages_named([run], names) or languages_of(run)
     with corpus.stored.lock("sheets"):
         with corpus.database([run]) as database:
             given = {"languages": languages, "rows": rows, "seed": str(seed)}
@@ -75,14 +74,8 @@ def as_sheet(corpus: Corpus, draws: Sequence[Record]) -> pa.Table:
     wanted = defaultdict[str, dict[int, int]](dict)
     for draw in draws:
         wanted[draw["shard"]][draw["position"]] = draw["checksum"]
-    shards, failures = [shard for shard in corpus.shards if shard.name in wanted], list[str]()
-    with local_workers(shards, None) as (pool, workers):
-        results = each_shard(
-            shards, lambda x: pool.submit(fetch_excerpts, x, wanted[x.name]), workers, failures
-        )
-        texts = {shard.name: found for shard, found in results}
-    if failures:
-        raise LidwhError(f"These shards cannot be read:\n{described(failures)}")
+    asked = {shard: (wanted[shard.name],) for shard in corpus.shards if shard.name in wanted}
+    texts = from_every_shard(fetch_excerpts, asked)
     rows = [
         {"id": x["sheet_id"], "language": x["language"], "text": texts[x["shard"]][x["position"]]}
         for x in draws

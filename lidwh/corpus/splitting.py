@@ -61,7 +61,7 @@ def split_shard(job: Job, shard: Shard, answers: Sequence[Answers]) -> Split:
             groups = defaultdict[tuple[bool, str], list[int]](list)
             for row, key in enumerate(zip(kept, added["lidwh_language"].to_pylist(), strict=True)):
                 groups[key].append(row)
-            broken = sorted(set(range(len(documents.chunk.rows))) - set(documents.places))
+            broken = documents.broken_places
             for (stays, language), rows in (groups | {(False, _BROKEN): broken}).items():
                 counts[stays].update({language: len(rows)} if rows else {})
                 if rows and (root := job.out if stays else job.removed):

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from lidwh.corpus.fetching import FIELD_VALUES, fetch_field
 from lidwh.corpus.runs import Corpus, languages_named
-from lidwh.corpus.tasks import described, each_shard, local_workers
+from lidwh.corpus.tasks import from_every_shard
 from lidwh.errors import LidwhError
 from lidwh.warehouse.corpora import stored_corpora
 from lidwh.warehouse.schemas import Record
@@ -68,18 +68,8 @@ def summary(
 def _fetch_values(corpus: Corpus, runs: list[Record], field: str, folder: Path) -> None:
     """Only ids, sizes and hosts are stored, so the shards are read."""
     contents = {shard: x.content for run in runs for shard, x in corpus.answers(run).items()}
-    failures: list[str] = []
-    with local_workers(list(contents), None) as (pool, workers):
-        results = each_shard(
-            contents,
-            lambda shard: pool.submit(fetch_field, shard, field, contents[shard], folder),
-            workers,
-            failures,
-        )
-        found = [has_any for _, has_any in results]
-    if failures:
-        raise LidwhError(f"These shards cannot be read:\n{described(failures)}")
-    if not any(found):
+    asked = {shard: (field, content, folder) for shard, content in contents.items()}
+    if not any(from_every_shard(fetch_field, asked).values()):
         raise LidwhError(f"No document of {corpus.name} has the field {field!r}.")
 
 

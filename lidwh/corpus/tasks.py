@@ -1,7 +1,7 @@
 """Hands shards to workers. One shard's failure does not stop the others."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
 from contextlib import contextmanager
 from itertools import islice
@@ -44,6 +44,21 @@ def local_workers(shards: Sequence[Shard], workers: int | None) -> Iterator[tupl
     count = max(min(workers or loky.cpu_count(), len(shards)), 1)
     with process_pool(count, 1) as pool:
         yield pool, count
+
+
+def from_every_shard(
+    fetch: Callable[..., Any], arguments: Mapping[Shard, Sequence[Any]]
+) -> dict[str, Any]:
+    """What `fetch(shard, *its arguments)` gives, by the shard's name. None of them may fail."""
+    failures: list[str] = []
+    with local_workers(list(arguments), None) as (pool, workers):
+        results = each_shard(
+            arguments, lambda shard: pool.submit(fetch, shard, *arguments[shard]), workers, failures
+        )
+        found = {shard.name: result for shard, result in results}
+    if failures:
+        raise LidwhError(f"These shards cannot be read:\n{described(failures)}")
+    return found
 
 
 def described(failures: Sequence[str]) -> str:

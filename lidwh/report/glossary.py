@@ -62,7 +62,6 @@ COLUMNS = {
     "broken": Column("Broken", "Its rows that only A gets right."),
     "went_to": Column("Went to", "What B takes the broken rows for."),
     "gained_from": Column("Gained from", "Other languages' rows that only B takes for it."),
-    "regressed": Column("Regressed", "It got worse beyond chance."),
     "raw_label": Column("Label", "As the model spells it."),
     "status": Column("Status", "Whether rows that did not choose the threshold confirm it."),
     "threshold": Column("Threshold", "Keep a text if its score is at least this.", "plain"),
@@ -130,6 +129,22 @@ def with_names(codes: str) -> str:
 
 def named(row: Mapping[str, Any], *columns: str) -> dict[str, Any]:
     return {**row, **{column: with_names(row[column] or "") for column in columns}}
+
+
+def corpus_rows(
+    languages: Sequence[Mapping[str, Any]], purities: Sequence[Mapping[str, Any]]
+) -> list[dict[str, Any]]:
+    """With every column of CORPUS. A language that was not sampled has no purity."""
+    sampled = {row["language"]: row for row in purities if row["sampled"]}
+    return [
+        {
+            **dict.fromkeys([*CORPUS, "sampled"]),
+            **sampled.get(row["language"], {}),
+            **row,
+            "name": row["name"] or "no answer",
+        }
+        for row in languages
+    ]
 
 
 def direction(text: str) -> str:

@@ -196,20 +196,11 @@ def _corpus_sections(store: Store, shorten: Shorten) -> Iterator[Record]:
     for record in stored_corpora(store):
         corpus = Corpus(store, record["corpus"])
         for run in corpus.runs:
-            pure = {
-                x["language"]: x
-                for x in purity(corpus, run["run_id"], [], None).to_pylist()
-                if x["sampled"]
-            }
-            rows = corpus_summary(corpus, [run["run_id"]], None, [], None).to_pylist()
-            shown = [
-                dict.fromkeys(glossary.CORPUS)
-                | pure.get(row["language"], {})
-                | row
-                | {"name": row["name"] or "no answer"}
-                for place, row in enumerate(rows)
-                if place < _CORPUS_LANGUAGES or row["language"] in pure
-            ]
+            rows = glossary.corpus_rows(
+                corpus_summary(corpus, [run["run_id"]], None, [], None).to_pylist(),
+                purity(corpus, run["run_id"], [], None).to_pylist(),
+            )
+            shown = [x for place, x in enumerate(rows) if place < _CORPUS_LANGUAGES or x["sampled"]]
             if shown:
                 yield {
                     "name": corpus.name,

@@ -23,9 +23,8 @@ def mistakes(scope: Scope, run: Record, side: str, language: str, other: str | N
 
 def changes(scope: Scope, a: Record, b: Record, fixed: bool, language: str | None) -> pa.Table:
     """The rows that only B gets right, or else only A."""
-    runs = list({run["run_id"]: run for run in (a, b)}.values())
     given = {"run_a": a["run_id"], "run_b": b["run_id"], "fixed": fixed, "language": language}
-    return scope.only(runs).table("changed_texts", **given)
+    return scope.only([a, b]).table("changed_texts", **given)
 
 
 def let_through(scope: Scope, run: Record, label: str, threshold: float | None) -> pa.Table:

@@ -71,7 +71,7 @@ def _of_pair(scope: Scope, a: Record, b: Record) -> Scope:
         raise LidwhError("The two runs are not on the same rows. Name one dataset with --dataset.")
     if scope.selection.scenario == "supported":
         raise LidwhError("A comparison needs the same languages on both sides. Use shared.")
-    return scope.only(list({run["run_id"]: run for run in (a, b)}.values()))
+    return scope.only([a, b])
 
 
 def _gather(

@@ -50,8 +50,7 @@ def paired_with(scope: Scope, a: Record, others: Sequence[Record]) -> Iterator[t
     """By the id of each other run, whose average must be over the same languages as A's."""
     for some in _few_at_once(others):
         ids = [run["run_id"] for run in some]
-        part = scope.only(list({run["run_id"]: run for run in [a, *some]}.values()))
-        changed = part.table("changed_tallies", run_a=a["run_id"], runs_b=ids)
+        changed = scope.only([a, *some]).table("changed_tallies", run_a=a["run_id"], runs_b=ids)
         own = changed.filter(changed["run_b"].is_null())
         totals = own.filter(own["language"].is_valid()).sort_by("language")
         scores = dict(zip(own["run_id"].to_pylist(), own["macro_f1"].to_pylist(), strict=True))

@@ -104,7 +104,8 @@ class Scope:
         return replace(self, arguments=self.arguments | {"classes": classes})
 
     def only(self, runs: Sequence[Record]) -> Self:
-        """Some of the runs, scored as they are among all of them."""
+        """Some of the runs, scored as they are among all of them. One named twice counts once."""
+        runs = list({run["run_id"]: run for run in runs}.values())
         versions = dict.fromkeys(run["dataset_id"] for run in runs)
         beside = [run for run in self.runs if run["dataset_id"] in versions]
         narrower = replace(self, runs=beside, datasets=[self.catalog.versions[v] for v in versions])
@@ -113,7 +114,7 @@ class Scope:
             scored = narrower.table("gold_scores")["language"].unique().to_pylist()
             shared = [f"={language}" for language in scored]
             arguments = arguments | {"scenario": "all", "only_languages": shared}
-        return replace(narrower, runs=list(runs), arguments=arguments)
+        return replace(narrower, runs=runs, arguments=arguments)
 
     def one_dataset(self) -> Record:
         """The version that the runs are on. The dataset need not be named if it is the only one."""

@@ -67,12 +67,8 @@ def show() -> None:
 
 def _overview(corpus: Corpus, run: Record, rows: list[Record], language: str, name: str) -> None:
     judged = _ask(purity, corpus, run["run_id"], [], None, by_verdicts=True).to_pylist()
-    estimates = {row["language"]: row for row in judged if row["sampled"]}
     widgets.table(
-        [
-            estimates.get(row["language"], {}) | row | {"name": row["name"] or "no answer"}
-            for row in rows
-        ],
+        glossary.corpus_rows(rows, judged),
         glossary.CORPUS,
         most_rows=8,
         on_click=lambda row: url.choose(asked=row["language"]),

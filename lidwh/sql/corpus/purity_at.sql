@@ -33,8 +33,8 @@ select
     effective_size,
     coalesce(covered / (covered + uncovered), 0) as coverage,
     purity,
-    case when is_census then purity when sampled > 0 then wilson_bound(purity, effective_size, -1)
+    case when is_census then purity when sampled > 0 then wilson_bound(purity, effective_size, -1.96)
         else 0 end * coverage as low,
-    case when is_census then purity when sampled > 0 then wilson_bound(purity, effective_size, 1)
+    case when is_census then purity when sampled > 0 then wilson_bound(purity, effective_size, 1.96)
         else 1 end * coverage + 1 - coverage as high
 from sums;

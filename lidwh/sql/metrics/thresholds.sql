@@ -7,7 +7,7 @@
 -- Weighted sums are rounded, since their last digits depend on the order in which threads finish.
 -- uses: named_run(), selected_predictions(), language_weights(), sample_halves, run_labels()
 -- uses: label_matches(), language_tallies(), require_gold(), between_scores(), as_set()
--- uses: class_name()
+-- uses: class_name(), wilson_bound()
 create or replace macro thresholds(
     run, target := 0.95, matching := 'aligned', shares := null, max_length := null,
     scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
@@ -90,17 +90,10 @@ steps as (
 chosen as materialized (
     select
         raw_label,
-        min(score) filter (round(lower_bound, 9) >= target) as lowest_score,
+        min(score) filter (round(wilson_bound(p, n, -1.645), 9) >= target) as lowest_score,
         round(arg_min(p, score), 9) as overall_precision,
         max(kept) as answers
-    from (
-        select
-            *,
-            1.645 ^ 2 as z2,
-            (p + z2 / (2 * n) - sqrt(z2 * (greatest(p * (1 - p), 0) + z2 / (4 * n)) / n))
-            / (1 + z2 / n) as lower_bound
-        from steps
-    )
+    from steps
     group by raw_label
 ),
 
