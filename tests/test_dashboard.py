@@ -4,6 +4,8 @@ import csv
 import json
 import re
 import shlex
+import subprocess
+import sys
 import urllib.error
 import urllib.request
 from pathlib import Path
@@ -310,3 +312,13 @@ def test_the_report_fits_a_phone_and_opens_with_the_network_off(served, context,
     widths = page.locator("img").evaluate_all("all => all.map(each => each.naturalWidth)")
     assert len(widths) >= 10 and min(widths) > 300
     assert all(request.startswith(("file:", "data:")) for request in page.requested)
+
+
+def test_pandas_is_whole_before_two_pages_could_import_it_at_once():
+    script = """
+import sys, streamlit
+from lidwh.dashboard import server
+streamlit.App.run = lambda *_, **__: print(hasattr(sys.modules.get("pandas"), "Timestamp"))
+server.serve(None, open_browser=False)
+"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split()[-1] == "True"

@@ -1,6 +1,7 @@
 """How Streamlit is started. Its defaults listen everywhere and send usage statistics."""
 
 import html
+import importlib
 import logging
 import secrets
 import socket
@@ -43,6 +44,8 @@ _SETTINGS: dict[str, Any] = {
 def serve(port: int | None, *, open_browser: bool) -> None:
     port, token = _free_port([port] if port else _USUAL_PORTS), secrets.token_urlsafe(32)
     logging.getLogger("lidwh").setLevel(logging.WARNING)  # The pages say the rest.
+    # Altair uses pandas as soon as any thread has begun to import it, as a page's first table does.
+    importlib.import_module("pandas")
     guard = Middleware(TokenGuard, token=token, port=port)
     app = st.App(Path(__file__).with_name("app.py"), middleware=[guard])
     with tempfile.TemporaryDirectory() as private, suppress(KeyboardInterrupt):
