@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from benchmarks.measure import LIDWH, run
-from lidwh.predictors.fasttext import load_fasttext
+from lidwh.predictors.adapters.fasttext import load_fasttext
 from tests.helpers import news_documents, write_fasttext
 
 LIBRARY_SECONDS = 3

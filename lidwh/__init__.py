@@ -8,7 +8,7 @@ from lidwh.version import VERSION
 
 if TYPE_CHECKING:
     from lidwh.api import Warehouse
-    from lidwh.predictors.policy import load_policy
+    from lidwh.predictors.policy.loaded import load_policy
     from lidwh.scoring import score
 
 __version__ = VERSION
@@ -16,7 +16,7 @@ __all__ = ["LidwhError", "Warehouse", "load_policy", "score"]
 
 _MODULES = {
     "Warehouse": "lidwh.api",
-    "load_policy": "lidwh.predictors.policy",
+    "load_policy": "lidwh.predictors.policy.loaded",
     "score": "lidwh.scoring",
 }
 

@@ -13,16 +13,16 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from lidwh.errors import LidwhError
-from lidwh.held import Given, OneGiven, named, one_named
 from lidwh.ingest.readers.options import DatasetOptions, PredictionOptions
-from lidwh.keywords import known_keywords
-from lidwh.new_runs import adding_runs, doubt_labels
-from lidwh.paths import Names, StrPath, as_list
 from lidwh.results.scope import Scope, open_catalog, open_scope
 from lidwh.results.selection import Selection
+from lidwh.support.in_memory import Given, OneGiven, named, one_named
+from lidwh.support.keywords import known_keywords
+from lidwh.support.paths import Names, StrPath, as_list
 from lidwh.warehouse.catalog import Catalog, state
-from lidwh.warehouse.connection import Database, Parameters, explained
+from lidwh.warehouse.database.connection import Database, Parameters, explained
 from lidwh.warehouse.store import Store, default_path
+from lidwh.workflows.after_ingest import adding_runs, doubt_labels
 
 if TYPE_CHECKING:
     import duckdb
@@ -134,7 +134,8 @@ class Warehouse:
         unset: Names | None = None,
     ) -> pa.Table:
         """How each raw label was read. `set` first corrects some, and `unset` takes that back."""
-        from lidwh.results.labels import correct, labels
+        from lidwh.results.labels import labels
+        from lidwh.workflows.corrections import correct
 
         if set or unset:
             with adding_runs(self._store), self._scope(dataset=dataset, model=model) as scope:
@@ -158,7 +159,7 @@ class Warehouse:
     ) -> "Outcome":
         """Store the models' vote, their `cascade` at a threshold, or where they `agree`."""
         from lidwh.exchange.policies import policy_of, write_policy
-        from lidwh.ingest.ensembles import store_ensemble
+        from lidwh.ingest.combining import store_ensemble
 
         with (
             adding_runs(self._store),
@@ -201,7 +202,7 @@ class Warehouse:
         threads: int = 1,
     ) -> pa.Table:
         """Measure speed and memory. Without names, of every model that ran on the dataset."""
-        from lidwh.ingest.profiling import profile
+        from lidwh.workflows.profile.job import profile
 
         if dataset is None and self._store.exists():
             with self._scope() as scope:
@@ -359,7 +360,7 @@ class Warehouse:
     def _up_to_date(
         self, models: Names | None, selection: Selection
     ) -> Iterator[tuple[Scope, list[dict[str, Any]]]]:
-        from lidwh.up_to_date import up_to_date_runs
+        from lidwh.workflows.refresh import up_to_date_runs
 
         with explained(self._store):
             before = state(self._store)
@@ -525,7 +526,7 @@ class Warehouse:
 
     def shell_command(self) -> list[str]:
         """The command line that opens the DuckDB shell on this warehouse."""
-        from lidwh.warehouse.shell_file import shell_command
+        from lidwh.warehouse.database.shell_file import shell_command
 
         return shell_command(self._store)
 

@@ -7,16 +7,16 @@ from typing import Any
 import pyarrow as pa
 
 from lidwh.errors import LidwhError
-from lidwh.held import Held
 from lidwh.ingest.readers.frames import list_as_arrow
 from lidwh.ingest.readers.options import PredictionOptions
 from lidwh.ingest.readers.predictions import read_predictions
-from lidwh.keywords import known_keywords
 from lidwh.results.languages import languages
 from lidwh.results.leaderboard import leaderboard
 from lidwh.results.scope import open_scope
 from lidwh.results.selection import Selection
-from lidwh.warehouse.memory import catalog_in_memory
+from lidwh.support.in_memory import Held
+from lidwh.support.keywords import known_keywords
+from lidwh.warehouse.in_memory_catalog import catalog_in_memory
 
 
 @dataclass(frozen=True)

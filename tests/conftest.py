@@ -10,7 +10,7 @@ import pytest
 
 from lidwh import Warehouse
 from lidwh.ingest.datasets.udhr_excerpts import read_excerpts
-from lidwh.warehouse import shell_file
+from lidwh.warehouse.database import shell_file
 from tests.helpers import ROOT, SENTENCES, write_csv
 from tests.mock_hub import MockHub
 

@@ -14,8 +14,8 @@ from lidwh.corpus.runs import Corpus
 from lidwh.languages.labels import parse_label
 from lidwh.warehouse import schemas
 from lidwh.warehouse.catalog import where
-from lidwh.warehouse.records import now
-from lidwh.warehouse.sql_files import read_sql, whole_view
+from lidwh.warehouse.database.sql_files import read_sql, whole_view
+from lidwh.warehouse.record_files import now
 from lidwh.warehouse.store import Store
 
 BOILERPLATE = [

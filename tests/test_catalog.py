@@ -12,10 +12,11 @@ import pyarrow.parquet as pq
 import pytest
 
 from lidwh import LidwhError, Warehouse
-from lidwh.warehouse import schemas, sql_files
+from lidwh.warehouse import schemas
 from lidwh.warehouse.batches import parquet_batches
 from lidwh.warehouse.catalog import Catalog
-from lidwh.warehouse.connection import Database
+from lidwh.warehouse.database import sql_files
+from lidwh.warehouse.database.connection import Database
 from lidwh.warehouse.store import Store
 from tests.helpers import ROOT, SENTENCES, cli, cli_rows, column, store_answers, write_csv
 

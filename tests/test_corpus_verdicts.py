@@ -12,8 +12,8 @@ from scipy.stats import binomtest
 
 from lidwh import LidwhError
 from lidwh.warehouse.catalog import Catalog
-from lidwh.warehouse.connection import Database
-from lidwh.warehouse.sql_files import macro_call
+from lidwh.warehouse.database.connection import Database
+from lidwh.warehouse.database.sql_files import macro_call
 from lidwh.warehouse.store import Store
 from tests.crawl import draw_and_judge, fill_in, make_crawl, write_shards
 from tests.helpers import by, column, news_documents, real_data, write_csv, write_module

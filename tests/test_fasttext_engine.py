@@ -15,8 +15,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from lidwh import LidwhError
+from lidwh.predictors.adapters.fasttext import load_fasttext
 from lidwh.predictors.choose import choose_model
-from lidwh.predictors.fasttext import load_fasttext
 from tests.helpers import ROOT, SENTENCES, real_data, write_csv, write_fasttext
 from tests.model_files import LABELS, WORDS
 from tests.train_fasttext import KINDS
@@ -101,8 +101,8 @@ import random, struct, sys
 from pathlib import Path
 import numpy as np, pyarrow as pa
 from lidwh import LidwhError
-from lidwh.predictors.fasttext import load_fasttext
-from lidwh.predictors.fasttext_file import read_fasttext
+from lidwh.predictors.adapters.fasttext import load_fasttext
+from lidwh.predictors.ngram.fasttext_file import read_fasttext
 from tests.test_fasttext_engine import odd_texts
 
 draw, refused, used = random.Random(0), 0, 0

@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from lidwh.predictors.llm_prompt import read_label
+from lidwh.predictors.adapters.llm_prompt import read_label
 from tests.helpers import SENTENCES, cli, cli_rows, column, write_csv
 from tests.mock_llm import KEY, chat_server
 

@@ -11,11 +11,11 @@ import pyarrow as pa
 import pytest
 
 from lidwh import LidwhError
-from lidwh.hub import Repository
 from lidwh.ingest.datasets.registry import find_dataset
 from lidwh.ingest.datasets.sampling import nano_rows, sample_300
 from lidwh.ingest.prepare import prepare_dataset
 from lidwh.ingest.readers.options import DatasetOptions
+from lidwh.support.hub import Repository
 from lidwh.warehouse.store import Store
 from tests.helpers import SENTENCES, blocks, cli, cli_rows, write_csv
 from tests.test_readers import parquet

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from lidwh import LidwhError, Warehouse
-from lidwh.credentials import without_secrets
+from lidwh.support.credentials import without_secrets
 from lidwh.warehouse.datasets import StagedDataset
 from lidwh.warehouse.store import Store
 from tests.helpers import (

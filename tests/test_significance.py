@@ -5,11 +5,11 @@ import pytest
 from scipy import stats
 from sklearn.metrics import f1_score
 
-from lidwh.results.bootstrap import Spread, spread
-from lidwh.results.gate import Gate
-from lidwh.results.permutation import Pair, swap
 from lidwh.results.resampling import group_tallies
-from lidwh.results.tallies import Counts, Tallies
+from lidwh.results.stats.bootstrap import Spread, spread
+from lidwh.results.stats.gate import Gate
+from lidwh.results.stats.permutation import Pair, swap
+from lidwh.results.stats.tallies import Counts, Tallies
 from tests.helpers import by, cli, cli_rows, real_data, store_answers, write_csv
 
 TRIALS = 1200

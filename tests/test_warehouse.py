@@ -10,7 +10,7 @@ import duckdb
 import pytest
 
 from lidwh import LidwhError, Warehouse
-from lidwh.warehouse.sql_files import schema_script
+from lidwh.warehouse.database.sql_files import schema_script
 from tests.helpers import SENTENCES, cli, column, store_answers, write_csv
 
 

@@ -11,7 +11,6 @@ from typing import Annotated
 import typer
 
 import lidwh
-from lidwh.arrow_start import keep_arrow_from_loading_pandas
 from lidwh.cli import (
     building,
     corpus,
@@ -25,6 +24,7 @@ from lidwh.cli import (
 )
 from lidwh.cli.terminal import Notes, note
 from lidwh.errors import LidwhError
+from lidwh.support.arrow_start import keep_arrow_from_loading_pandas
 
 # Plain help text: rich would double the time that --help takes.
 app = typer.Typer(

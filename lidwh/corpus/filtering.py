@@ -18,8 +18,8 @@ from lidwh.corpus.tasks import described, each_shard, local_workers
 from lidwh.errors import LidwhError
 from lidwh.exchange.outputs import outside_warehouses
 from lidwh.ingest.runner import Progress
-from lidwh.paths import as_typed
-from lidwh.predictors.policy_file import read_policy
+from lidwh.predictors.policy.file import read_policy
+from lidwh.support.paths import as_typed
 from lidwh.warehouse.files import atomic
 from lidwh.warehouse.store import digest
 

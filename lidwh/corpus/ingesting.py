@@ -16,9 +16,9 @@ from lidwh.ingest import worker
 from lidwh.ingest.job import IngestError, cause, choose_models, writing
 from lidwh.ingest.runner import Runner, model_facts
 from lidwh.languages.sources import PLAIN
-from lidwh.paths import finds_files
 from lidwh.predictors.model import Model
 from lidwh.predictors.spec import split_alias
+from lidwh.support.paths import finds_files
 from lidwh.warehouse.corpora import StoredCorpus, find_corpus
 from lidwh.warehouse.runs import ANSWERED_BY
 from lidwh.warehouse.schemas import Record

@@ -8,15 +8,15 @@ from typing import NamedTuple
 
 from lidwh.corpus.runs import Corpus
 from lidwh.errors import LidwhError, listing
-from lidwh.held import Held
 from lidwh.ingest.readers.columns import positions
 from lidwh.ingest.readers.formats import Input, read_table, reading
 from lidwh.ingest.readers.options import ReadOptions
 from lidwh.languages import iso
 from lidwh.languages.labels import NON_LANGUAGE, parse_label
+from lidwh.support.in_memory import Held
 from lidwh.warehouse import schemas
+from lidwh.warehouse.database.sql_files import whole_view
 from lidwh.warehouse.schemas import Record
-from lidwh.warehouse.sql_files import whole_view
 
 log = logging.getLogger(__name__)
 

@@ -9,13 +9,13 @@ import pyarrow.compute as pc
 from lidwh.corpus.runs import Corpus, languages_named, languages_of
 from lidwh.errors import LidwhError
 from lidwh.exchange.policies import policy_of, write_policy
-from lidwh.paths import as_typed
-from lidwh.predictors.policy_file import Member, Policy, read_policy
+from lidwh.predictors.policy.file import Member, Policy, read_policy
 from lidwh.predictors.spec import parse_spec
 from lidwh.predictors.weights import content_hash
+from lidwh.support.paths import as_typed
 from lidwh.warehouse.catalog import Catalog
+from lidwh.warehouse.database.sql_files import macro_call, read_sql
 from lidwh.warehouse.schemas import Record
-from lidwh.warehouse.sql_files import macro_call, read_sql
 
 RULES = ("fineweb2",)
 

@@ -11,11 +11,11 @@ from lidwh.corpus.shards import Shard
 from lidwh.errors import LidwhError, listing, suggestion
 from lidwh.languages import iso
 from lidwh.languages.labels import parse_label
-from lidwh.paths import origin_of
+from lidwh.support.paths import origin_of
 from lidwh.warehouse import schemas
 from lidwh.warehouse.catalog import Catalog
-from lidwh.warehouse.connection import Database
 from lidwh.warehouse.corpora import Answers, find_corpus
+from lidwh.warehouse.database.connection import Database
 from lidwh.warehouse.schemas import Record
 from lidwh.warehouse.store import Store
 

@@ -16,8 +16,8 @@ from lidwh.exchange.outputs import output_file
 from lidwh.exchange.writers import write_file
 from lidwh.warehouse import schemas
 from lidwh.warehouse.catalog import Catalog
+from lidwh.warehouse.database.sql_files import read_sql, whole_view
 from lidwh.warehouse.schemas import Record
-from lidwh.warehouse.sql_files import read_sql, whole_view
 
 log = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ from typing import IO, Any, NamedTuple
 import fsspec
 
 from lidwh.errors import LidwhError
-from lidwh.paths import as_typed, origin_of, storable
+from lidwh.support.paths import as_typed, origin_of, storable
 
 JSON_LINES, PARQUET, WET = "JSON Lines", "Parquet", "WET"
 

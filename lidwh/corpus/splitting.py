@@ -23,9 +23,9 @@ from lidwh.corpus.reading import Chunk
 from lidwh.corpus.shards import JSON_LINES, PARQUET, Shard
 from lidwh.errors import LidwhError
 from lidwh.languages.labels import parse_label
-from lidwh.paths import as_typed
-from lidwh.predictors.policy import combine, is_kept
-from lidwh.predictors.policy_file import Policy
+from lidwh.predictors.policy.file import Policy
+from lidwh.predictors.policy.loaded import combine, is_kept
+from lidwh.support.paths import as_typed
 from lidwh.warehouse.batches import Rows, parquet_batches
 from lidwh.warehouse.corpora import Answers
 from lidwh.warehouse.files import sync

@@ -13,8 +13,8 @@ from lidwh.corpus.runs import Corpus, languages_named
 from lidwh.corpus.tasks import from_every_shard
 from lidwh.errors import LidwhError
 from lidwh.warehouse.corpora import stored_corpora
+from lidwh.warehouse.database.sql_files import read_sql, whole_view
 from lidwh.warehouse.schemas import Record
-from lidwh.warehouse.sql_files import read_sql, whole_view
 from lidwh.warehouse.store import Store
 
 _LISTING = pa.schema(

@@ -6,9 +6,9 @@ import pyarrow as pa
 
 from lidwh.errors import LidwhError, listing
 from lidwh.warehouse.catalog import Catalog, where
-from lidwh.warehouse.connection import Database
+from lidwh.warehouse.database.connection import Database
+from lidwh.warehouse.database.sql_files import read_sql, whole_view
 from lidwh.warehouse.schemas import Record
-from lidwh.warehouse.sql_files import read_sql, whole_view
 from lidwh.warehouse.store import Store
 
 

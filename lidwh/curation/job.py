@@ -20,17 +20,17 @@ from lidwh.curation.sources import check_name, check_replacement, store_inputs, 
 from lidwh.curation.steps import Build, run_steps
 from lidwh.curation.workspace import Workspace
 from lidwh.errors import LidwhError, listing
-from lidwh.held import Given
 from lidwh.ingest.job import writing
 from lidwh.ingest.versions import commit_version, lineage_of
 from lidwh.languages.sources import PLAIN
-from lidwh.paths import StrPath
+from lidwh.support.in_memory import Given
+from lidwh.support.paths import StrPath
 from lidwh.warehouse import schemas
 from lidwh.warehouse.catalog import Catalog
-from lidwh.warehouse.connection import Database
+from lidwh.warehouse.database.connection import Database
+from lidwh.warehouse.database.sql_files import read_sql, whole_view
 from lidwh.warehouse.datasets import StagedDataset
 from lidwh.warehouse.schemas import Record
-from lidwh.warehouse.sql_files import read_sql, whole_view
 from lidwh.warehouse.store import Store
 
 log = logging.getLogger(__name__)

@@ -12,8 +12,8 @@ import webencodings
 from msgspec import Meta
 
 from lidwh.errors import LidwhError, listing
-from lidwh.paths import finds_files
 from lidwh.predictors.spec import split_alias
+from lidwh.support.paths import finds_files
 
 WHOLE = "whole"
 

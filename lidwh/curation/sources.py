@@ -9,13 +9,13 @@ from typing import Any
 
 from lidwh.curation.recipe import Source, as_source
 from lidwh.errors import LidwhError, listing
-from lidwh.held import named
 from lidwh.ingest.datasets.registry import find_dataset
 from lidwh.ingest.naming import stem_of
 from lidwh.ingest.prepare import prepare_dataset
 from lidwh.ingest.readers.options import DatasetOptions
-from lidwh.paths import finds_files
 from lidwh.predictors.spec import split_alias
+from lidwh.support.in_memory import named
+from lidwh.support.paths import finds_files
 from lidwh.warehouse.catalog import current_datasets
 from lidwh.warehouse.schemas import Record
 from lidwh.warehouse.store import Store

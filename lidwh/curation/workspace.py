@@ -11,8 +11,8 @@ import pyarrow.parquet as pq
 
 from lidwh.curation.columns import with_columns
 from lidwh.warehouse.batches import BATCH_ROWS
-from lidwh.warehouse.connection import open_duckdb
-from lidwh.warehouse.sql_files import read_sql
+from lidwh.warehouse.database.connection import open_duckdb
+from lidwh.warehouse.database.sql_files import read_sql
 
 VERDICTS = pa.schema({"row_id": pa.int64(), "reason": pa.string(), "detail": pa.string()})
 

@@ -10,7 +10,7 @@ import streamlit as st
 
 from lidwh.dashboard import data, widgets
 from lidwh.report.glossary import direction
-from lidwh.results.behind import with_answers, with_their_texts
+from lidwh.results.examples import with_answers, with_their_texts
 from lidwh.results.scope import Scope
 from lidwh.results.selection import Selection
 from lidwh.warehouse.schemas import Record
@@ -22,7 +22,7 @@ _MOST_CHARACTERS = 1000
 
 
 def texts(title: str, question: Question, selection: Selection, *arguments: Any) -> None:
-    """`question` is one of `results.behind`."""
+    """`question` is one of `results.examples`."""
     total = len(rows := data.ask(question, selection, *arguments))
     widgets.plain(f"{title}: {total:,} {'text' if total == 1 else 'texts'}.", "total")
     if not total:

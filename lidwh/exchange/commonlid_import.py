@@ -11,7 +11,6 @@ import pyarrow as pa
 
 from lidwh.errors import LidwhError
 from lidwh.exchange.table_import import sample_columns, store_import
-from lidwh.hub import Repository
 from lidwh.ingest.datasets.registry import find_dataset
 from lidwh.ingest.job import IngestError
 from lidwh.ingest.readers.formats import reading
@@ -19,8 +18,9 @@ from lidwh.ingest.readers.options import PredictionOptions
 from lidwh.ingest.readers.predictions import read_predictions
 from lidwh.ingest.storing import Outcome
 from lidwh.languages.sources import COMMONLID
-from lidwh.paths import origin_of
 from lidwh.predictors.weights import content_hash
+from lidwh.support.hub import Repository
+from lidwh.support.paths import origin_of
 from lidwh.warehouse.catalog import current_datasets
 from lidwh.warehouse.datasets import StagedDataset
 from lidwh.warehouse.store import Store

@@ -19,7 +19,7 @@ from lidwh.results.selection import Selection
 from lidwh.results.texts import beside_samples
 from lidwh.warehouse import schemas
 from lidwh.warehouse.catalog import Catalog
-from lidwh.warehouse.connection import Database
+from lidwh.warehouse.database.connection import Database
 
 _SCORES = ("language_scores", "confusions", "length_scores")
 _VIEWS = ("predictions", "leaderboard", *_SCORES, "samples")

@@ -5,13 +5,13 @@ from pathlib import Path
 from lidwh.errors import LidwhError
 from lidwh.exchange.commonlid_import import import_commonlid
 from lidwh.exchange.table_import import import_table
-from lidwh.held import Held
 from lidwh.ingest.job import writing
 from lidwh.ingest.prepare import prepare_dataset
 from lidwh.ingest.readers.formats import reading
 from lidwh.ingest.readers.frames import as_arrow
 from lidwh.ingest.readers.options import DatasetOptions, PredictionOptions
 from lidwh.ingest.storing import Outcome
+from lidwh.support.in_memory import Held
 from lidwh.warehouse.store import Store
 
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from lidwh.errors import LidwhError
-from lidwh.paths import as_typed
+from lidwh.support.paths import as_typed
 from lidwh.warehouse.catalog import Catalog
 from lidwh.warehouse.corpora import StoredCorpus, stored_corpora
 from lidwh.warehouse.datasets import source_paths

@@ -8,14 +8,14 @@ import pyarrow as pa
 
 from lidwh.errors import LidwhError
 from lidwh.exchange.outputs import output_file
-from lidwh.paths import as_typed
-from lidwh.predictors.policy_file import Member, Policy, policy_text
+from lidwh.predictors.policy.file import Member, Policy, policy_text
 from lidwh.results.scope import Scope
+from lidwh.support.paths import as_typed
 from lidwh.warehouse.catalog import Catalog
-from lidwh.warehouse.connection import Database
+from lidwh.warehouse.database.connection import Database
+from lidwh.warehouse.database.sql_files import read_sql
 from lidwh.warehouse.runs import cascade_threshold
 from lidwh.warehouse.schemas import Record
-from lidwh.warehouse.sql_files import read_sql
 
 
 def policy_of(catalog: Catalog, run: Record, **fields: Any) -> Policy:

@@ -10,7 +10,7 @@ from pathlib import PurePath
 from lidwh.predictors.spec import parse_spec
 from lidwh.results.scope import Scope
 from lidwh.warehouse.catalog import Catalog, as_table
-from lidwh.warehouse.connection import Database
+from lidwh.warehouse.database.connection import Database
 from lidwh.warehouse.datasets import source_paths
 from lidwh.warehouse.schemas import Record
 

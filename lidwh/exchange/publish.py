@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from lidwh.hub import Repository
+from lidwh.support.hub import Repository
 
 
 def publish(

@@ -8,7 +8,6 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from lidwh.errors import LidwhError, listing
-from lidwh.held import IN_PYTHON, Held
 from lidwh.ingest.naming import dataset_name, file_model_name, origin_of_input
 from lidwh.ingest.readers.answers import Answers, in_row_order, read_answers
 from lidwh.ingest.readers.formats import Input, reading
@@ -18,9 +17,10 @@ from lidwh.ingest.storing import Outcome, store_run
 from lidwh.ingest.versions import commit_version
 from lidwh.languages.labels import parse_labels
 from lidwh.languages.sources import PLAIN
-from lidwh.paths import storable
 from lidwh.predictors.registry import find_model
 from lidwh.predictors.weights import content_hash
+from lidwh.support.in_memory import IN_PYTHON, Held
+from lidwh.support.paths import storable
 from lidwh.warehouse.batches import Rows, parquet_batches
 from lidwh.warehouse.catalog import Catalog, current_datasets
 from lidwh.warehouse.datasets import StagedDataset, read_samples

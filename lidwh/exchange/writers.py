@@ -14,8 +14,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from lidwh.errors import LidwhError, listing
-from lidwh.formulas import protect
 from lidwh.predictors.base import without_controls
+from lidwh.support.csv_escaping import protect
 
 _CELL_CHARACTERS, _SHEET_ROWS = 32_767, 1_048_576
 

@@ -3,7 +3,7 @@
 import logging
 
 from lidwh.errors import listing
-from lidwh.ingest.ensembles import store_again
+from lidwh.ingest.combining import store_again
 from lidwh.ingest.known_answers import KnownAnswers
 from lidwh.ingest.storing import stage_all
 from lidwh.warehouse import staging

@@ -16,8 +16,8 @@ from lidwh.ingest.versions import limit_dataset
 from lidwh.predictors.choose import choose_model
 from lidwh.predictors.model import Model
 from lidwh.predictors.spec import parse_spec
+from lidwh.warehouse.database.shell_file import refresh_shell
 from lidwh.warehouse.schemas import Record
-from lidwh.warehouse.shell_file import refresh_shell
 from lidwh.warehouse.store import Store
 
 log = logging.getLogger(__name__)

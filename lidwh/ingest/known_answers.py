@@ -9,11 +9,11 @@ from typing import Any, Self
 import pyarrow as pa
 
 from lidwh.warehouse.catalog import Catalog
-from lidwh.warehouse.connection import Database
-from lidwh.warehouse.records import is_intact
+from lidwh.warehouse.database.connection import Database
+from lidwh.warehouse.database.sql_files import read_sql, whole_view
+from lidwh.warehouse.record_files import is_intact
 from lidwh.warehouse.runs import ANSWERED_BY
 from lidwh.warehouse.schemas import Record
-from lidwh.warehouse.sql_files import read_sql, whole_view
 from lidwh.warehouse.staging import unfinished_runs
 
 # A reply stays good whatever the model is called, and whichever client fetched it.

@@ -4,13 +4,13 @@ import itertools
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from lidwh.held import IN_PYTHON, Held
 from lidwh.ingest.datasets.registry import find_dataset
 from lidwh.ingest.readers.bytes import COMPRESSED
 from lidwh.ingest.readers.formats import Input
-from lidwh.paths import fixed_part, local_path, origin_of, storable
 from lidwh.predictors.model import Model
 from lidwh.predictors.registry import find_model
+from lidwh.support.in_memory import IN_PYTHON, Held
+from lidwh.support.paths import fixed_part, local_path, origin_of, storable
 from lidwh.warehouse.catalog import Catalog, current_datasets
 from lidwh.warehouse.datasets import StagedDataset
 from lidwh.warehouse.schemas import Record

@@ -10,7 +10,7 @@ import loky
 import psutil
 
 from lidwh.ingest import worker
-from lidwh.predictors import custom
+from lidwh.predictors.adapters import custom
 from lidwh.predictors.info import Parallelism
 from lidwh.predictors.model import Model
 

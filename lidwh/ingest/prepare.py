@@ -8,8 +8,6 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from lidwh.errors import LidwhError, listing
-from lidwh.held import Held
-from lidwh.hub import AccessError, HubError
 from lidwh.ingest.datasets.info import DatasetInfo, HubDataset
 from lidwh.ingest.datasets.registry import (
     DEFAULT_DATASET,
@@ -29,12 +27,14 @@ from lidwh.ingest.versions import (
     nano_dataset,
 )
 from lidwh.languages.sources import PLAIN
-from lidwh.paths import finds_files, local_path, origin_of, storable
-from lidwh.plugins import is_reference, load_reference
 from lidwh.predictors.spec import split_alias
+from lidwh.support.hub import AccessError, HubError
+from lidwh.support.in_memory import Held
+from lidwh.support.paths import finds_files, local_path, origin_of, storable
+from lidwh.support.plugins import is_reference, load_reference
 from lidwh.warehouse.catalog import current_datasets
 from lidwh.warehouse.datasets import LIMITED, StagedDataset, amend, parent_of
-from lidwh.warehouse.records import is_intact
+from lidwh.warehouse.record_files import is_intact
 from lidwh.warehouse.schemas import Record
 from lidwh.warehouse.store import Store
 from lidwh.warehouse.summary import GROUP_NAMES, summarise

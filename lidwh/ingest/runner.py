@@ -13,7 +13,6 @@ from pathlib import Path
 import pyarrow as pa
 
 from lidwh.errors import LidwhError
-from lidwh.held import Held
 from lidwh.ingest import worker
 from lidwh.ingest.cluster import connect_cluster
 from lidwh.ingest.known_answers import KnownAnswers
@@ -21,10 +20,11 @@ from lidwh.ingest.naming import model_name, origin_of_input
 from lidwh.ingest.parts import Tally, read_parts, stage_parts
 from lidwh.ingest.pool import LocalWorkers
 from lidwh.ingest.storing import Outcome, outcome_of, run_title
-from lidwh.paths import origin_of, storable
-from lidwh.predictors.llm_prompt import read_label
+from lidwh.predictors.adapters.llm_prompt import read_label
 from lidwh.predictors.model import Model
 from lidwh.predictors.preprocess import format_steps
+from lidwh.support.in_memory import Held
+from lidwh.support.paths import origin_of, storable
 from lidwh.warehouse import staging
 from lidwh.warehouse.batches import Rows
 from lidwh.warehouse.catalog import Catalog

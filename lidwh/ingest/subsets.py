@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 from lidwh.errors import LidwhError
 from lidwh.ingest.datasets.sampling import nano_rows
 from lidwh.warehouse.catalog import Catalog
-from lidwh.warehouse.connection import Database
+from lidwh.warehouse.database.connection import Database
+from lidwh.warehouse.database.sql_files import read_sql
 from lidwh.warehouse.datasets import read_samples
 from lidwh.warehouse.schemas import Record
-from lidwh.warehouse.sql_files import read_sql
 from lidwh.warehouse.store import Store
 
 

@@ -14,9 +14,10 @@ from lidwh.ingest.subsets import (
     subset_batches,
     version_to_draw_by,
 )
-from lidwh.paths import as_list, storable
+from lidwh.support.paths import as_list, storable
 from lidwh.warehouse.catalog import Catalog, current_datasets
-from lidwh.warehouse.connection import Database
+from lidwh.warehouse.database.connection import Database
+from lidwh.warehouse.database.sql_files import whole_view
 from lidwh.warehouse.datasets import (
     SAMPLE_OF,
     StagedDataset,
@@ -25,7 +26,6 @@ from lidwh.warehouse.datasets import (
     while_stored,
 )
 from lidwh.warehouse.schemas import Record
-from lidwh.warehouse.sql_files import whole_view
 from lidwh.warehouse.store import Store, slug
 
 

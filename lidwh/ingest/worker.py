@@ -7,9 +7,9 @@ import threading
 import time
 from typing import TYPE_CHECKING
 
-from lidwh.arrow_start import keep_arrow_from_loading_pandas
 from lidwh.predictors.base import Predictor
 from lidwh.predictors.model import Model
+from lidwh.support.arrow_start import keep_arrow_from_loading_pandas
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -8,18 +8,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lidwh.errors import LidwhError, listing
-from lidwh.held import IN_PYTHON, Held
-from lidwh.hub import Repository
-from lidwh.predictors import custom
+from lidwh.predictors.adapters import custom
 from lidwh.predictors.info import ModelInfo, Parallelism
 from lidwh.predictors.model import Model
 from lidwh.predictors.preprocess import parse_steps
 from lidwh.predictors.registry import FASTTEXT, LLM, MODELS, POLICY, TRANSFORMER, find_model
 from lidwh.predictors.spec import format_options, parse_options, parse_spec
 from lidwh.predictors.weights import HubWeights, local_copy
+from lidwh.support.hub import Repository
+from lidwh.support.in_memory import IN_PYTHON, Held
 
 if TYPE_CHECKING:
-    from lidwh.predictors.policy_file import Policy
+    from lidwh.predictors.policy.file import Policy
 
 
 def choose_model(text: str, preprocess: str | None = None) -> Model:
@@ -63,7 +63,7 @@ def choose_model(text: str, preprocess: str | None = None) -> Model:
             model = replace(model, **custom.identify(str(model.target), model.options)._asdict())
     model = model.fetch()
     if model.info.predictor == FASTTEXT.predictor:
-        from lidwh.predictors.fasttext_file import read_fasttext
+        from lidwh.predictors.ngram.fasttext_file import read_fasttext
 
         read_fasttext(model.files[0])
     if model.info.label_list and "languages" in model.options:
@@ -87,7 +87,7 @@ def choose_members(policy: "Policy") -> list[Model]:
 
 
 def _of_policy(path: Path) -> ModelInfo:
-    from lidwh.predictors.policy_file import AGREE, VOTE, read_policy
+    from lidwh.predictors.policy.file import AGREE, VOTE, read_policy
 
     policy = read_policy(path)
     infos = [member.info for member in choose_members(policy)]
@@ -180,7 +180,7 @@ def _from_hub(name: str, file: str | None = None, revision: str = "main") -> Mod
 
 
 def _llm_identity(model: Model) -> str:
-    from lidwh.predictors.llm_prompt import INSTRUCTION
+    from lidwh.predictors.adapters.llm_prompt import INSTRUCTION
 
     base = str(model.options.get("api_base", ""))
     if "@" in base or "?" in base:

@@ -53,7 +53,7 @@ def _is_in_script(wanted: str, written: str) -> bool:
 
 
 def of_fasttext(path: Path) -> Collection[str]:
-    from lidwh.predictors.fasttext_file import read_fasttext
+    from lidwh.predictors.ngram.fasttext_file import read_fasttext
 
     return read_fasttext(path).labels
 

@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from lidwh.languages import iso
 from lidwh.languages.labels import NON_LANGUAGE, parse_label
-from lidwh.predictors import custom
+from lidwh.predictors.adapters import custom
 from lidwh.predictors.choose import choose_model
 from lidwh.predictors.registry import FASTTEXT, LLM, MODELS, TRANSFORMER, find_model
 

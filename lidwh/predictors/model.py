@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
-from lidwh.credentials import without_secrets
 from lidwh.errors import LidwhError
 from lidwh.predictors.base import Predictor
 from lidwh.predictors.info import ModelInfo, Option, Parallelism
 from lidwh.predictors.preprocess import format_steps
 from lidwh.predictors.spec import format_options
 from lidwh.predictors.weights import content_hash, files_of
+from lidwh.support.credentials import without_secrets
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,8 +7,8 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from lidwh.paths import exists
 from lidwh.predictors.weights import content_hash
+from lidwh.support.paths import exists
 
 
 def source_files(module_name: str) -> list[Path]:

@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from lidwh.hub import Repository
 from lidwh.predictors.info import ModelInfo, Option, Parallelism
 from lidwh.predictors.weights import GitHubWeights, HubWeights
+from lidwh.support.hub import Repository
 
 _CLOSED_SET: dict[str, Option] = {"languages": "", "renormalise": False}
 
 FASTTEXT = ModelInfo(
     name="FILE.bin",
-    predictor="lidwh.predictors.fasttext:load_fasttext",
-    library_predictor="lidwh.predictors.fasttext:FastText",
+    predictor="lidwh.predictors.adapters.fasttext:load_fasttext",
+    library_predictor="lidwh.predictors.adapters.fasttext:FastText",
     packages=("fasttext-predict",),
     label_list="lidwh.predictors.closed_sets:of_fasttext",
     code_revision=3,
@@ -19,7 +19,7 @@ FASTTEXT = ModelInfo(
 )
 TRANSFORMER = ModelInfo(
     name="FOLDER",
-    predictor="lidwh.predictors.transformer:Transformer",
+    predictor="lidwh.predictors.adapters.transformer:Transformer",
     packages=("transformers", "torch"),
     extra="transformers",
     label_list="lidwh.predictors.closed_sets:of_transformer",
@@ -27,11 +27,11 @@ TRANSFORMER = ModelInfo(
     parallelism=Parallelism.THREADS,
 )
 POLICY = ModelInfo(
-    name="POLICY.json", predictor="lidwh.predictors.policy:LoadedPolicy", preprocessing=()
+    name="POLICY.json", predictor="lidwh.predictors.policy.loaded:LoadedPolicy", preprocessing=()
 )
 LLM = ModelInfo(
     name="dspy:PROVIDER/MODEL",
-    predictor="lidwh.predictors.llm:Llm",
+    predictor="lidwh.predictors.adapters.llm:Llm",
     packages=("dspy",),
     extra="llm",
     score="none",
@@ -61,7 +61,7 @@ def _hub(repository: str, revision: str, *files: str) -> HubWeights:
 MODELS = (
     ModelInfo(
         name="cld2",
-        predictor="lidwh.predictors.cld2:Cld2",
+        predictor="lidwh.predictors.adapters.cld2:Cld2",
         packages=("pycld2",),
         licence="Apache-2.0",
         megabytes=14,
@@ -71,9 +71,9 @@ MODELS = (
     ),
     ModelInfo(
         name="pyfranc",
-        predictor="lidwh.predictors.franc:VectorisedFranc",
-        library_predictor="lidwh.predictors.franc:Franc",
-        label_list="lidwh.predictors.franc:every_label",
+        predictor="lidwh.predictors.adapters.franc:VectorisedFranc",
+        library_predictor="lidwh.predictors.adapters.franc:Franc",
+        label_list="lidwh.predictors.adapters.franc:every_label",
         options={"languages": ""},
         packages=("pyfranc",),
         licence="MIT",
@@ -134,7 +134,7 @@ MODELS = (
     ),
     ModelInfo(
         name="cld3",
-        predictor="lidwh.predictors.cld3:Cld3",
+        predictor="lidwh.predictors.adapters.cld3:Cld3",
         packages=("cld3-py",),
         extra="cld3",
         licence="Apache-2.0",
@@ -143,8 +143,8 @@ MODELS = (
     ),
     ModelInfo(
         name="langid",
-        predictor="lidwh.predictors.langid:Langid",
-        label_list="lidwh.predictors.langid:every_label",
+        predictor="lidwh.predictors.adapters.langid:Langid",
+        label_list="lidwh.predictors.adapters.langid:every_label",
         options={"languages": ""},
         packages=("py3langid",),
         extra="langid",
@@ -153,7 +153,7 @@ MODELS = (
     ),
     ModelInfo(
         name="lstm-lid",
-        predictor="lidwh.predictors.lstm:Lstm",
+        predictor="lidwh.predictors.adapters.lstm:Lstm",
         packages=("LanguageIdentifier", "torch"),
         extra="lstm-lid",
         licence="MIT",
@@ -162,19 +162,19 @@ MODELS = (
     ),
     ModelInfo(
         name="lingua",
-        predictor="lidwh.predictors.lingua:Lingua",
+        predictor="lidwh.predictors.adapters.lingua:Lingua",
         packages=("lingua-language-detector",),
         extra="lingua",
         licence="Apache-2.0",
         megabytes=96,
         score="relative confidence",
-        label_list="lidwh.predictors.lingua:every_label",
+        label_list="lidwh.predictors.adapters.lingua:every_label",
         options={"low_accuracy": False, "languages": ""},
         parallelism=Parallelism.THREADS,
     ),
     ModelInfo(
         name="heliport",
-        predictor="lidwh.predictors.heliport:Heliport",
+        predictor="lidwh.predictors.adapters.heliport:Heliport",
         packages=("heliport",),
         extra="heliport",
         licence="GPL-3.0",
@@ -184,7 +184,7 @@ MODELS = (
     ),
     ModelInfo(
         name="langdetect",
-        predictor="lidwh.predictors.langdetect:Langdetect",
+        predictor="lidwh.predictors.adapters.langdetect:Langdetect",
         packages=("langdetect",),
         extra="langdetect",
         licence="Apache-2.0",
@@ -192,7 +192,7 @@ MODELS = (
     ),
     ModelInfo(
         name="wldetect",
-        predictor="lidwh.predictors.wldetect:WordLlamaDetect",
+        predictor="lidwh.predictors.adapters.wldetect:WordLlamaDetect",
         packages=("wldetect",),
         extra="wldetect",
         oldest_python=(3, 12),
@@ -202,7 +202,7 @@ MODELS = (
     ),
     ModelInfo(
         name="neuml",
-        predictor="lidwh.predictors.neuml:NeuML",
+        predictor="lidwh.predictors.adapters.neuml:NeuML",
         packages=("staticvectors",),
         extra="neuml",
         weights=_hub(
@@ -243,7 +243,7 @@ MODELS = (
     ),
     ModelInfo(
         name="ConLID",
-        predictor="lidwh.predictors.conlid:ConLid",
+        predictor="lidwh.predictors.adapters.conlid:ConLid",
         label_list="lidwh.predictors.closed_sets:of_conlid",
         options=_CLOSED_SET,
         packages=("numpy",),
@@ -259,7 +259,7 @@ MODELS = (
     ),
     ModelInfo(
         name="CommonLingua",
-        predictor="lidwh.predictors.commonlingua:CommonLingua",
+        predictor="lidwh.predictors.adapters.commonlingua:CommonLingua",
         packages=("torch",),
         extra="commonlingua",
         weights=_hub("PleIAs/CommonLingua", "43fe88d75e94b11283b66daccbbe4a73e7bc1361", "model.pt"),
@@ -269,7 +269,7 @@ MODELS = (
     ),
     ModelInfo(
         name="funlangid",
-        predictor="lidwh.predictors.funlangid:FunLangId",
+        predictor="lidwh.predictors.adapters.funlangid:FunLangId",
         weights=GitHubWeights(
             "google-research/url-nlp",
             "452a21ad3dae5668c06ceeac21ff073e1e40f9be",

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from lidwh.errors import LidwhError, listing
-from lidwh.paths import exists
 from lidwh.predictors.info import ModelInfo, Option
+from lidwh.support.paths import exists
 
 _LAST_OPTION = re.compile(r"(.+)\+([A-Za-z_-]+)(?:=([^+]*))?", re.DOTALL)
 _ALIAS = re.compile(r"(\w[\w.-]*)=(.+)", re.DOTALL)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lidwh.errors import LidwhError
-from lidwh.hub import Repository
+from lidwh.support.hub import Repository
 
 _ANSWER_SECONDS = 10
 _TRANSFORMER_SUFFIXES = (".json", ".model", ".txt", ".safetensors", ".bin")

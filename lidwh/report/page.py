@@ -32,7 +32,7 @@ from lidwh.results.scope import Scope
 from lidwh.results.thresholds import thresholds
 from lidwh.version import VERSION
 from lidwh.warehouse.corpora import stored_corpora
-from lidwh.warehouse.repeat import repeat_command
+from lidwh.warehouse.repair_commands import repeat_command
 from lidwh.warehouse.schemas import Record
 from lidwh.warehouse.store import Store
 

@@ -9,15 +9,15 @@ import numpy as np
 import pyarrow as pa
 
 from lidwh.errors import LidwhError
-from lidwh.results.bootstrap import spread
 from lidwh.results.comparison import LEVEL, Comparison, Comparisons, FinerChange
-from lidwh.results.gate import FEWEST_GROUPS, Gate
-from lidwh.results.permutation import Swaps, swap
 from lidwh.results.resampling import Paired, describe_draws, group_tallies, paired_with
 from lidwh.results.scope import FINER_CLASSES, Scope
-from lidwh.results.tallies import Floats
+from lidwh.results.stats.bootstrap import spread
+from lidwh.results.stats.gate import FEWEST_GROUPS, Gate
+from lidwh.results.stats.permutation import Swaps, swap
+from lidwh.results.stats.tallies import Floats
+from lidwh.warehouse.database.sql_files import macro_call
 from lidwh.warehouse.schemas import Record
-from lidwh.warehouse.sql_files import macro_call
 
 _DETAIL = re.compile(r"(?<=^[a-z]{3})[_-].*")
 

@@ -11,14 +11,14 @@ from importlib.metadata import version
 import pyarrow as pa
 
 from lidwh.results.scope import Scope
-from lidwh.warehouse import derived
+from lidwh.warehouse import cache
 from lidwh.warehouse.catalog import where
 
 log = logging.getLogger(__name__)
 
 DEFAULT_SEED = 0
 
-_CODE = ("sql/*/*.sql", "languages/*.py", "warehouse/*.py", "results/*.py")
+_CODE = ("sql/*/*.sql", "languages/*.py", "warehouse/**/*.py", "results/**/*.py")
 _LIBRARIES = ("duckdb", "iso639-lang", "langcodes", "language-data", "numpy")
 _WORTH_A_NOTE = 300
 
@@ -31,8 +31,8 @@ def remembered(
     A key is the `scored_content` of one run, or those of several, joined by spaces.
     """
     store = scope.catalog.store
-    maker = derived.code_hash(*_CODE) + "".join(map(version, _LIBRARIES))
-    saved = derived.load(store, name, maker)
+    maker = cache.code_hash(*_CODE) + "".join(map(version, _LIBRARIES))
+    saved = cache.load(store, name, maker)
     known = saved["key"].to_pylist() if saved else []
     if missing := sorted(set(keys) - set(known)):
         if len(missing) > _WORTH_A_NOTE:
@@ -42,5 +42,5 @@ def remembered(
         can_tell = scope.catalog.has_every_run
         wanted = [key for key in known if stored.issuperset(key.split()) or not can_tell]
         saved = pa.concat_tables([where(saved, "key", wanted), made]) if saved else made
-        derived.save(store, name, maker, saved.sort_by("key"))
+        cache.save(store, name, maker, saved.sort_by("key"))
     return where(saved, "key", list(keys)) if saved else compute([])

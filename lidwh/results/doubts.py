@@ -13,8 +13,8 @@ from lidwh.languages.names import language_of_country, nearest_name
 from lidwh.languages.scripts import codes_for, is_written_in
 from lidwh.languages.sources import AMBIGUOUS, COMMONLID, PLAIN
 from lidwh.results.scope import Scope
+from lidwh.warehouse.database.sql_files import whole_view
 from lidwh.warehouse.schemas import Record
-from lidwh.warehouse.sql_files import whole_view
 
 log = logging.getLogger(__name__)
 

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 
 import pyarrow as pa
 
-from lidwh.results.bootstrap import Spread, spread
 from lidwh.results.comparison import LEVEL
 from lidwh.results.default_scores import DEFAULT_SEED, remembered
-from lidwh.results.permutation import swap
 from lidwh.results.resampling import group_tallies, paired_with
 from lidwh.results.scope import Scope
+from lidwh.results.stats.bootstrap import Spread, spread
+from lidwh.results.stats.permutation import swap
 from lidwh.warehouse.schemas import Record
 
 Runs = tuple[str, ...]  # The id of one run, or those of a dataset's best run and another.

@@ -7,8 +7,8 @@ import pyarrow as pa
 
 from lidwh.errors import LidwhError, listing
 from lidwh.results.scope import Scope
+from lidwh.warehouse.database.sql_files import whole_view
 from lidwh.warehouse.schemas import Record
-from lidwh.warehouse.sql_files import whole_view
 
 SUMMARY_VIEWS = {
     "languages": "dataset_languages",

@@ -7,8 +7,8 @@ from lidwh.languages.labels import parse_label
 from lidwh.results.names import implied_classes, language_request
 from lidwh.results.scope import Scope
 from lidwh.results.texts import with_texts
+from lidwh.warehouse.database.sql_files import whole_view
 from lidwh.warehouse.schemas import Record
-from lidwh.warehouse.sql_files import whole_view
 
 
 def languages(scope: Scope) -> pa.Table:

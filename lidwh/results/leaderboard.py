@@ -13,8 +13,8 @@ from lidwh.results.resampling import describe_draws
 from lidwh.results.scope import FINER_CLASSES, Scope, open_scope
 from lidwh.results.selection import Selection
 from lidwh.warehouse.catalog import Catalog
+from lidwh.warehouse.database.sql_files import macro_call
 from lidwh.warehouse.schemas import Record
-from lidwh.warehouse.sql_files import macro_call
 
 _RUNS_AT_ONCE = 100
 

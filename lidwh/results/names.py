@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from lidwh.credentials import name_without_secrets
 from lidwh.errors import LidwhError, listing, suggestion
-from lidwh.paths import exists, origin_of, storable
+from lidwh.support.credentials import name_without_secrets
+from lidwh.support.paths import exists, origin_of, storable
 from lidwh.warehouse.catalog import Catalog, where
 from lidwh.warehouse.corpora import StoredCorpus
 from lidwh.warehouse.schemas import Record

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
-from lidwh.paths import as_list, as_typed
 from lidwh.predictors.registry import FASTTEXT, MODELS, TRANSFORMER
 from lidwh.results.scope import Scope
+from lidwh.support.paths import as_list, as_typed
 from lidwh.warehouse.schemas import Record
 
 

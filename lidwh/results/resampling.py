@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lidwh.results.permutation import Pair
 from lidwh.results.scope import Scope
-from lidwh.results.tallies import DRAWS, Counts, Tallies
+from lidwh.results.stats.permutation import Pair
+from lidwh.results.stats.tallies import DRAWS, Counts, Tallies
 from lidwh.warehouse.catalog import where
 from lidwh.warehouse.schemas import Record
 

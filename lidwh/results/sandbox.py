@@ -10,10 +10,10 @@ import pyarrow as pa
 from lidwh.errors import LidwhError, listing
 from lidwh.ingest.pool import process_pool
 from lidwh.warehouse.catalog import Catalog
-from lidwh.warehouse.connection import Database
-from lidwh.warehouse.sql_files import read_sql
+from lidwh.warehouse.database.connection import Database
+from lidwh.warehouse.database.sql_files import read_sql
+from lidwh.warehouse.database.users_sql import HARMLESS_FUNCTIONS, foreign_functions, syntax_tree
 from lidwh.warehouse.store import Store
-from lidwh.warehouse.users_sql import HARMLESS_FUNCTIONS, foreign_functions, syntax_tree
 
 MOST_ROWS = 10_000
 MOST_SECONDS = 20

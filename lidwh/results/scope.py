@@ -10,7 +10,6 @@ import pyarrow as pa
 
 from lidwh.errors import LidwhError, listing
 from lidwh.languages.labels import parse_labels
-from lidwh.paths import Names, as_list
 from lidwh.results.names import (
     find_dataset,
     find_runs,
@@ -19,11 +18,12 @@ from lidwh.results.names import (
     runs_named,
 )
 from lidwh.results.selection import Selection
+from lidwh.support.paths import Names, as_list
 from lidwh.version import VERSION
 from lidwh.warehouse.catalog import Catalog, current_datasets
-from lidwh.warehouse.connection import Database
+from lidwh.warehouse.database.connection import Database
+from lidwh.warehouse.database.sql_files import Sql, macro_call, read_sql, whole_view
 from lidwh.warehouse.schemas import Record
-from lidwh.warehouse.sql_files import Sql, macro_call, read_sql, whole_view
 from lidwh.warehouse.store import Store
 
 log = logging.getLogger(__name__)

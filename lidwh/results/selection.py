@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 from lidwh.errors import LidwhError, listing
-from lidwh.paths import Names, as_list
+from lidwh.support.paths import Names, as_list
 
 
 class Option(NamedTuple):

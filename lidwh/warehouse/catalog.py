@@ -11,11 +11,11 @@ from typing import Self
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lidwh.credentials import record_without_secrets
-from lidwh.paths import storable
-from lidwh.warehouse import derived
+from lidwh.support.credentials import record_without_secrets
+from lidwh.support.paths import storable
+from lidwh.warehouse import cache
 from lidwh.warehouse.integrity import damaged_files
-from lidwh.warehouse.records import SCHEMAS, chosen_time, read_record
+from lidwh.warehouse.record_files import SCHEMAS, chosen_time, read_record
 from lidwh.warehouse.scan import Stamps, is_gone, scan
 from lidwh.warehouse.schemas import Record
 from lidwh.warehouse.store import Store, digest, slug
@@ -124,10 +124,10 @@ def _current(versions: list[Record]) -> dict[str, Record]:
 def _update(store: Store, kind: str, within: list[str] | None = None) -> tuple[pa.Table, list[str]]:
     """Return the records of one kind, and the folders whose record cannot be read."""
     stamps, empty = scan(store, kind, within), as_table([], kind)
-    maker = derived.code_hash("warehouse/*.py", "languages/*.py", "credentials.py") + str(
+    maker = cache.code_hash("warehouse/*.py", "languages/*.py", "support/credentials.py") + str(
         empty.schema
     )
-    saved = (derived.load(store, f"{kind}s", maker) or empty).cast(empty.schema)
+    saved = (cache.load(store, f"{kind}s", maker) or empty).cast(empty.schema)
     folders = saved["folder"].to_pylist()
     prefixes = ("",) if within is None else tuple(f"{place}/" for place in within)
     is_checked = pa.array([folder.startswith(prefixes) for folder in folders], pa.bool_())
@@ -140,7 +140,7 @@ def _update(store: Store, kind: str, within: list[str] | None = None) -> tuple[p
     whole = table.filter(pc.invert(table["is_damaged"])) if changed else table
     if not len(checked) == len(kept) == len(whole):
         unchecked = saved.filter(pc.invert(is_checked))
-        derived.save(store, f"{kind}s", maker, pa.concat_tables([unchecked, whole]))
+        cache.save(store, f"{kind}s", maker, pa.concat_tables([unchecked, whole]))
     unreadable = [folder for folder, record in read.items() if record is None]
     return table, [folder for folder in unreadable if not is_gone(f"{store.root}/{folder}")]
 

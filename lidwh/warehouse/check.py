@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from lidwh.paths import local_path
+from lidwh.support.paths import local_path
 from lidwh.warehouse import schemas
 from lidwh.warehouse.catalog import Catalog
 from lidwh.warehouse.integrity import damaged_files
-from lidwh.warehouse.records import read_if_whole, read_record
-from lidwh.warehouse.repeat import dataset_arguments, repeat_command
+from lidwh.warehouse.record_files import read_if_whole, read_record
+from lidwh.warehouse.repair_commands import dataset_arguments, repeat_command
 from lidwh.warehouse.runs import is_imported
 from lidwh.warehouse.scan import scan
 from lidwh.warehouse.schemas import Record

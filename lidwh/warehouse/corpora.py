@@ -11,10 +11,16 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from lidwh.errors import LidwhError, listing, suggestion
-from lidwh.paths import storable
+from lidwh.support.paths import storable
 from lidwh.warehouse import schemas
 from lidwh.warehouse.files import atomic
-from lidwh.warehouse.records import TIME_IN_NAMES, now, read_if_whole, with_defaults, write_rows
+from lidwh.warehouse.record_files import (
+    TIME_IN_NAMES,
+    now,
+    read_if_whole,
+    with_defaults,
+    write_rows,
+)
 from lidwh.warehouse.schemas import Record
 from lidwh.warehouse.store import Store, digest, slug
 

@@ -13,15 +13,21 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from lidwh.errors import LidwhError
-from lidwh.paths import storable
+from lidwh.support.paths import storable
 from lidwh.warehouse import schemas
 from lidwh.warehouse.batches import BATCH_BYTES, BATCH_ROWS, parquet_batches
 from lidwh.warehouse.catalog import Catalog
+from lidwh.warehouse.database.shell_file import publish_labels
 from lidwh.warehouse.files import commit_folder
 from lidwh.warehouse.label_map import gold_labels, stored_labels
-from lidwh.warehouse.records import choose, is_intact, read_records, with_defaults, write_record
+from lidwh.warehouse.record_files import (
+    choose,
+    is_intact,
+    read_records,
+    with_defaults,
+    write_record,
+)
 from lidwh.warehouse.schemas import Record
-from lidwh.warehouse.shell_file import publish_labels
 from lidwh.warehouse.store import Store, digest, slug
 from lidwh.warehouse.summary import CHOSEN_GROUP, GROUP_NAMES, summarise
 

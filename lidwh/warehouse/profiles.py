@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from lidwh.warehouse import schemas
-from lidwh.warehouse.records import now, write_rows
+from lidwh.warehouse.record_files import now, write_rows
 from lidwh.warehouse.store import Store
 
 

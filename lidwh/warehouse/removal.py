@@ -5,7 +5,7 @@ import logging
 from contextlib import suppress
 
 from lidwh.errors import LidwhError, listing
-from lidwh.paths import storable
+from lidwh.support.paths import storable
 from lidwh.warehouse.catalog import Catalog
 from lidwh.warehouse.datasets import parent_of
 from lidwh.warehouse.staging import unfinished_runs

@@ -9,15 +9,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from lidwh.paths import local_path, storable
+from lidwh.support.paths import local_path, storable
 from lidwh.version import VERSION
 from lidwh.warehouse import schemas
 from lidwh.warehouse.batches import parquet_batches
-from lidwh.warehouse.connection import memory_limit, open_duckdb
+from lidwh.warehouse.database.connection import memory_limit, open_duckdb
+from lidwh.warehouse.database.shell_file import publish_labels
+from lidwh.warehouse.database.sql_files import in_order, read_sql, relations
 from lidwh.warehouse.datasets import while_stored
 from lidwh.warehouse.files import commit_folder
 from lidwh.warehouse.label_map import run_labels
-from lidwh.warehouse.records import (
+from lidwh.warehouse.record_files import (
     choose,
     is_intact,
     now,
@@ -27,8 +29,6 @@ from lidwh.warehouse.records import (
     write_record,
 )
 from lidwh.warehouse.schemas import Record
-from lidwh.warehouse.shell_file import publish_labels
-from lidwh.warehouse.sql_files import in_order, read_sql, relations
 from lidwh.warehouse.staging import StagedRun
 from lidwh.warehouse.store import Store, digest
 

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 
 from lidwh.warehouse import schemas
 from lidwh.warehouse.files import atomic
-from lidwh.warehouse.records import read_if_whole
+from lidwh.warehouse.record_files import read_if_whole
 from lidwh.warehouse.schemas import Record
 from lidwh.warehouse.store import Store
 

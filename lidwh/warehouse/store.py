@@ -17,7 +17,7 @@ from pathlib import Path
 from lidwh.errors import LidwhError
 from lidwh.warehouse import schemas
 from lidwh.warehouse.files import atomic
-from lidwh.warehouse.records import write_rows
+from lidwh.warehouse.record_files import write_rows
 from lidwh.warehouse.schemas import Record
 
 FORMAT_VERSION = 1

@@ -5,7 +5,7 @@ import streamlit as st
 from lidwh.dashboard import controls, data, url, viewer, widgets
 from lidwh.errors import LidwhError
 from lidwh.report import charts, glossary
-from lidwh.results import behind
+from lidwh.results import examples
 from lidwh.results.comparing import compare, language_changes
 from lidwh.results.comparison import Comparison, moved_most
 from lidwh.results.leaderboard import leaderboard
@@ -68,7 +68,7 @@ def show() -> None:
         kind = controls.select("Read what B has", "rows", ["broken", "fixed"])
         language = controls.select("In", "changed", list(names), format_func=names.get)
     title = f"What {b['model']} has {kind} in {names[language]}"
-    viewer.texts(title, behind.changes, selection, a, b, kind == "fixed", language or None)
+    viewer.texts(title, examples.changes, selection, a, b, kind == "fixed", language or None)
     result = data.ask(compare, selection, a, b, changes)
     with verdict.container():
         _show_verdict(result)

@@ -7,7 +7,7 @@ import streamlit as st
 from lidwh.dashboard import controls, data, url, viewer, widgets
 from lidwh.report import charts, glossary
 from lidwh.report.style import Rows
-from lidwh.results import behind
+from lidwh.results import examples
 from lidwh.results.inventory import dataset_summary, recipe
 from lidwh.results.labels import labels
 from lidwh.results.selection import Selection
@@ -60,4 +60,4 @@ def _build(selection: Selection, funnel: Rows) -> None:
         st.code(json.dumps(data.ask(recipe, selection), indent=2, ensure_ascii=False), "json")
     steps = ["", *(row["step"] for row in funnel)]
     step = controls.select("Dropped by", "step", steps, format_func=lambda x: x or "any step")
-    viewer.texts(f"Dropped by {step or 'any step'}", behind.dropped, selection, step or None)
+    viewer.texts(f"Dropped by {step or 'any step'}", examples.dropped, selection, step or None)

@@ -6,7 +6,7 @@ import streamlit as st
 
 from lidwh.dashboard import controls, data, url, viewer, widgets
 from lidwh.report import charts
-from lidwh.results import behind
+from lidwh.results import examples
 from lidwh.warehouse.schemas import Record
 
 _MISSES, _FALSE_POSITIVES = "misses", "false positives"
@@ -34,7 +34,7 @@ def show() -> None:
         sides = [_MISSES, _FALSE_POSITIVES]
         first = _FALSE_POSITIVES if own["false_positives"] and not own["misses"] else _MISSES
         side = controls.select("Show its", "side", sides, sides.index(first))
-    rows = data.ask(behind.mistakes, selection, run, side, language, None)
+    rows = data.ask(examples.mistakes, selection, run, side, language, None)
     column = "predicted" if side == _MISSES else "gold"
     pairs = Counter(zip(rows[column].to_pylist(), rows[f"{column}_name"].to_pylist(), strict=True))
     others: list[Record] = [
@@ -71,7 +71,7 @@ def show() -> None:
     with right:
         st.subheader("3. Read the texts")
         title = f"The {side} of {own['name']}" + f", {heading.lower()} {names[other]}" * bool(other)
-        viewer.texts(title, behind.mistakes, selection, run, side, language, other or None)
+        viewer.texts(title, examples.mistakes, selection, run, side, language, other or None)
     confusions = data.rows("confusions", selection, [run])
     widgets.draw(charts.confusions(confusions, data.palette().colour_of(run["model"])))
 

@@ -9,7 +9,7 @@ import streamlit as st
 from lidwh.dashboard import controls, data, url, viewer, widgets
 from lidwh.exchange.policies import threshold_policy_text
 from lidwh.report import charts, glossary
-from lidwh.results import behind
+from lidwh.results import examples
 from lidwh.results.figures import precision_recall
 from lidwh.results.selection import parse_shares
 from lidwh.results.thresholds import thresholds
@@ -86,7 +86,7 @@ def show() -> None:
             st.download_button("Download the policy", policy, "policy.json", on_click="ignore")
     cut = "with no threshold" if own["threshold"] is None else f"from a score of {own['threshold']}"
     title = f"What {label} lets through {cut}, the wrong ones first"
-    viewer.texts(title, behind.let_through, selection, run, label, own["threshold"])
+    viewer.texts(title, examples.let_through, selection, run, label, own["threshold"])
 
     colour = palette.colour_of(run["model"])
     left, middle, right = st.columns(3, gap="large")

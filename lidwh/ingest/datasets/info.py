@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 
 from lidwh.errors import LidwhError
-from lidwh.hub import Repository, Snapshot
 from lidwh.ingest.datasets.hub_files import Split, find_split, local_names
 from lidwh.ingest.readers.formats import read_table, reading
 from lidwh.ingest.readers.options import ReadOptions
@@ -14,6 +13,7 @@ from lidwh.ingest.readers.samples import to_samples
 from lidwh.ingest.readers.sources import join_files
 from lidwh.ingest.readers.table import Batches, Table, with_class_names
 from lidwh.languages.sources import PLAIN
+from lidwh.support.hub import Repository, Snapshot
 from lidwh.warehouse.summary import GROUP_NAMES
 
 

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from lidwh.errors import LidwhError
-from lidwh.formulas import unprotect
 from lidwh.ingest.readers.bytes import inner_name, read_lines
 from lidwh.ingest.readers.columns import language_share, named_roles
 from lidwh.ingest.readers.grid import Row, find_start, grid_table, is_blank
 from lidwh.ingest.readers.options import ReadOptions
 from lidwh.ingest.readers.table import MAX_TEXT_CHARACTERS, Table
+from lidwh.support.csv_escaping import unprotect
 
 _SEPARATORS = {"\t": "a tab", ",": "a comma", ";": "a semicolon", "|": "a bar"}
 

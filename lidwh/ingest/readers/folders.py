@@ -9,7 +9,7 @@ from lidwh.errors import LidwhError, listing
 from lidwh.ingest.readers.bytes import COMPRESSED
 from lidwh.ingest.readers.formats import is_table
 from lidwh.languages.labels import is_language
-from lidwh.paths import fixed_part
+from lidwh.support.paths import fixed_part
 from lidwh.warehouse.store import belongs_to_a_warehouse
 
 log = logging.getLogger(__name__)

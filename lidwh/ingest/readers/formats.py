@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from lidwh.errors import LidwhError
-from lidwh.held import Held
 from lidwh.ingest.readers.bytes import inner_name, read_lines
 from lidwh.ingest.readers.columnar import read_arrow_file, read_parquet
 from lidwh.ingest.readers.columns import language_share
@@ -18,6 +17,7 @@ from lidwh.ingest.readers.options import ReadOptions
 from lidwh.ingest.readers.table import ClassNames, Table, with_class_names
 from lidwh.ingest.readers.tokens import has_tokens, read_tokens
 from lidwh.ingest.readers.workbook import read_workbook
+from lidwh.support.in_memory import Held
 
 Input = Path | Held
 

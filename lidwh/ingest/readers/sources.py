@@ -16,7 +16,7 @@ from lidwh.ingest.readers.plain_lines import count_lines, read_language_file, re
 from lidwh.ingest.readers.reshape import with_label
 from lidwh.ingest.readers.samples import select_samples, within_limits
 from lidwh.ingest.readers.table import Batches, Table
-from lidwh.paths import as_typed, fixed_part
+from lidwh.support.paths import as_typed, fixed_part
 
 
 class Source:

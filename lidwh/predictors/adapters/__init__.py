@@ -1,0 +1,1 @@
+"""One module for each library or kind of model. Each is imported only when its model runs."""

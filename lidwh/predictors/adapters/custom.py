@@ -1,0 +1,124 @@
+"""The user's own function, object or class. A class is `module:Class` or an entry point."""
+
+import hashlib
+import inspect
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from importlib.metadata import entry_points
+from numbers import Real
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lidwh.errors import LidwhError
+from lidwh.predictors.base import Guess, repair
+from lidwh.predictors.info import ModelInfo, Option, Parallelism
+from lidwh.predictors.own_files import hash_files, named_paths, source_files
+from lidwh.support.in_memory import Held
+from lidwh.support.plugins import is_reference, load_reference
+
+PREDICTOR = "lidwh.predictors.adapters.custom:Custom"
+
+
+class InHand:
+    """A function of one text, or an object that may leave out `labels`, `k` and scores."""
+
+    def __init__(self, own: Any) -> None:
+        self.inner = own.value if isinstance(own, Held) else own
+        method = getattr(self.inner, "predict", None)
+        is_python = inspect.isfunction(method) or inspect.ismethod(method)
+        self._takes_k = is_python and "k" in inspect.signature(self.inner.predict).parameters
+
+    def labels(self) -> frozenset[str]:
+        labels = getattr(self.inner, "labels", ())
+        return frozenset(map(str, labels() if callable(labels) else labels))
+
+    def predict(self, texts: Sequence[str], k: int = 1) -> list[list[Guess]]:
+        whole = list(map(repair, texts))
+        if hasattr(self.inner, "predict"):
+            answers = self.inner.predict(whole, **({"k": k} if self._takes_k else {}))
+        else:
+            answers = map(self.inner, whole)
+        return [_guesses(answer)[:k] for answer in answers]
+
+
+class Custom(InHand):
+    def __init__(self, reference: str, /, **options: Option) -> None:
+        super().__init__(load_reference(reference)(**options))
+
+
+def _guesses(answer: Any) -> list[Guess]:
+    match answer:
+        case None | "":
+            return []
+        case str():
+            return [Guess(str(answer))]
+        case (str(label), None | Real() as score) | {"label": str(label), "score": score}:
+            return [Guess(str(label), None if score is None else float(score))]
+        case list() if all(isinstance(each, tuple | dict) for each in answer):
+            return [guess for each in answer for guess in _guesses(each)]
+        case (label, None | Real() as score):
+            return _guesses((str(label), score))
+    raise TypeError(
+        "a model must give a label, None, (label, score) or a list of those for each text, "
+        f"and gave {repr(answer)[:80]}"
+    )
+
+
+def describe_held(own: Held) -> ModelInfo:
+    if isinstance(own.value, type):
+        raise LidwhError(f"it is a class. Give an object of it, as in {own.value.__name__}().")
+    if not (callable(own.value) or hasattr(own.value, "predict")):
+        raise LidwhError(f"a {type(own.value).__name__} is no function, and has no predict method.")
+    info = _described(str(own), "lidwh.predictors.adapters.custom:InHand", own.value)
+    return replace(info, parallelism=Parallelism.NONE)
+
+
+def _described(name: str, predictor: str, own: object) -> ModelInfo:
+    return ModelInfo(
+        name=name,
+        predictor=predictor,
+        licence=getattr(own, "licence", "unknown"),
+        score="the model's own",
+        trained_on=tuple(getattr(own, "trained_on", ())),
+    )
+
+
+def plugins() -> dict[str, str]:
+    return {point.name: point.value for point in entry_points(group="lidwh.models")}
+
+
+def find_class(target: str) -> tuple[str, str] | None:
+    """Return the model's name and its `module:Class`."""
+    if is_reference(target):
+        return target, target
+    return next((item for item in plugins().items() if item[0].lower() == target.lower()), None)
+
+
+def describe(name: str, reference: str) -> ModelInfo:
+    """Options are the constructor's arguments; other facts are attributes of the class."""
+    own = load_reference(reference)
+    options = {
+        parameter.name: parameter.default if isinstance(parameter.default, Option) else ""
+        for parameter in inspect.signature(own).parameters.values()
+    }
+    return replace(_described(name, PREDICTOR, own), options=options)
+
+
+class Identity(NamedTuple):
+    weights: str
+    is_pinned: bool  # Only a class that states a revision promises the same answers next time.
+    inputs: tuple[Path, ...]
+
+
+def identify(reference: str, options: Mapping[str, Option]) -> Identity:
+    """Hash the class's name and code, the files that its options name, and its revision."""
+    own = load_reference(reference)
+    revision = getattr(Custom(reference, **options).inner, "revision", None)
+    defaults = {name: each.default for name, each in inspect.signature(own).parameters.items()}
+    inputs = named_paths((defaults | dict(options)).values())
+    modules = dict.fromkeys([reference.partition(":")[0], getattr(own, "__module__", "")])
+    code = [file for module in modules for file in source_files(module)]
+    evidence = repr([reference, revision, hash_files([*code, *inputs])])
+    digest = f"sha256:{hashlib.sha256(evidence.encode()).hexdigest()[:16]}"
+    is_pinned = revision not in (None, "")
+    return Identity(f"{revision}, {digest}" if is_pinned else digest, is_pinned, tuple(inputs))

@@ -1,0 +1,1 @@
+"""lidwh's compiled engine for fastText's classifiers, and for models of their shape."""

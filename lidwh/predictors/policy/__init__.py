@@ -1,0 +1,1 @@
+"""Policies: their file, and labelling texts by one."""

@@ -1,0 +1,1 @@
+"""Resampling: intervals, paired tests, and the gate that is built on them."""

@@ -1,0 +1,64 @@
+"""One run on one dataset as a catalog of its own, with no file behind it."""
+
+import io
+import os
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from lidwh.languages.sources import PLAIN
+from lidwh.warehouse import schemas
+from lidwh.warehouse.catalog import Catalog, as_table
+from lidwh.warehouse.record_files import now, with_defaults
+from lidwh.warehouse.store import Store
+from lidwh.warehouse.summary import summarise
+
+_NAME = "lists"
+
+
+def catalog_in_memory(rows: pa.Table) -> Catalog:
+    """`rows` has gold_label, script and raw_label, and may have group."""
+    pq.write_table(rows, file := io.BytesIO())
+    shared = {
+        **dict.fromkeys(["dataset", "dataset_id", "origin", "folder", "content"], _NAME),
+        "label_source": PLAIN,
+        "samples": len(rows),
+        "chosen_at": now(),
+        "is_damaged": False,
+    }
+    dataset = with_defaults(summarise(file), schemas.DATASET) | shared
+    dataset |= {"gold_labels": _distinct(rows["gold_label"]), "lineage": []}
+    run = shared | dict.fromkeys(["run_id", "model"], _NAME)
+    run |= {"model_labels": [], "emitted_labels": _distinct(rows["raw_label"]), "top_k": 1}
+
+    for name in ("run_id", "dataset_id"):
+        rows = rows.append_column(name, pa.repeat(_NAME, len(rows)))
+    rows = rows.append_column("sample_id", pa.array(np.arange(len(rows))))
+    cell = ["run_id", "gold_label", "raw_label"]
+    counts = rows.group_by(cell).aggregate([([], "count_all")]).rename_columns([*cell, "samples"])
+    texts = pa.schema([("dataset_id", pa.string()), *schemas.SAMPLES])
+    tables = {
+        "stored_counts": _with_columns(counts, schemas.COUNTS),
+        "stored_predictions": _with_columns(rows, schemas.PREDICTIONS),
+        "stored_texts": _with_columns(rows, texts),
+        "stored_samples": _with_columns(rows, texts.append(pa.field("group", pa.string()))),
+    }
+    nowhere = Store(Path(os.devnull))
+    return Catalog(
+        nowhere, as_table([run], "run"), [dataset], as_table([], "profile"), 0, True, tables
+    )
+
+
+def _distinct(labels: pa.ChunkedArray) -> list[str]:
+    return sorted(pc.unique(labels).drop_null().to_pylist())
+
+
+def _with_columns(table: pa.Table, schema: pa.Schema) -> pa.Table:
+    columns = [
+        table[each.name] if each.name in table.column_names else pa.nulls(len(table), each.type)
+        for each in schema
+    ]
+    return pa.table(columns, schema=schema)

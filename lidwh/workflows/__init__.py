@@ -1,0 +1,1 @@
+"""Steps that cross packages: each both reads results and stores new ones."""

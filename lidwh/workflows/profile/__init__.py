@@ -1,0 +1,1 @@
+"""Measures models' speed and memory."""
