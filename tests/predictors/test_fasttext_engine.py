@@ -103,7 +103,7 @@ import numpy as np, pyarrow as pa
 from lidwh import LidwhError
 from lidwh.predictors.adapters.fasttext import load_fasttext
 from lidwh.predictors.ngram.fasttext_file import read_fasttext
-from tests.test_fasttext_engine import odd_texts
+from tests.predictors.test_fasttext_engine import odd_texts
 
 draw, refused, used = random.Random(0), 0, 0
 texts = pa.array(odd_texts(30))

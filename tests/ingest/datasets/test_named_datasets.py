@@ -18,7 +18,7 @@ from lidwh.ingest.readers.options import DatasetOptions
 from lidwh.support.hub import Repository
 from lidwh.warehouse.store import Store
 from tests.helpers import SENTENCES, blocks, cli, cli_rows, write_csv
-from tests.test_readers import parquet
+from tests.ingest.readers.test_readers import parquet
 
 PAIRS = [('"Quoted" at first, he said.', "eng"), ("Góa beh khì", "nan")]
 
