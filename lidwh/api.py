@@ -50,10 +50,10 @@ class Warehouse:
         return self._store.path
 
     @contextmanager
-    def _scope(self, *, knows_all: bool = False, **selection: Any) -> Iterator[Scope]:
-        """Whatever writes `knows_all` the runs, since it must avoid their names and inputs."""
+    def _scope(self, *, every_run: bool = False, **selection: Any) -> Iterator[Scope]:
+        """Open a scope. Writers load every run, to refuse to overwrite a run's name or input."""
         chosen = Selection(**selection)
-        catalog = open_catalog(self._store, None if knows_all else chosen.dataset)
+        catalog = open_catalog(self._store, None if every_run else chosen.dataset)
         with open_scope(catalog, chosen) as scope:
             yield scope
 
@@ -163,7 +163,7 @@ class Warehouse:
 
         with (
             adding_runs(self._store),
-            self._scope(knows_all=True, model=models, dataset=dataset) as scope,
+            self._scope(every_run=True, model=models, dataset=dataset) as scope,
         ):
             runs = [scope.run_named(model) for model in as_list(models)]
             outcome = store_ensemble(scope.catalog, runs, cascade, agree, name)
@@ -550,7 +550,7 @@ class Warehouse:
                 open_catalog(self._store), query, Selection(**selection), Path(out), overwrite
             )
             return
-        with self._scope(knows_all=True, **selection) as scope:
+        with self._scope(every_run=True, **selection) as scope:
             export_view(scope, view, Path(out), overwrite)
 
     @known_keywords(Selection)
@@ -558,7 +558,7 @@ class Warehouse:
         """Write a new folder of results that commonlid can load."""
         from lidwh.exchange.commonlid_export import export_commonlid
 
-        with self._scope(knows_all=True, **selection) as scope:
+        with self._scope(every_run=True, **selection) as scope:
             export_commonlid(scope, Path(out))
 
     @known_keywords(Selection)
@@ -576,7 +576,7 @@ class Warehouse:
         """Write one HTML file. `csv` also writes its tables beside it, and `figures` its charts."""
         from lidwh.report.page import Extras, write_report
 
-        with self._scope(knows_all=True, **selection) as scope:
+        with self._scope(every_run=True, **selection) as scope:
             more = Extras(texts, csv, Path(figures) if figures else None, corpora)
             write_report(scope, Path(out), more, overwrite)
 
@@ -599,7 +599,7 @@ class Warehouse:
             if space:
                 self.report(folder / "index.html", corpora=False, **selection)
                 return
-            with self._scope(knows_all=True, **selection) as scope:
+            with self._scope(every_run=True, **selection) as scope:
                 export_commonlid(scope, folder, own_rows=predictions)
 
         return publish(repository, write, space=space, public=public, dry_run=dry_run)

@@ -97,7 +97,7 @@ def draw_and_judge(warehouse, model, languages, truth, seeds, rows=100, target=0
     with corpus.database([run]) as database:
         labelled = where(database.table(whole_view("corpus_predictions")), "predicted", languages)
         database.connection.execute("drop view corpus_predictions")
-        database.give("corpus_predictions", labelled)
+        database.override("corpus_predictions", labelled)
         documents = {
             language: np.array(
                 [(x["score"], truth[x["id"]] == language) for x in own.to_pylist()]
@@ -111,14 +111,14 @@ def draw_and_judge(warehouse, model, languages, truth, seeds, rows=100, target=0
             "contents": labelled["content"].unique().to_pylist(),
         }
         for seed in seeds:
-            database.give("stored_sheets", schemas.SHEET.empty_table())
-            database.give("stored_verdicts", schemas.VERDICTS.empty_table())
+            database.override("stored_sheets", schemas.SHEET.empty_table())
+            database.override("stored_verdicts", schemas.VERDICTS.empty_table())
             draws = database.rows(read_sql("questions/corpus_sample"), seed=str(seed), **asked)
             verdicts = [x | shared | {"is_right": truth[x["id"]] == x["language"]} for x in draws]
-            database.give(
+            database.override(
                 "stored_sheets", pa.Table.from_pylist([sheet | {"draws": draws}], schemas.SHEET)
             )
-            database.give("stored_verdicts", pa.Table.from_pylist(verdicts, schemas.VERDICTS))
+            database.override("stored_verdicts", pa.Table.from_pylist(verdicts, schemas.VERDICTS))
             purity = {row["language"]: row for row in database.rows(whole_view("purity"))}
             for policy in database.rows(read_sql("questions/corpus_verified"), **asked):
                 scores, is_right = documents[language := policy["language"]]

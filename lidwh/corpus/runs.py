@@ -70,8 +70,8 @@ class Corpus:
                     f"of {self.name}, so this is about those alone."
                 )
         with Database(Catalog.open(self.stored.store, []), []) as database:
-            database.give("stored_corpora", pa.Table.from_pylist([self.record], schemas.CORPUS))
-            database.give(
+            database.override("stored_corpora", pa.Table.from_pylist([self.record], schemas.CORPUS))
+            database.override(
                 "stored_corpus_runs", pa.Table.from_pylist(list(runs), schemas.CORPUS_RUN)
             )
             for pattern, paths in {

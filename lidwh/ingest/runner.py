@@ -184,7 +184,7 @@ def model_facts(store: Store, model: Model, taken: Sequence[Record] = ()) -> Rec
 
 
 def _read_again(answers: pa.RecordBatch) -> pa.RecordBatch:
-    """The reply is what was paid for. The label in it is read by today's code."""
+    """Parse stored LLM replies again, so that a fix to the parser needs no new requests."""
     labels = [read_label(reply or "") for reply in answers["answer"].to_pylist()]
     place = answers.schema.get_field_index("raw_label")
     return answers.set_column(place, "raw_label", pa.array(labels, pa.string()))

@@ -23,7 +23,7 @@ _LIBRARIES = ("duckdb", "iso639-lang", "langcodes", "language-data", "numpy")
 _WORTH_A_NOTE = 300
 
 
-def remembered(
+def cached(
     scope: Scope, name: str, keys: Collection[str], compute: Callable[[list[str]], pa.Table]
 ) -> pa.Table:
     """Return the rows of these keys. `compute` makes those of some keys, with a column `key`.

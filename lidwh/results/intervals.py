@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 import pyarrow as pa
 
 from lidwh.results.comparison import LEVEL
-from lidwh.results.default_scores import DEFAULT_SEED, remembered
+from lidwh.results.default_scores import DEFAULT_SEED, cached
 from lidwh.results.resampling import group_tallies, paired_with
 from lidwh.results.scope import Scope
 from lidwh.results.stats.bootstrap import Spread, spread
@@ -72,9 +72,7 @@ def _found(
         found = compute([keyed[key] for key in missing])
         return pa.Table.from_pylist([row | {"key": keys[ids]} for ids, row in found])
 
-    return {
-        keyed[row.pop("key")]: row for row in remembered(scope, name, keyed, as_table).to_pylist()
-    }
+    return {keyed[row.pop("key")]: row for row in cached(scope, name, keyed, as_table).to_pylist()}
 
 
 def _dataset_id(runs: list[Record]) -> str:

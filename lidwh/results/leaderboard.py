@@ -7,7 +7,7 @@ from contextlib import suppress
 import pyarrow as pa
 
 from lidwh.errors import LidwhError, listing
-from lidwh.results.default_scores import DEFAULT_SEED, remembered
+from lidwh.results.default_scores import DEFAULT_SEED, cached
 from lidwh.results.intervals import with_intervals
 from lidwh.results.resampling import describe_draws
 from lidwh.results.scope import FINER_CLASSES, Scope, open_scope
@@ -65,7 +65,7 @@ def _scores(scope: Scope) -> pa.Table:
         column = [contents[run_id] for run_id in table["run_id"].to_pylist()]
         return table.append_column("key", pa.array(column, pa.string()))
 
-    return remembered(scope, "scores", runs, compute).drop_columns("key")
+    return cached(scope, "scores", runs, compute).drop_columns("key")
 
 
 def _in_parts(scope: Scope, runs: Sequence[Record]) -> Iterator[Scope]:

@@ -21,8 +21,8 @@ from lidwh.warehouse.database.shell_file import publish_labels
 from lidwh.warehouse.files import commit_folder
 from lidwh.warehouse.label_map import gold_labels, stored_labels
 from lidwh.warehouse.record_files import (
-    choose,
     is_intact,
+    make_current,
     read_records,
     with_defaults,
     write_record,
@@ -117,7 +117,7 @@ class StagedDataset:
         if before_choosing:
             before_choosing(record)
         with store.lock("datasets"), while_stored(store, record):
-            choose(folder, "dataset", record)
+            make_current(folder, "dataset", record)
         return record
 
 
@@ -127,7 +127,7 @@ def amend(store: Store, dataset: Record, **facts: object) -> Record:
     _publish_labels(store, amended)
     with store.lock("datasets"), while_stored(store, dataset):
         summary = {name: amended[name] for name in ("gold_counts", "group_column")}
-        choose(store.dataset_folder(dataset), "dataset", summary | facts)
+        make_current(store.dataset_folder(dataset), "dataset", summary | facts)
     return amended
 
 

@@ -98,7 +98,7 @@ def write_record(
     write_rows(path, [record | facts | {"chosen_at": chosen_at}], SCHEMAS[kind])
 
 
-def choose(folder: Path, kind: str, facts: Record) -> None:
+def make_current(folder: Path, kind: str, facts: Record) -> None:
     """Make a stored run or dataset the current one, with these facts. Write only what is new."""
     stored, times = read_record(folder, kind) or {}, chosen_times(folder.parent, kind)
     record = with_defaults(stored | facts, SCHEMAS[kind])

@@ -20,8 +20,8 @@ from lidwh.warehouse.datasets import while_stored
 from lidwh.warehouse.files import commit_folder
 from lidwh.warehouse.label_map import run_labels
 from lidwh.warehouse.record_files import (
-    choose,
     is_intact,
+    make_current,
     now,
     read_record,
     read_records,
@@ -85,7 +85,7 @@ def reuse_run(store: Store, wanted: Record) -> str | None:
             # A stated licence is in the spec, by which the run is brought up to date.
             is_restated = rival["licence"] != wanted["licence"]
             place = ("origin", "spec") if has_moved or is_restated else ()
-            choose(folder, "run", {name: wanted[name] for name in (*place, *_DESCRIPTION)})
+            make_current(folder, "run", {name: wanted[name] for name in (*place, *_DESCRIPTION)})
             return str(rival["run_id"])
     return None
 
@@ -100,7 +100,7 @@ def commit_run(
         if is_intact(parent / run_id, "run"):
             stored = read_record(parent / run_id, "run") or {}
             _publish_labels(store, record, run_id, stored["emitted_labels"])
-            choose(parent / run_id, "run", record)
+            make_current(parent / run_id, "run", record)
             return run_id, False
         with store.scratch_folder() as scratch:
             (folder := scratch / "run").mkdir()

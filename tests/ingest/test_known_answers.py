@@ -135,7 +135,7 @@ def test_a_correction_that_is_interrupted_shows_nothing_half_done(warehouse, mon
     before = scores(warehouse)
     write_csv("d.csv", [(text, "de") for text, _ in ROWS])
     with monkeypatch.context() as patch:
-        patch.setattr("lidwh.warehouse.datasets.choose", None)  # The last step fails.
+        patch.setattr("lidwh.warehouse.datasets.make_current", None)  # The last step fails.
         with pytest.raises(TypeError):
             warehouse.ingest("cld2", "d")
     assert scores(warehouse) == before

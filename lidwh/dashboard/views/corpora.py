@@ -22,7 +22,7 @@ _KEYS = {"1": "1", "0": "0", "NL": "N"}
 
 
 @st.cache_resource(max_entries=30, show_spinner="Reading the corpus")
-def _remembered(key: str, _question: Callable[[], Any]) -> Any:
+def _cached(key: str, _question: Callable[[], Any]) -> Any:
     return _question()
 
 
@@ -33,7 +33,7 @@ def _ask(
     answers = [list(corpus.answers(run).values()) for run in corpus.runs]
     verdicts = [corpus.stored.files(kind) for kind in ("sheets", "verdicts") if by_verdicts]
     key = repr((question.__name__, arguments, answers, verdicts))
-    return _remembered(key, lambda: question(corpus, *arguments))
+    return _cached(key, lambda: question(corpus, *arguments))
 
 
 def show() -> None:

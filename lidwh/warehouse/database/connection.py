@@ -117,7 +117,7 @@ class Database:
         self.connection.execute("set variable lidwh_root = ?", [str(catalog.store.root)])
         self.read_files([], [])
         for name, table in catalog.in_memory.items():
-            self.give(name, table)
+            self.override(name, table)
         if for_user:
             self.read_everything()
 
@@ -169,7 +169,7 @@ class Database:
         self.connection.execute(f"drop {old} sample_groups; {statement}")
         self._has_kept_groups = as_table
 
-    def give(self, name: str, table: pa.Table) -> None:
+    def override(self, name: str, table: pa.Table) -> None:
         """Let a table stand in for the relation of this name."""
         self.load(name, table)
         self._created.add(name)
