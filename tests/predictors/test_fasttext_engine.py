@@ -3,6 +3,7 @@
 import itertools
 import os
 import random
+import resource
 import shutil
 import subprocess
 import sys
@@ -156,8 +157,34 @@ def test_weights_that_are_not_numbers_are_refused():
 
 def test_it_compiles_where_no_cache_can_be_written(lid176):
     shutil.copytree(ROOT / "lidwh", "site/lidwh", ignore=shutil.ignore_patterns("__pycache__"))
-    Path("site/lidwh/predictors/__pycache__").touch()  # A file, which stops even root.
+    Path("site/lidwh/predictors/ngram/__pycache__").touch()  # A file, which stops even root.
     nowhere = {"PYTHONPATH": "site", "HOME": os.devnull, "XDG_CACHE_HOME": os.devnull}
     command = ["lidwh", "predict", "-m", lid176, SENTENCES[2][0]]
     assert "German" in subprocess.check_output(command, env=os.environ | nowhere, text=True)
     assert not list(Path("site").rglob("*.nbi"))
+
+
+# One of the engine's functions, since compiling all of them takes ten times as long.
+COMPILED = """
+import numpy as np
+from lidwh.predictors.ngram import kernel
+
+nodes = np.empty((1, 3))
+kernel.descend(np.full((1, 1), 0.25, np.float32), np.array([[0, 1]]), nodes)
+print(nodes[0, :2].round(2), len(kernel.descend.stats.cache_hits))
+"""
+
+
+def test_a_full_or_damaged_cache_only_costs_the_compiling():
+    def run(**options):
+        command, cache = [sys.executable, "-c", COMPILED], {"NUMBA_CACHE_DIR": "cache"}
+        return subprocess.check_output(command, env=os.environ | cache, text=True, **options)
+
+    compiled, cached = "[0.75 0.25] 0\n", "[0.75 0.25] 1\n"
+    assert run(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))) == compiled
+    assert run() == compiled
+    for pattern in ("*.nbi", "*.nbc"):
+        [file] = Path("cache").rglob(pattern)
+        file.write_bytes(file.read_bytes()[:40])
+        assert run() == compiled
+    assert run() == cached

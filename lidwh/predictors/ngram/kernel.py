@@ -5,10 +5,12 @@ Every sum has one fixed order, so an answer does not depend on the texts around 
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NamedTuple, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 
 from lidwh.predictors.ngram.weights import Array, Ngrams, Vectors
 
@@ -39,11 +41,27 @@ class Scratch(NamedTuple):
     kept_sums: Array
 
 
+class _OptionalCache(FunctionCache):  # type: ignore[misc]
+    """A cache only saves time, so one that is damaged or full must not stop the compiling."""
+
+    def load_overload(self, *arguments: Any) -> Any:
+        try:
+            return super().load_overload(*arguments)
+        except Exception:  # Its files are pickles, which fail in any way.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, *arguments: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(*arguments)
+
+
 def _compiled(function: Function) -> Function:
-    try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:  # Neither the install nor the user's cache folder can be written to.
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+    compiled = numba.njit(**_OPTIONS)(function)
+    with suppress(RuntimeError):  # Neither the install nor the user's cache folder is writable.
+        compiled._cache = _OptionalCache(function)  # As cache=True does, with Numba's own class.
+    return cast(Function, compiled)
 
 
 def _inlined(function: Function) -> Function:
