@@ -32,6 +32,14 @@ def allowed_labels(model: Model) -> tuple[str, ...]:
 def _labels_for(name: str, meanings: dict[str, Label]) -> list[str]:
     """Those of the language itself, and those that aligned matching would take for it."""
     wanted = parse_label(name)
+    spelt = next(
+        (each for label, each in meanings.items() if label.lower() == name.lower()), wanted
+    )
+    if wanted.is_iso and spelt.language and spelt.is_iso and not _is_kin(spelt, wanted):
+        log.info(
+            f"{name!r} is taken for {spelt.name}, as the model means it, and not {wanted.name}."
+        )
+        wanted = spelt
     if wanted.language is None or not wanted.is_iso:
         if own := [label for label in meanings if label.lower() == name.lower()]:
             return own
@@ -46,6 +54,10 @@ def _labels_for(name: str, meanings: dict[str, Label]) -> list[str]:
     if wanted.language in fitting.values():
         near = iso.dominant_members_of(wanted.language)
     return [label for label, language in fitting.items() if language in (wanted.language, *near)]
+
+
+def _is_kin(own: Label, wanted: Label) -> bool:
+    return wanted.language in (own.language, *iso.stands_for(str(own.language)))
 
 
 def _is_in_script(wanted: str, written: str) -> bool:

@@ -102,3 +102,10 @@ def test_recommend_points_to_a_run_that_ranks_as_its_own_row(warehouse, sentence
     assert len(recall) == 5 and recall["pyfranc+languages=deu,spa"] == 1 > recall["pyfranc"]
     assert "To rank" not in cli("recommend", "--languages", "de,es").stdout
     assert len(warehouse.profile("ft+languages=deu,spa", seconds=0.1)) == 1
+
+
+def test_a_models_own_spelling_comes_first(lid176):
+    """lid.176's als is Swiss German, and ISO's is Tosk Albanian."""
+    assert choose_model(f"{lid176}+languages=als,de").only == ("als", "de")
+    assert choose_model(f"{lid176}+languages=gsw,Albanian").only == ("als", "sq")
+    assert choose_model("pyfranc+languages=als").only == ("als",)
