@@ -18,6 +18,7 @@ from lidwh.cli import (
     inventory,
     labels,
     querying,
+    repeats,
     running,
     scores,
     sharing,
@@ -28,6 +29,7 @@ from lidwh.support.arrow_start import keep_arrow_from_loading_pandas
 
 # Plain help text: rich would double the time that --help takes.
 app = typer.Typer(
+    cls=repeats.Group,
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -62,14 +64,14 @@ for command in (
     inventory.runs,
     inventory.check,
 ):
-    app.command(command.__name__.removesuffix("_results"))(command)
+    app.command(command.__name__.removesuffix("_results"), cls=repeats.Command)(command)
 
 corpus_app = typer.Typer(
     no_args_is_help=True, rich_markup_mode=None, help="Sample, judge and filter a web crawl."
 )
 app.add_typer(corpus_app, name="corpus")
 for name, command in corpus.COMMANDS.items():
-    corpus_app.command(name)(command)
+    corpus_app.command(name, cls=repeats.Command)(command)
 
 
 def _print_version(wanted: bool) -> None:
