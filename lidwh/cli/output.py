@@ -5,7 +5,7 @@ import logging
 import re
 import shutil
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TextIO, cast
 
 import pyarrow as pa
@@ -110,23 +110,36 @@ def _numeric(table: pa.RecordBatchReader) -> list[bool]:
 
 
 def _terminal(table: pa.RecordBatchReader) -> None:
-    from rich.cells import cell_len, chop_cells
+    """A screen gets the first rows. A file or a pipe gets them all, in blocks of as many."""
+    from rich.cells import cell_len
 
     def cell(value: Any, column: str) -> str:
         text = _for_people(value, column)
         return text[:_TERMINAL_CELL_CHARACTERS] + "…" * (len(text) > _TERMINAL_CELL_CHARACTERS)
 
-    rows = list(itertools.islice(plain_rows(table), _TERMINAL_ROWS + 1))
-    names = table.schema.names
-    grid = [list(map(cell, row, names)) for row in [names, *rows[:_TERMINAL_ROWS]]]
-    widths = [max(map(cell_len, column)) for column in zip(*grid, strict=True)]
-    if sys.stdout.isatty() and widths and max(widths) > _NARROWEST_TEXT:
+    names, numeric, is_screen = table.schema.names, _numeric(table), sys.stdout.isatty()
+    rows = (list(map(cell, row, names)) for row in itertools.chain([names], plain_rows(table)))
+    header, *block = itertools.islice(rows, _TERMINAL_ROWS + 1)
+    widths = [max(map(cell_len, column)) for column in zip(header, *block, strict=True)]
+    if is_screen and widths and max(widths) > _NARROWEST_TEXT:
         # Only the widest column wraps, so a number or a name is never cut to fit.
         excess = sum(widths) + 2 * len(widths) - shutil.get_terminal_size().columns
         widths[widths.index(max(widths))] = max(max(widths) - max(excess, 0), _NARROWEST_TEXT)
+    rule = "─" * (sum(widths) + 2 * len(widths) - 2)
+    print(*_aligned([header], widths, numeric), rule, *_aligned(block, widths, numeric), sep="\n")
+    while block := list(itertools.islice(rows, _TERMINAL_ROWS)):
+        if is_screen:
+            log.info(f"These are the first {_TERMINAL_ROWS:,} rows. --format csv prints them all.")
+            return
+        columns = zip(widths, *block, strict=True)
+        widths = [max(width, *map(cell_len, cells)) for width, *cells in columns]
+        print(*_aligned(block, widths, numeric), sep="\n")
 
-    lines, numeric = [], _numeric(table)
-    for row in grid:
+
+def _aligned(rows: list[list[str]], widths: list[int], numeric: list[bool]) -> Iterator[str]:
+    from rich.cells import cell_len, chop_cells
+
+    for row in rows:
         wrapped = (
             chop_cells(text, width) if cell_len(text) > width else [text]
             for text, width in zip(row, widths, strict=True)
@@ -136,12 +149,7 @@ def _terminal(table: pa.RecordBatchReader) -> None:
                 text.rjust(width) if is_number else text + " " * (width - cell_len(text))
                 for text, width, is_number in zip(pieces, widths, numeric, strict=True)
             )
-            lines.append("  ".join(padded).rstrip())
-        if row is grid[0]:
-            lines.append("─" * (sum(widths) + 2 * len(widths) - 2))
-    print(*lines, sep="\n")
-    if len(rows) > _TERMINAL_ROWS:
-        log.info(f"These are the first {_TERMINAL_ROWS:,} rows. --format csv prints them all.")
+            yield "  ".join(padded).rstrip()
 
 
 def _print_rows(
