@@ -14,6 +14,8 @@ from lidwh.ingest.readers.table import MAX_TEXT_CHARACTERS, Table
 from lidwh.support.csv_escaping import unprotect
 
 _SEPARATORS = {"\t": "a tab", ",": "a comma", ";": "a semicolon", "|": "a bar"}
+# Only lidwh's own exports of rows have all of these, and only their apostrophes are not text.
+_EXPORTED = frozenset(["dataset", "sample_id", "text", "gold_label", "gold", "n_chars"])
 
 
 def read_delimited(path: Path, head: Sequence[str], options: ReadOptions) -> Table:
@@ -39,7 +41,7 @@ def read_delimited(path: Path, head: Sequence[str], options: ReadOptions) -> Tab
         quotes = separator != "\t" or _tsv_is_quoted(lines(), lines(), len(first_cells))
     spaced = all(cell.startswith(" ") for cell in first_cells[1:])  # As in "text, language".
     rows = _quoted(lines(), separator, spaced) if quotes else _split(lines(), separator)
-    if "sample_id" in first_cells:  # lidwh wrote it.
+    if _EXPORTED.issubset(first_cells):
         rows = ((number, list(map(unprotect, cells))) for number, cells in rows)
     advice = f"A text that holds {_SEPARATORS[separator]} or a line break must be in double quotes."
     return grid_table(rows, options, advice=advice)
