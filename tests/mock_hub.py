@@ -26,6 +26,7 @@ class MockHub(ThreadingHTTPServer):
         self.cards = {}
         self.refusals = {}  # name -> (status, error code), and perhaps a message
         self.hiccups = {}  # (method, end of a path) -> the statuses of its next answers
+        self.spaces = {}  # name -> whether it is private
         self.bad_token = None
         self.requests = []
 
@@ -60,6 +61,10 @@ class Handler(BaseHTTPRequestHandler):
         for (method, end), statuses in self.server.hiccups.items():
             if statuses and self.command == method and path.endswith(end):
                 return self.fail(statuses.pop(), None)
+        if (name := path.removeprefix("/api/spaces/")) in self.server.spaces:
+            return self.reply(
+                200, json.dumps({"id": name, "private": self.server.spaces[name]}).encode()
+            )
         if match := _TREE.fullmatch(path):
             inside = f"{match[2]}/".lstrip("/")
             is_deep = "recursive=true" in self.path.lower()
@@ -122,6 +127,12 @@ class Handler(BaseHTTPRequestHandler):
             server.created = json.loads(body)
             name = f"{server.created['organization']}/{server.created['name']}"
             answer = {"url": f"{server.url}/spaces/{name}"}
+            if name in server.spaces:  # It stays as it is.
+                return self.reply(409, json.dumps(answer | {"error": "It exists"}).encode())
+            is_private = (
+                server.created.get("private") or server.created.get("visibility") == "private"
+            )
+            server.spaces[name] = bool(is_private)
         elif match := _PATHS.fullmatch(path):
             asked, entries = parse_qs(body.decode())["paths"], self.entries(match[1])
             answer = [entries[name] for name in asked if name in entries]
@@ -142,7 +153,7 @@ class Handler(BaseHTTPRequestHandler):
             answer |= (
                 {"pullRequestUrl": f"{page}/discussions/1"} if "create_pr" in self.path else {}
             )
-        self.reply(200, json.dumps(answer).encode())
+        return self.reply(200, json.dumps(answer).encode())
 
     def fail(self, status, code, message=None):
         headers = {"X-Error-Code": code, "X-Error-Message": message}

@@ -60,7 +60,9 @@ def publish(
     model: options.SomeModels = None,
     dataset: options.SomeDatasets = None,
     space: Annotated[bool, Option("--space", help="Upload the report as a static Space.")] = False,
-    public: Annotated[bool, Option("--public", help="Make a new Space public.")] = False,
+    public: Annotated[
+        bool, Option("--public", help="Make a new Space public, or allow one that is.")
+    ] = False,
     predictions: Annotated[
         bool,
         Option(

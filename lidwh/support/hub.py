@@ -134,15 +134,8 @@ class Repository:
         is_space = self.kind == "space"
         if hub.get_token() is None:
             raise LidwhError("Publishing needs a token with write access. Run `hf auth login`.")
+        space_url = self._open_space(public=public) if is_space else None
         with self.explained("publish to"):
-            if is_space:
-                space_url = hub.create_repo(
-                    self.name,
-                    repo_type="space",
-                    space_sdk="static",
-                    private=not public,
-                    exist_ok=True,
-                )
             files = [path for path in sorted(folder.rglob("*")) if path.is_file()]
             commit = hub.create_commit(
                 self.name,
@@ -155,6 +148,26 @@ class Repository:
                 create_pr=not is_space,
             )
         return str(space_url if is_space else commit.pr_url)
+
+    def _open_space(self, *, public: bool) -> str:
+        """Make the Space if it is new. One that exists keeps its visibility, so that is checked."""
+        import huggingface_hub as hub
+
+        with self.explained("publish to"):
+            url = hub.create_repo(
+                self.name, repo_type="space", space_sdk="static", private=not public, exist_ok=True
+            )
+            is_private = hub.repo_info(url.repo_id, repo_type="space").private
+        if not (is_private or public):
+            raise LidwhError(
+                f"{self.name} is a public Space, so nothing was sent. Add --public to show the "
+                "report to everyone, or name another Space."
+            )
+        if is_private and public:
+            log.warning(
+                f"{self.name} is a private Space, and stays so until you change its settings."
+            )
+        return str(url)
 
     @contextmanager
     def explained(self, action: str = "get") -> Iterator[None]:
