@@ -20,6 +20,7 @@ from lidwh.ingest.prepare import prepare_dataset
 from lidwh.ingest.readers.options import DatasetOptions
 from lidwh.warehouse.catalog import current_datasets
 from lidwh.warehouse.datasets import read_samples
+from lidwh.warehouse.records import Provenance, RunKind
 from lidwh.warehouse.store import Store
 
 REPEATS = 15
@@ -32,7 +33,7 @@ ROWS = """
 
 def add_made_up_run(store, dataset, number):
     """Right on four rows in five; otherwise it names one of the next five languages."""
-    generator, labels = np.random.default_rng(number), pa.array(dataset["gold_labels"])
+    generator, labels = np.random.default_rng(number), pa.array(dataset.gold_labels)
 
     def batches():
         for batch in read_samples(store, dataset, ["gold_label"], rows=250_000):
@@ -45,8 +46,10 @@ def add_made_up_run(store, dataset, number):
                 {"raw_label": said, "score": generator.random(len(gold), np.float32)}
             )
 
-    facts = {"model": f"m{number}", "origin": "made up", "weights": "", "label_source": "iso"}
-    store_import(store, dataset, batches(), **facts, model_labels=labels.to_pylist())
+    made_up = Provenance(
+        model=f"m{number}", kind=RunKind.TABLE, origin="made up", model_labels=dataset.gold_labels
+    )
+    store_import(store, dataset, batches(), made_up)
 
 
 def time_leaderboard(folder, data):

@@ -4,6 +4,7 @@ Each method imports what it needs, so that a quick command loads little.
 """
 
 import logging
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -16,19 +17,20 @@ from lidwh.errors import LidwhError
 from lidwh.ingest.readers.options import DatasetOptions, PredictionOptions
 from lidwh.results.scope import Scope, open_catalog, open_scope
 from lidwh.results.selection import Selection
-from lidwh.support.in_memory import Given, OneGiven, named, one_named
+from lidwh.support.in_memory import Given, Named, OneGiven, named, one_named
 from lidwh.support.keywords import known_keywords
 from lidwh.support.paths import Names, StrPath, as_list
 from lidwh.warehouse.catalog import Catalog, state
 from lidwh.warehouse.database.connection import Database, Parameters, explained
+from lidwh.warehouse.records import Run
 from lidwh.warehouse.store import Store, default_path
 from lidwh.workflows.after_ingest import adding_runs, doubt_labels
 
 if TYPE_CHECKING:
     import duckdb
 
-    from lidwh.corpus.ingesting import CorpusOutcome
-    from lidwh.corpus.runs import Corpus
+    from lidwh.corpus.runner import CorpusOutcome
+    from lidwh.corpus.scope import CorpusScope
     from lidwh.ingest.runner import Progress
     from lidwh.ingest.storing import Outcome
     from lidwh.results.comparison import Comparison, Comparisons
@@ -81,14 +83,20 @@ class Warehouse:
         from lidwh.ingest.job import ingest
         from lidwh.ingest.runner import Runner
 
-        how = {"top_k": top_k, "rerun": rerun, "workers": workers, "scheduler": scheduler}
-        runner = Runner(store=self._store, progress=progress, **how)  # type: ignore[arg-type]
+        runner = Runner(
+            store=self._store,
+            top_k=top_k,
+            rerun=rerun,
+            workers=workers,
+            scheduler=scheduler,
+            progress=progress,
+        )
         if corpus:
             from lidwh.corpus.ingesting import ingest_corpora
 
             others = DatasetOptions(**read_options).given()
             text_field = others.pop("text_column", None)
-            if named(dataset) or limit or drawn_from or top_k > 1 or others:
+            if named(dataset) or limit or seed or drawn_from or top_k > 1 or others:
                 raise LidwhError("A corpus goes with no dataset, and with no option for one.")
             return ingest_corpora(runner, named(model), named(corpus), preprocess, text_field)
         with adding_runs(self._store) as changed:
@@ -129,21 +137,21 @@ class Warehouse:
         self,
         dataset: StrPath | None = None,
         *,
+        corpus: str | None = None,
         model: StrPath | None = None,
         set: Mapping[str, str] | None = None,
         unset: Names | None = None,
     ) -> pa.Table:
-        """How each raw label was read. `set` first corrects some, and `unset` takes that back."""
-        from lidwh.results.labels import labels
-        from lidwh.workflows.corrections import correct
+        """How each raw label of a dataset or a corpus was read, after `set` and `unset` correct some."""
+        from lidwh.workflows.corrections import Changes, corpus_labels, corpus_meant, dataset_labels
 
-        if set or unset:
-            with adding_runs(self._store), self._scope(dataset=dataset, model=model) as scope:
-                correct(scope, set or {}, as_list(unset))
-        with self._scope(dataset=dataset, model=model) as scope:
-            table = labels(scope)
-        doubt_labels(self._store, [scope.datasets[0]["dataset_id"]])
-        return table
+        name, only = (os.fspath(each) if each else None for each in (dataset, model))
+        if name and corpus:
+            raise LidwhError("Name either a dataset or a corpus.")
+        changes = Changes(set or {}, as_list(unset))
+        if corpus := corpus or corpus_meant(self._store, name):
+            return corpus_labels(self._store, corpus, only, changes)
+        return dataset_labels(self._store, name, only, changes)
 
     @known_keywords()
     def ensemble(
@@ -159,14 +167,13 @@ class Warehouse:
     ) -> "Outcome":
         """Store the models' vote, their `cascade` at a threshold, or where they `agree`."""
         from lidwh.exchange.policies import policy_of, write_policy
-        from lidwh.ingest.combining import store_ensemble
+        from lidwh.workflows.ensembles import store_ensemble
 
         with (
             adding_runs(self._store),
             self._scope(every_run=True, model=models, dataset=dataset) as scope,
         ):
-            runs = [scope.run_named(model) for model in as_list(models)]
-            outcome = store_ensemble(scope.catalog, runs, cascade, agree, name)
+            outcome = store_ensemble(scope, as_list(models), cascade, agree, name)
         if policy:
             catalog = Catalog.open(self._store)
             [run] = catalog.runs_where(run_id=outcome.run_id)
@@ -188,8 +195,8 @@ class Warehouse:
 
         with adding_runs(self._store) as changed:
             built = build(self._store, name, source, recipe, options, overwrite, memory_mb)
-            changed.append(built["dataset_id"])
-        return self.dataset_summary(built["dataset_id"], "funnel")
+            changed.append(built.dataset_id)
+        return self.dataset_summary(built.dataset_id, "funnel")
 
     @known_keywords()
     def profile(
@@ -206,7 +213,7 @@ class Warehouse:
 
         if dataset is None and self._store.exists():
             with self._scope() as scope:
-                dataset = scope.one_dataset()["dataset"] if scope.runs else None
+                dataset = scope.one_dataset().dataset if scope.runs else None
         return profile(self._store, as_list(model), as_list(dataset), samples, seconds, threads)
 
     @known_keywords()
@@ -319,13 +326,15 @@ class Warehouse:
 
         if selection.get("model"):
             raise LidwhError("compare takes its two models as a and b.")
-        models, datasets = named([one_named(a), one_named(b)]), named(dataset)
+        models, datasets = [one_named(a), one_named(b)], named(dataset)
+        if len(named([a, b])) == 1:  # One thing twice is run once.
+            models[1] = models[0]
         with ExitStack() as stack:
             pairs = {}
             for names in [[name] for name in datasets] or [[]]:
-                chosen = Selection(dataset=names, **selection)
-                scope, runs = stack.enter_context(self._up_to_date(models, chosen))
-                pairs[runs[0]["dataset_id"]] = (scope, runs[0], runs[1])
+                opened = self._up_to_date(models, names, Selection(**selection))
+                scope, runs = stack.enter_context(opened)
+                pairs[runs[0].dataset_id] = (scope, runs[0], runs[1])
             results = compare_all(list(pairs.values()), seed, tolerance, min_f1)
         return results if len(datasets) > 1 else results[0]
 
@@ -347,28 +356,31 @@ class Warehouse:
         from lidwh.exchange.policies import threshold_policy, write_policy
         from lidwh.results.thresholds import thresholds
 
-        with self._up_to_date(model, Selection(dataset=dataset, **selection)) as (scope, [run]):
+        with self._up_to_date(as_list(model), as_list(dataset), Selection(**selection)) as (
+            scope,
+            [run],
+        ):
             table = thresholds(scope, precision, shares or {})
         if out:
             export_thresholds(scope.catalog, table, Path(out), overwrite)
         if policy:
-            made = threshold_policy(scope.catalog, run["run_id"], table, precision)
+            made = threshold_policy(scope.catalog, run, table, precision)
             write_policy(scope.catalog, made, Path(policy), overwrite)
         return table
 
     @contextmanager
     def _up_to_date(
-        self, models: Names | None, selection: Selection
-    ) -> Iterator[tuple[Scope, list[dict[str, Any]]]]:
+        self, models: Sequence[Named], datasets: Sequence[Named], selection: Selection
+    ) -> Iterator[tuple[Scope, list[Run]]]:
         from lidwh.workflows.refresh import up_to_date_runs
 
         with explained(self._store):
             before = state(self._store)
-            ids = up_to_date_runs(self._store, as_list(models), selection)
-        chosen = replace(selection, model=ids, dataset=None)
+            ids = up_to_date_runs(self._store, models, datasets)
+        chosen = replace(selection, model=ids)
         with open_scope(open_catalog(self._store), chosen) as scope:
             if state(self._store) != before:
-                doubt_labels(self._store, [scope.datasets[0]["dataset_id"]])
+                doubt_labels(self._store, [scope.datasets[0].dataset_id])
             yield scope.with_gold(), list(map(scope.run_named, ids))
 
     @known_keywords(Selection)
@@ -391,10 +403,10 @@ class Warehouse:
 
     # Corpora
 
-    def _corpus(self, name: str) -> "Corpus":
-        from lidwh.corpus.runs import Corpus
+    def _corpus(self, name: str) -> "CorpusScope":
+        from lidwh.corpus.scope import CorpusScope
 
-        return Corpus(self._store, name)
+        return CorpusScope(self._store, name)
 
     def corpora(self) -> pa.Table:
         from lidwh.corpus.summary import list_corpora
@@ -480,10 +492,10 @@ class Warehouse:
         from lidwh.corpus.policies import choose_thresholds, save_policy
 
         run = (found := self._corpus(corpus)).run(model)
-        table = choose_thresholds(found, run, as_list(languages), precision, threshold, rule)
+        chosen = choose_thresholds(found, run, as_list(languages), precision, threshold, rule)
         if out:
-            save_policy(found, run, table, precision, Path(out), overwrite)
-        return table
+            save_policy(found, run, chosen, precision, Path(out), overwrite)
+        return chosen.table
 
     @known_keywords()
     def corpus_filter(
@@ -594,6 +606,9 @@ class Warehouse:
         """Send the results as a pull request, or the report as a Space. No text is sent."""
         from lidwh.exchange.commonlid_export import export_commonlid
         from lidwh.exchange.publish import publish
+
+        if (public and not space) or (predictions and space):
+            raise LidwhError("--public goes only with --space, and --predictions only without it.")
 
         def write(folder: Path) -> None:
             if space:

@@ -25,3 +25,8 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest known name, or nothing."""
     nearest = difflib.get_close_matches(name, list(known), n=1)
     return f" Did you mean {nearest[0]!r}?" if nearest else ""
+
+
+def described_error(error: BaseException) -> str:
+    """Our own message, or else a library's with the name of its error."""
+    return str(error) if isinstance(error, LidwhError) else f"{type(error).__name__}: {error}"

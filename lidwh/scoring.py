@@ -14,7 +14,7 @@ from lidwh.results.languages import languages
 from lidwh.results.leaderboard import leaderboard
 from lidwh.results.scope import open_scope
 from lidwh.results.selection import Selection
-from lidwh.support.in_memory import Held
+from lidwh.support.in_memory import InMemory
 from lidwh.support.keywords import known_keywords
 from lidwh.warehouse.in_memory_catalog import catalog_in_memory
 
@@ -57,7 +57,7 @@ def score(
     if len({len(column) for column in columns.values()}) > 1 or not len(columns["gold"]):
         lengths = ", ".join(f"{name} has {len(column):,}" for name, column in columns.items())
         raise LidwhError(f"The lists must be equally long, and not empty: {lengths}.")
-    batches = read_predictions(Held("lists", pa.table(columns)), PredictionOptions())
+    batches = read_predictions(InMemory("lists", pa.table(columns)), PredictionOptions())
     catalog = catalog_in_memory(pa.Table.from_batches(list(batches)))
     with open_scope(catalog, Selection(**selection)) as scope:
         [row] = leaderboard(scope, seed if intervals else None).to_pylist()

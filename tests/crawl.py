@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from lidwh.corpus.runs import Corpus
+from lidwh.corpus.scope import CorpusScope
 from lidwh.languages.labels import parse_label
 from lidwh.warehouse import schemas
 from lidwh.warehouse.catalog import where
@@ -91,7 +91,7 @@ def draw_and_judge(warehouse, model, languages, truth, seeds, rows=100, target=0
 
     It runs the commands' own SQL on sheets and verdicts that are only in memory.
     """
-    corpus = Corpus(Store(warehouse.path), "crawl")
+    corpus = CorpusScope(Store(warehouse.path), "crawl")
     run = corpus.run(model)
     asked = {"languages": languages, "rows": rows, "target": target}
     with corpus.database([run]) as database:
@@ -105,7 +105,7 @@ def draw_and_judge(warehouse, model, languages, truth, seeds, rows=100, target=0
             for language in languages
             for own in [where(labelled, "predicted", [language])]
         }
-        shared = {"corpus": "crawl", "run_id": run["run_id"], "drawn_at": now(), "judged_at": now()}
+        shared = {"corpus": "crawl", "run_id": run.run_id, "drawn_at": now(), "judged_at": now()}
         sheet = shared | {
             "languages": languages,
             "contents": labelled["content"].unique().to_pylist(),

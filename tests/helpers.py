@@ -9,6 +9,7 @@ import shutil
 import struct
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ import pytest
 from lidwh.ingest.storing import store_run
 from lidwh.ingest.versions import commit_version
 from lidwh.warehouse.datasets import StagedDataset
+from lidwh.warehouse.records import DatasetSource, Provenance, RunKind
 from lidwh.warehouse.store import Store
 
 ROOT = Path(__file__).parent.parent
@@ -117,7 +119,10 @@ def store_answers(
     )
     with store.scratch_folder() as scratch:
         stored = commit_version(
-            store, StagedDataset(store, scratch, [batch], "iso"), dataset, "a test"
+            store,
+            StagedDataset(store, scratch, [batch], "iso"),
+            dataset,
+            DatasetSource(origin="a test"),
         )
     for model, labels in answers.items():
         confidence = (scores or {}).get(model, [1.0] * len(labels))
@@ -127,16 +132,14 @@ def store_answers(
                 "score": pa.array(confidence, pa.float32()),
             }
         )
-        facts = {
-            "model": model,
-            "origin": "a test",
-            "weights": model,
-            "library": "",
-            "has_confidence": True,
-            "label_source": "iso",
-            "model_labels": sorted(set(filter(None, can_emit or labels))),
-        }
-        store_run(store, stored, [batch], facts | more)
+        provenance = Provenance(
+            model=model,
+            kind=RunKind.FUNCTION,
+            origin="a test",
+            weights=model,
+            model_labels=tuple(sorted(set(filter(None, can_emit or labels)))),
+        )
+        store_run(store, stored, [batch], replace(provenance, **more))
 
 
 def write_fasttext(

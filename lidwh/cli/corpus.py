@@ -175,6 +175,9 @@ def policy(
         )
     else:
         say("No verdicts support these thresholds, so the purity is unknown.", output)
+        if not languages:
+            later = "this threshold too" if rule is None else "the rule's strictest, 0.9"
+            say(f"A language that arrives later gets {later}.", output)
 
 
 def filter_corpus(

@@ -62,7 +62,7 @@ def runs(
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
 ) -> None:
-    """List the stored runs, with their provenance."""
+    """List the runs on datasets and on corpora, with their provenance."""
     from lidwh.cli.output import show
 
     target = lidwh.Warehouse(warehouse)
@@ -70,8 +70,9 @@ def runs(
         target.remove_run(remove)
         note(f"Removed run {remove}.")
         return
-    brief = ["run_id", "model", "dataset", "status", "samples", "library", "finished_at"]
-    show(target.runs(), output, brief)
+    table = target.runs()
+    places = [name for name in ("dataset", "corpus") if table[name].null_count < len(table)]
+    show(table, output, ["run_id", "model", *places, "status", "samples", "library", "finished_at"])
 
 
 def check(

@@ -13,15 +13,14 @@ from lidwh.errors import LidwhError
 
 def labels(
     dataset: Annotated[
-        str | None, Argument(help="A stored dataset, unless there is only one.")
+        str | None, Argument(help="A stored dataset or corpus, unless there is only one.")
     ] = None,
     corrections: Annotated[
         list[str] | None,
         Option(
             "--set",
             metavar="LABEL=LANGUAGE",
-            help="Read a label as this language on this dataset; und leaves its rows unscored. "
-            "Repeatable.",
+            help="Read a label as this language here; und leaves its rows unscored. Repeatable.",
         ),
     ] = None,
     unset: Annotated[
@@ -29,6 +28,9 @@ def labels(
     ] = None,
     model: Annotated[
         str | None, Option("--model", "-m", help="Show, or correct, only this model's labels.")
+    ] = None,
+    corpus: Annotated[
+        str | None, Option(metavar="NAME", help="This corpus, where a dataset has the same name.")
     ] = None,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
@@ -42,8 +44,12 @@ def labels(
     if not all(label.strip() and meaning.strip() for label, _, meaning in pairs):
         raise LidwhError("Write --set as LABEL=LANGUAGE, such as my=msa.")
     meanings = {label: meaning for label, _, meaning in pairs}
-    table = lidwh.Warehouse(warehouse).labels(dataset, model=model, set=meanings, unset=unset)
-    if model or output in (Format.CSV, Format.JSON):
+    if len(meanings) < len(set(pairs)):
+        raise LidwhError("--set gives one label two meanings.")
+    table = lidwh.Warehouse(warehouse).labels(
+        dataset, corpus=corpus, model=model, set=meanings, unset=unset
+    )
+    if model or "corpus" in table.column_names or output in (Format.CSV, Format.JSON):
         shown = table
     else:
         rows = table.select(["side", "status"]).to_pylist()

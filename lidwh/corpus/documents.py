@@ -1,15 +1,17 @@
 """Finds each record's text, id, host and own language, in the usual layouts of crawls."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator
+from contextlib import closing, suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lidwh.corpus.reading import Chunk, Row, field_of, read_chunks
-from lidwh.corpus.shards import Shard
+from lidwh.corpus.reading import CHUNK_BYTES, Chunk, Row, field_of, read_chunks
+from lidwh.corpus.shards import Shard, ShardError
+from lidwh.errors import described_error
 from lidwh.predictors.base import repair
 
 _TEXT_FIELDS = ("text", "content", "raw_content")
@@ -18,6 +20,8 @@ _LABEL_FIELDS, _SCORE_FIELDS = ("language", "lang"), ("language_score", "prob")
 _FIELDS = ("id", *_URL_FIELDS, *_LABEL_FIELDS, *_SCORE_FIELDS, "language_script")
 _HOST = r"^(?:[\w+.-]+:)?//(?:[^/?#@]*@)?(?P<host>[^/?#:]+)"
 _LONGEST_LABEL = 200
+_GLANCE_BYTES = 50_000
+_MOST_WITHOUT_TEXT = 10_000  # At the start of a shard. Beyond that, its field has another name.
 
 
 class Documents(NamedTuple):
@@ -31,11 +35,15 @@ class Documents(NamedTuple):
 
     @property
     def broken_places(self) -> list[int]:
+        """The indexes of the chunk's records that have no text."""
         return sorted(set(range(len(self.chunk.rows))).difference(self.places))
 
-    def hosts(self) -> pa.Array:
+    def facts(self) -> pa.RecordBatch:
+        """What is stored of each document beside its answer."""
         urls = pa.array([_text_in(row, _URL_FIELDS) for row in self.rows], pa.string())
-        return pc.utf8_lower(pc.struct_field(pc.extract_regex(urls, _HOST), "host"))
+        hosts = pc.utf8_lower(pc.struct_field(pc.extract_regex(urls, _HOST), "host"))
+        sizes = pc.binary_length(self.texts).cast(pa.int32())
+        return self.keys.append_column("bytes", sizes).append_column("host", hosts)
 
     def own_answers(self) -> pa.RecordBatch:
         """What another model said, when the corpus was made."""
@@ -45,29 +53,59 @@ class Documents(NamedTuple):
         )
 
 
-def read_documents(shard: Shard, *more: str, is_whole: bool = False) -> Iterator[Documents]:
-    """`more` names further fields that the rows must have."""
+def read_documents(
+    shard: Shard, *more: str, is_whole: bool = False, size: int = CHUNK_BYTES
+) -> Generator[Documents]:
+    """Read a shard's documents, or raise `ShardError`. `more` names further fields to read."""
     names = (shard.text_field,) if shard.text_field else _TEXT_FIELDS
-    for chunk in read_chunks(shard, (*names, *_FIELDS, *more), is_whole=is_whole):
-        places, rows, texts, ids = [], [], [], []
-        for place, row in enumerate(chunk.rows):
-            if row is not None and isinstance(text := _first_of(row, names), str):
-                places.append(place)
-                rows.append(row)
-                texts.append(_encoded(text))
-                own = row.get("id")
-                ids.append(
-                    f"{shard.name}/{chunk.positions[place]}"
-                    if own in (None, "")
-                    else repair(str(own))
-                )
-        keys = {
-            "position": pa.array([chunk.positions[place] for place in places], pa.int64()),
-            "id": pa.array(ids, pa.string()),
-            "checksum": np.fromiter(map(zlib.crc32, texts), np.uint32).view(np.int32),
-        }
-        as_text = pa.array(texts, pa.large_binary()).view(pa.large_string())
-        yield Documents(chunk, places, rows, as_text, pa.record_batch(keys))
+    records = texts = 0
+    try:
+        for chunk in read_chunks(shard, (*names, *_FIELDS, *more), is_whole=is_whole, size=size):
+            documents = _documents(shard, chunk, names)
+            records, texts = records + len(chunk.rows), texts + len(documents.rows)
+            if not texts and records > _MOST_WITHOUT_TEXT:
+                break
+            yield documents
+    except Exception as error:  # Each format and file system has errors of its own.
+        raise ShardError(described_error(error)) from error
+    if records and not texts:
+        raise ShardError(
+            f"no record has a text in {' or '.join(map(repr, names))}. A shard has a document on "
+            "each line, and --text-column names its text field."
+        )
+
+
+def first_documents(shard: Shard) -> Documents | None:
+    """Glance at the start of a shard. None if it is empty."""
+    with closing(read_documents(shard, size=_GLANCE_BYTES)) as chunks:
+        return next((documents for documents in chunks if documents.rows), None)
+
+
+def begins_with_documents(file: Shard) -> bool:
+    """Whether a file whose name does not tell is a shard, and no log, index or archive."""
+    with suppress(ShardError):
+        documents = first_documents(file)
+        return documents is not None and len(documents.rows) >= len(documents.chunk.rows) / 2
+    return False
+
+
+def _documents(shard: Shard, chunk: Chunk, names: tuple[str, ...]) -> Documents:
+    places, rows, texts, ids = [], [], [], []
+    for place, row in enumerate(chunk.rows):
+        if row is not None and isinstance(text := _first_of(row, names), str):
+            places.append(place)
+            rows.append(row)
+            texts.append(_encoded(text))
+            own = _first_of(row, ("id",))
+            has_id = own not in (None, "")
+            ids.append(repair(str(own)) if has_id else f"{shard.name}/{chunk.positions[place]}")
+    keys = {
+        "position": pa.array([chunk.positions[place] for place in places], pa.int64()),
+        "id": pa.array(ids, pa.string()),
+        "checksum": np.fromiter(map(zlib.crc32, texts), np.uint32).view(np.int32),
+    }
+    as_text = pa.array(texts, pa.large_binary()).view(pa.large_string())
+    return Documents(chunk, places, rows, as_text, pa.record_batch(keys))
 
 
 def _encoded(text: str) -> bytes:

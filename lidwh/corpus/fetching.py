@@ -8,11 +8,10 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from lidwh.corpus.documents import read_documents
-from lidwh.corpus.labelling import ContentHash
 from lidwh.corpus.reading import field_of
-from lidwh.corpus.shards import Shard
-from lidwh.errors import LidwhError
+from lidwh.corpus.shards import Shard, ShardError
 from lidwh.predictors.base import repair
+from lidwh.warehouse.answer_files import Answers, ContentHash
 
 CHANGED = "it has changed since it was labelled. Ingest the corpus again."
 FIELD_VALUES = pa.schema({"shard": pa.string(), "position": pa.int64(), "value": pa.string()})
@@ -32,7 +31,7 @@ def fetch_excerpts(shard: Shard, checksums: dict[int, int]) -> dict[int, str]:
                 found[key["position"]] = _excerpt(text)
         if len(found) == len(checksums):
             return found
-    raise LidwhError(CHANGED)
+    raise ShardError(CHANGED)
 
 
 def _excerpt(text: str) -> str:
@@ -41,7 +40,7 @@ def _excerpt(text: str) -> str:
     return _GAP.join([text[:_PIECE], text[(len(text) - _PIECE) // 2 :][:_PIECE], text[-_PIECE:]])
 
 
-def fetch_field(shard: Shard, name: str, content: str, folder: Path) -> bool:
+def fetch_field(shard: Shard, name: str, answers: Answers, folder: Path) -> bool:
     """Write each document's value into the folder. Return whether any has one."""
     seen, has_any = ContentHash(), False
     with pq.ParquetWriter(folder / f"{shard.shard_id}.parquet", FIELD_VALUES) as file:
@@ -53,8 +52,8 @@ def fetch_field(shard: Shard, name: str, content: str, folder: Path) -> bool:
             columns = [pa.repeat(shard.name, len(values)), documents.keys["position"], values]
             file.write_batch(pa.record_batch(columns, FIELD_VALUES))
             has_any |= values.null_count < len(values)
-    if seen.hexdigest() != content:
-        raise LidwhError(CHANGED)
+    if seen.hexdigest() != answers.content_hash():
+        raise ShardError(CHANGED)
     return has_any
 
 

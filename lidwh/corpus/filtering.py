@@ -1,145 +1,242 @@
 """`corpus filter`: a folder for each language, from the stored answers."""
 
-import json
 import logging
-import shutil
+import shlex
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 import msgspec
 import pyarrow as pa
 
-from lidwh.corpus.policies import member_runs, own_run
-from lidwh.corpus.runs import Corpus
-from lidwh.corpus.shards import Shard, find_shards, is_url
-from lidwh.corpus.splitting import UNFINISHED, Job, Split, split_shard
-from lidwh.corpus.tasks import described, each_shard, local_workers
-from lidwh.errors import LidwhError
+from lidwh.corpus.known_answers import KnownAnswers
+from lidwh.corpus.labelling import hash_shard
+from lidwh.corpus.listing import list_shards
+from lidwh.corpus.manifest import Entry, OutputFolder, Owner, describe_file
+from lidwh.corpus.policies import runs_to_filter_by
+from lidwh.corpus.scope import CorpusScope
+from lidwh.corpus.shards import Shard, ShardError, is_url, shards_of
+from lidwh.corpus.splitting import KEPT, REMOVED, split_shard
+from lidwh.corpus.tasks import Failures, Workers, described, local_workers
+from lidwh.errors import LidwhError, described_error, listing
 from lidwh.exchange.outputs import outside_warehouses
 from lidwh.ingest.runner import Progress
-from lidwh.predictors.policy.file import read_policy
-from lidwh.support.paths import as_typed
-from lidwh.warehouse.files import atomic
+from lidwh.support.paths import as_typed, storable
+from lidwh.warehouse.answer_files import Answers
 from lidwh.warehouse.store import digest
+from lidwh.warehouse.upgrade import files_of_earlier_filter
 
 log = logging.getLogger(__name__)
 
 
-class _Marks:
-    """Which shards of a job are done. They lie in the warehouse, so the output holds only data."""
-
-    def __init__(self, corpus: Corpus, job: Job, settings: str) -> None:
-        self._folder = corpus.stored.folder / "filters" / digest(str(job.out))
-        roots, note = [job.out, *filter(None, [job.removed])], self._folder / "job"
-        if not (note.is_file() and note.read_text() == settings):
-            if used := [root for root in roots if root.is_file() or any(root.glob("*"))]:
-                raise LidwhError(
-                    f"{used[0]} holds other files than this policy wrote there. "
-                    "Name a new or empty folder."
-                )
-            shutil.rmtree(self._folder, ignore_errors=True)
-            self._folder.mkdir(parents=True)
-            note.write_text(settings)
-
-    def get(self, shard: Shard) -> Split | None:
-        try:
-            split = Split(**json.loads((self._folder / shard.shard_id).read_bytes()))
-            is_whole = all(Path(file).stat().st_size == n for file, n in split.files.items())
-        except (OSError, ValueError):
-            return None
-        return split if is_whole else None
-
-    def set(self, shard: Shard, split: Split) -> None:
-        with atomic(self._folder / shard.shard_id, durable=False) as scratch:
-            scratch.write_text(json.dumps(split._asdict()))
+class _UnlabelledError(LidwhError):
+    """The policy's models have no answers for a shard as it is now."""
 
 
 def filter_corpus(
-    corpus: Corpus,
+    corpus: CorpusScope,
     file: Path,
     out: Path,
     removed: Path | None,
     workers: int | None,
     progress: Progress | None,
 ) -> pa.Table:
-    """Return how many documents of each language were kept and removed."""
-    policy, own = read_policy(file), own_run(corpus, file)
-    try:
-        runs = member_runs(corpus, policy)
-    except LidwhError:
-        if own is None:
-            raise
-        runs = [own]
-    job = Job(
-        policy, runs == [own], outside_warehouses(out), removed and outside_warehouses(removed)
-    )
-    _check_places(corpus, job)
-    if not policy.verified:
-        log.warning(f"{file} is not verified: no verdicts on a corpus support its thresholds.")
-    answers = list(map(corpus.answers, runs))
-    ready = [shard for shard in corpus.shards if all(shard in each for each in answers)]
-    failures = [f"{name}: it is not labelled." for name in _unlabelled(corpus, ready)]
-    rules = msgspec.to_builtins(msgspec.structs.replace(policy, evidence={}))
-    settings = digest(rules | {"models": [run["run_id"] for run in runs]}, str(job.removed))
-    with corpus.stored.lock(f"filter-{digest(str(job.out))}"):
-        marks = _Marks(corpus, job, settings)
-        splits = {shard: split for shard in ready if (split := marks.get(shard))}
-        missing, total = [x for x in ready if x not in splits], sum(x.bytes for x in ready)
-        done = total - sum(shard.bytes for shard in missing)
-        _clear_unfinished(job)
+    """Make the folders hold what a policy makes of the shards as they are now, and count that."""
+    places = {KEPT: out} | ({REMOVED: removed} if removed else {})
+    job = _Filter(corpus, file, {side: outside_warehouses(path) for side, path in places.items()})
+    with ExitStack() as locks:
+        for path in sorted(job.places.values()):
+            locks.enter_context(corpus.folder.store.lock(f"filter-{digest(str(path))}"))
+        return job.run(workers, progress)
+
+
+class _Filter:
+    def __init__(self, corpus: CorpusScope, file: Path, places: dict[str, Path]) -> None:
+        self._corpus, self.places = corpus, places
+        self._policy, self._runs = runs_to_filter_by(corpus, file)
+        self._known = KnownAnswers(corpus.folder, self._runs)
+        self._shards = shards_of(list_shards(corpus.record))
+        _check_places(corpus, self._shards, places)
+        self._rules = msgspec.to_builtins(msgspec.structs.replace(self._policy, evidence={}))
+        if not self._policy.verified:
+            log.warning(f"{file} is not verified: no verdicts on a corpus support its thresholds.")
+
+    def run(self, worker_count: int | None, progress: Progress | None) -> pa.Table:
+        folders = {side: self._open(side) for side in self.places}
+        pending = [
+            shard
+            for shard in self._shards
+            if not all(x.has_whole(shard.name, self._made_from(shard)) for x in folders.values())
+        ]
+        failures: Failures = {}
         try:
-            with local_workers(missing, workers) as (pool, count):
-                for shard, split in each_shard(
-                    missing,
-                    lambda x: pool.submit(split_shard, job, x, [each[x] for each in answers]),
-                    count,
-                    failures,
-                ):
-                    marks.set(shard, split)
-                    splits[shard], done = split, done + shard.bytes
-                    if progress:
-                        progress(f"Filtering {corpus.name}, bytes", done, total)
-        finally:
-            _clear_unfinished(job)
-    if failures:
-        raise LidwhError(
-            f"{len(splits):,} shards were filtered, and these were not:\n{described(failures)}\n"
-            "After `lidwh ingest` on the corpus, the same command adds them."
+            with ExitStack() as stack, local_workers(pending, worker_count) as workers:
+                answers = self._answers(pending, workers, failures)
+                if len(failures) < len(self._shards):  # Else the folders stay as they are.
+                    for side, folder in folders.items():
+                        folder.begin(self._owner(side))
+                        stack.callback(folder.finish)
+                    self._withdraw(folders.values(), pending)
+                    self._write(folders, answers, workers, failures, progress)
+        except (OSError, pa.ArrowException) as error:
+            raise LidwhError(
+                f"The filter stopped: {described_error(error)}. Once there is room and permission "
+                "to write, the same command goes on. If it was reading, run `lidwh check`."
+            ) from error
+        if failures:
+            raise self._incomplete(failures)
+        return _counts(folders[KEPT].entries.values())
+
+    def _owner(self, side: str) -> Owner:
+        # Where a model's file lies changes no answer.
+        models = [
+            msgspec.to_builtins(msgspec.structs.replace(member, model=""))
+            for member in self._policy.models
+        ]
+        return Owner(
+            corpus=self._corpus.name,
+            place=digest(self._corpus.record.location),
+            policy=digest(self._rules | {"models": models}, [run.options for run in self._runs]),
+            side=side,
         )
-    return _counts(list(splits.values()))
+
+    def _made_from(self, shard: Shard) -> str:
+        return digest(shard.shard_id, [run.run_id for run in self._runs])
+
+    def _open(self, side: str) -> OutputFolder:
+        folder = OutputFolder(self.places[side])
+        if folder.is_used and not (
+            self._owns(folder, side) if folder.owner else self._adopt(folder)
+        ):
+            raise LidwhError(
+                f"{folder.path} holds other files than this policy wrote there for "
+                f"{self._corpus.name}. Name a new or empty folder."
+            )
+        folder.require_unedited()
+        return folder
+
+    def _owns(self, folder: OutputFolder, side: str) -> bool:
+        """Another warehouse's corpus may have the same name. One that moved has the same texts."""
+        assert folder.owner is not None
+        files = self._known.by_shard_id(self._runs[0]).values()
+        contents = {entry.content for entry in folder.entries.values()}
+        has_moved = contents <= {answers.content for answers in files}
+        moved = msgspec.structs.replace(self._owner(side), place=folder.owner.place)
+        return folder.owner == (moved if has_moved else self._owner(side))
+
+    def _adopt(self, folder: OutputFolder) -> bool:
+        """Take over the files that the warehouse, and no manifest, lists for this very job."""
+        rules = self._rules | {"models": [run.run_id for run in self._runs]}
+        job = digest(rules, str(self.places.get(REMOVED)))
+        for file in files_of_earlier_filter(self._corpus.folder.path, self.places[KEPT], job):
+            if file.is_relative_to(folder.path):
+                language, _, name = storable(str(file.relative_to(folder.path))).partition("/")
+                entry = folder.entries.setdefault(name, Entry(shard=name))
+                entry.files[language] = describe_file(file)
+        return bool(folder.entries)
+
+    def _answers(
+        self, shards: Sequence[Shard], workers: Workers, failures: Failures
+    ) -> dict[Shard, list[Answers]]:
+        """Each model's file for each shard. One that was renamed or touched is known by its texts."""
+        by_id = [self._known.by_shard_id(run) for run in self._runs]
+        found = {
+            shard: [files[shard.shard_id] for files in by_id]
+            for shard in shards
+            if all(shard.shard_id in files for files in by_id)
+        }
+        likely = self._known.likely_known([x for x in shards if x not in found], workers, failures)
+        for shard, content in workers.each_shard(
+            hash_shard, likely, failures, tolerated=ShardError
+        ):
+            if all(files := [self._known.by_content(run, content) for run in self._runs]):
+                found[shard] = [each[0] for each in files]
+        earlier = {shard.name for shard in self._corpus.answers(self._runs[0])}
+        for shard in set(shards) - found.keys() - failures.keys():
+            has_changed = shard.name in earlier and shard.shard_id not in by_id[0]
+            cause = (
+                "it has changed since it was labelled." if has_changed else "it is not labelled."
+            )
+            failures[shard] = _UnlabelledError(cause)
+        return found
+
+    def _withdraw(self, folders: Iterable[OutputFolder], pending: Sequence[Shard]) -> None:
+        """No document outlives its shard, even if the rest of the job is never done."""
+        present, gone = {shard.name for shard in self._shards}, set[str]()
+        for folder in folders:
+            gone |= folder.entries.keys() - present
+            folder.withdraw([*gone, *(shard.name for shard in pending)])
+        if gone := gone | {shard.name for shard in self._corpus.shards} - present:
+            log.info(f"These shards have gone, and give no file: {listing(sorted(gone))}.")
+
+    def _write(
+        self,
+        folders: dict[str, OutputFolder],
+        answers: dict[Shard, list[Answers]],
+        workers: Workers,
+        failures: Failures,
+        progress: Progress | None,
+    ) -> None:
+        def task(shard: Shard) -> list[object]:
+            scratch = {side: folder.scratch(shard.shard_id) for side, folder in folders.items()}
+            return [self._policy, shard, answers[shard], scratch]
+
+        total = sum(shard.bytes for shard in self._shards if shard not in failures)
+        done = total - sum(shard.bytes for shard in answers)
+        for shard, split in workers.each_shard(
+            split_shard, answers, failures, task, tolerated=ShardError
+        ):
+            for side, folder in folders.items():
+                entry = Entry(
+                    shard=shard.name,
+                    made_from=self._made_from(shard),
+                    content=answers[shard][0].content,
+                    kept=dict(split.counts[KEPT]),
+                    removed=dict(split.counts[REMOVED]),
+                    files=split.files[side],
+                )
+                folder.publish(entry, folder.scratch(shard.shard_id))
+            done += shard.bytes
+            if progress:
+                progress(f"Filtering {self._corpus.name}, bytes", done, total)
+
+    def _incomplete(self, failures: Failures) -> LidwhError:
+        advice = []
+        if any(isinstance(error, _UnlabelledError) for error in failures.values()):
+            command = ["lidwh", *self._corpus.folder.store.options(), "ingest"]
+            command += [word for x in self._runs for word in ("--model", x.spec or x.model)]
+            command += ["--corpus", self._corpus.name]
+            advice.append(f"To label them, or learn why they cannot be: {shlex.join(command)}")
+        if any(isinstance(error, ShardError) for error in failures.values()):
+            advice.append("Mend a shard that cannot be read, or move it out of the corpus.")
+        return LidwhError(
+            f"{len(self._shards) - len(failures):,} shards were filtered, and these were not:\n"
+            + "\n".join([described(failures), *advice])
+        )
 
 
-def _unlabelled(corpus: Corpus, ready: Sequence[Shard]) -> set[str]:
-    """With those that have come since the last ingest, which would be left out unnoticed."""
-    _, present = find_shards(corpus.record["location"], corpus.record["text_field"])
-    return {shard.name for shard in [*corpus.shards, *present]} - {shard.name for shard in ready}
-
-
-def _check_places(corpus: Corpus, job: Job) -> None:
-    places = {"--out": job.out} | ({"--removed": job.removed} if job.removed else {})
-    root = corpus.record["root"].removeprefix("file://")
-    for option, place in places.items():
-        source = Path(as_typed(root)).resolve()
-        is_one_file = corpus.record["location"] == f"{root}/{corpus.shards[0].name}"
-        is_within = place == source if is_one_file else place.is_relative_to(source)
-        if not is_url(root) and (is_within or source.is_relative_to(place)):
-            raise LidwhError(f"{option} must lie apart from the corpus, which is at {root}.")
-    if job.removed and (job.removed.is_relative_to(job.out) or job.out.is_relative_to(job.removed)):
+def _check_places(corpus: CorpusScope, shards: Sequence[Shard], places: dict[str, Path]) -> None:
+    """The next ingest must not take the output for shards, even through a linked folder."""
+    kept, removed, root = places[KEPT], places.get(REMOVED), shards[0].root
+    if removed and (removed.is_relative_to(kept) or kept.is_relative_to(removed)):
         raise LidwhError("--removed must lie apart from --out.")
+    if is_url(root):
+        return
+    names = {Path(as_typed(shard.name)).parent for shard in shards}
+    folders = {Path(as_typed(root), x).resolve() for name in names for x in (name, *name.parents)}
+    is_one_file = Path(as_typed(corpus.record.location)).is_file()
+    for option, place in zip(["--out", "--removed"], places.values(), strict=False):
+        for folder in sorted(folders):
+            if folder.is_relative_to(place) or (place.is_relative_to(folder) and not is_one_file):
+                raise LidwhError(f"{option} must lie apart from the corpus, which is at {folder}.")
 
 
-def _clear_unfinished(job: Job) -> None:
-    for root in filter(None, (job.out, job.removed)):
-        root.mkdir(parents=True, exist_ok=True)
-        shutil.rmtree(root / UNFINISHED, ignore_errors=True)
-
-
-def _counts(splits: Sequence[Split]) -> pa.Table:
+def _counts(entries: Iterable[Entry]) -> pa.Table:
     kept, removed = Counter[str](), Counter[str]()
-    for split in splits:
-        kept.update(split.kept)
-        removed.update(split.removed)
+    for entry in entries:
+        kept.update(entry.kept)
+        removed.update(entry.removed)
     languages = sorted(kept | removed, key=lambda x: (-kept[x], -removed[x], x))
     columns = [languages, [kept[x] for x in languages], [removed[x] for x in languages]]
     return pa.table(

@@ -6,17 +6,18 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from lidwh.corpus.runs import Corpus
+from lidwh.corpus.scope import CorpusScope
 from lidwh.errors import LidwhError, listing
 from lidwh.ingest.readers.columns import positions
 from lidwh.ingest.readers.formats import Input, read_table, reading
 from lidwh.ingest.readers.options import ReadOptions
 from lidwh.languages import iso
 from lidwh.languages.labels import NON_LANGUAGE, parse_label
-from lidwh.support.in_memory import Held
+from lidwh.support.in_memory import InMemory
 from lidwh.warehouse import schemas
 from lidwh.warehouse.database.sql_files import whole_view
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import CorpusRun
+from lidwh.warehouse.schemas import Row
 
 log = logging.getLogger(__name__)
 
@@ -41,7 +42,7 @@ class Verdict(NamedTuple):
 def read_sheet(sheet: object, encoding: str) -> list[Line]:
     """The rows that have a verdict, from a file or a frame."""
     is_file = isinstance(sheet, str | os.PathLike)
-    source: Input = Path(str(sheet)).expanduser() if is_file else Held("sheet", sheet)
+    source: Input = Path(str(sheet)).expanduser() if is_file else InMemory("sheet", sheet)
     options = ReadOptions(text_names=["id"], label_column="verdict", encoding=encoding)
     with reading(source):
         header, batches, _ = read_table(source, options)
@@ -53,17 +54,17 @@ def read_sheet(sheet: object, encoding: str) -> list[Line]:
     return [line for line in lines if line.verdict]
 
 
-def judge(corpus: Corpus, lines: Sequence[Line], replace: bool) -> int:
+def judge(corpus: CorpusScope, lines: Sequence[Line], replace: bool) -> int:
     """Store all of the verdicts, or none. Return how many are new."""
     if not lines:
         raise LidwhError("The sheet has no verdict yet. Fill in its column verdict.")
     words = {line.verdict.lower() for line in lines}
-    with corpus.stored.lock("verdicts"):
+    with corpus.folder.lock("verdicts"):
         with corpus.database([]) as database:
-            draws = database.rows(whole_view("corpus_draws"))
+            draws = database.rows(whole_view("stored_draws"))
             stored = {_key(row): row for row in database.rows(whole_view("verdicts"))}
         drawn = {(draw["sheet_id"], draw["language"]): draw for draw in draws}
-        new: dict[tuple[str, int, str], Record] = {}
+        new: dict[tuple[str, int, str], Row] = {}
         for line in lines:
             if (draw := drawn.get((line.id, parse_label(line.language).language))) is None:
                 raise LidwhError(
@@ -81,39 +82,36 @@ def judge(corpus: Corpus, lines: Sequence[Line], replace: bool) -> int:
             )
         fresh = [row for key, row in new.items() if key not in stored or _adds_to(stored[key], row)]
         if fresh:
-            corpus.stored.append("verdicts", fresh, schemas.VERDICTS, "judged_at")
+            corpus.folder.append("verdicts", fresh, schemas.VERDICTS, "judged_at")
     known = f" {len(new) - len(fresh):,} were stored already." * (len(fresh) < len(new))
     log.info(f"Stored {len(fresh):,} verdicts on {corpus.name}.{known}")
     return len(fresh)
 
 
-def waiting(corpus: Corpus, run: Record, language: str) -> tuple[list[Record], int]:
-    """Return a language's draws that have no verdict, in an order that hides their scores, and the
-    number that have one."""
-    contents = {(shard.name, each.content) for shard, each in corpus.answers(run).items()}
+def waiting(corpus: CorpusScope, run: CorpusRun, language: str) -> tuple[list[Row], int]:
+    """Return a language's unread draws, in an order that hides scores, and how many are read."""
+    contents = {each.content for each in corpus.answers(run).values()}
     with corpus.database([run]) as database:
         draws = [
             draw
             for draw in database.rows(whole_view("corpus_draws"))
-            if (draw["run_id"], draw["language"]) == (run["run_id"], language)
+            if (draw["run_id"], draw["language"]) == (run.run_id, language)
         ]
-    unjudged = [
-        x for x in draws if x["is_right"] is None and (x["shard"], x["content"]) in contents
-    ]
+    unjudged = [x for x in draws if x["is_right"] is None and x["content"] in contents]
     unjudged.sort(key=lambda draw: (draw["drawn_at"], draw["checksum"], draw["position"]))
     return unjudged, sum(draw["is_right"] is not None for draw in draws)
 
 
-def _key(row: Record) -> tuple[str, int, str]:
+def _key(row: Row) -> tuple[str, int, str]:
     return row["id"], row["checksum"], row["language"]
 
 
-def _contradicts(old: Record, new: Record) -> bool:
+def _contradicts(old: Row, new: Row) -> bool:
     named = {old["true_language"], new["true_language"]} - {None}
     return old["is_right"] != new["is_right"] or (len(named) > 1 and not new["is_right"])
 
 
-def _adds_to(old: Record, new: Record) -> bool:
+def _adds_to(old: Row, new: Row) -> bool:
     return _contradicts(old, new) or bool(new["true_language"] and not old["true_language"])
 
 

@@ -5,69 +5,108 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, Any, NamedTuple
 
 import msgspec
+import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 from xopen import xopen
 
 from lidwh.corpus.shards import JSON_LINES, PARQUET, Shard
 from lidwh.errors import LidwhError
 from lidwh.warehouse.batches import BATCH_ROWS, parquet_batches
 
-_CHUNK_BYTES = 4_000_000
+CHUNK_BYTES = 4_000_000
+
 _LONGEST_RECORD = 100_000_000
 
 Row = dict[str, Any]
 
 
 class Chunk(NamedTuple):
-    """`raw` is for the filter: lines, WARC records as (headers, text), or an Arrow batch."""
+    """Consecutive records. `raw` is for the filter: lines, WARC records or an Arrow batch."""
 
     positions: Sequence[int]
     rows: list[Row | None]
     raw: Any
 
 
-def read_chunks(shard: Shard, fields: Iterable[str], *, is_whole: bool = False) -> Iterator[Chunk]:
-    """A row has at least those of the `fields` that it has. `is_whole` keeps all in `raw`."""
+def read_chunks(
+    shard: Shard, fields: Iterable[str], *, is_whole: bool = False, size: int = CHUNK_BYTES
+) -> Iterator[Chunk]:
+    """Read rows that have at least those of the `fields` that exist. `is_whole` fills `raw`."""
     with shard.open() as file:
         if shard.format == PARQUET:
-            yield from _parquet(
-                file, {name.split(".")[0] for name in fields} | set(fields), is_whole
-            )
+            columns = {name.split(".")[0] for name in fields} | set(fields)
+            yield from _parquet(file, columns, is_whole, size)
             return
         with xopen(file, "rb", threads=0) as unpacked:
             read = _json_lines if shard.format == JSON_LINES else _wet_records
-            yield from _in_chunks(read(unpacked))
+            yield from _in_chunks(read(unpacked), size)
 
 
 def field_of(row: Row, name: str) -> Any:
-    """`name` may reach into a field, as in `metadata.dump`, and is also sought in that one."""
+    """Find a field at the top or in `metadata`. Its name may be a path, as in `metadata.dump`."""
     if (value := row.get(name)) is not None:
         return value
     value = row
     for key in name.split(".") if "." in name else ("metadata", name):
         if isinstance(value, str) and value.startswith("{"):  # datatrove's metadata may be so.
             value = _parse(value.encode(errors="replace"))
+        elif isinstance(value, list):  # Arrow gives a map as a list of pairs.
+            value = dict(pair for pair in value if isinstance(pair, tuple))
         value = value.get(key) if isinstance(value, dict) else None
     return value
 
 
-def _parquet(file: IO[bytes], fields: set[str], is_whole: bool) -> Iterator[Chunk]:
+def _parquet(file: IO[bytes], fields: set[str], is_whole: bool, size: int) -> Iterator[Chunk]:
     names = [name for name in pq.read_schema(file).names if name in fields | {"metadata"}]
     if not names:
         raise LidwhError("it has no field of text. Name one with --text-column.")
-    start = 0
-    for batch in parquet_batches(file, None if is_whole else names, size=_CHUNK_BYTES):
+    start, unit = 0, _int96_unit(file) if is_whole else "us"
+    for batch in parquet_batches(file, None if is_whole else names, size=size, int96_unit=unit):
         yield Chunk(range(start, start + len(batch)), batch.select(names).to_pylist(), batch)
         start += len(batch)
 
 
-def _in_chunks(records: Iterable[tuple[int, Row | None, Any, int]]) -> Iterator[Chunk]:
+def _int96_unit(file: IO[bytes]) -> str:
+    """The unit that holds all of a file's INT96 times: most have far dates, some nanoseconds."""
+    columns = [each.path for each in pq.ParquetFile(file).schema if each.physical_type == "INT96"]
+    if not columns:
+        return "us"
+    has_nanoseconds = is_far = False
+    readers = (pq.ParquetFile(file, coerce_int96_timestamp_unit=unit) for unit in ("us", "ns"))
+    for batches in zip(*(each.iter_batches(columns=columns) for each in readers), strict=True):
+        for coarse, fine in zip(*map(_times, batches), strict=True):
+            has_nanoseconds |= bool((fine != coarse * 1000).any())  # Both sides overflow alike.
+            is_far |= bool((abs(coarse) >= 2**63 // 1000).any())
+    if has_nanoseconds and is_far:
+        raise LidwhError(
+            "its INT96 times have both nanoseconds and years outside 1678 to 2261, and cannot be "
+            "written as they are. Rewrite it with times in microseconds."
+        )
+    return "ns" if has_nanoseconds else "us"
+
+
+def _times(values: Any) -> Iterator[NDArray[np.int64]]:
+    """The numbers behind the times in a batch or a column, at any depth."""
+    if isinstance(values, pa.RecordBatch | pa.StructArray):
+        for column in values.columns if isinstance(values, pa.RecordBatch) else values.flatten():
+            yield from _times(column)
+    elif pa.types.is_timestamp(values.type):
+        yield values.drop_null().cast(pa.int64()).to_numpy()
+    elif pa.types.is_nested(values.type):
+        yield from _times(values.values)
+
+
+def _in_chunks(
+    records: Iterable[tuple[int, Row | None, Any, int]], most_bytes: int
+) -> Iterator[Chunk]:
     positions, rows, raw, size = list[int](), list[Row | None](), list[Any](), 0
     for position, row, record, length in records:
         positions.append(position)
         rows.append(row)
         raw.append(record)
-        if (size := size + length) > _CHUNK_BYTES or len(rows) == BATCH_ROWS:
+        if (size := size + length) > most_bytes or len(rows) == BATCH_ROWS:
             yield Chunk(positions, rows, raw)
             positions, rows, raw, size = [], [], [], 0
     if rows:

@@ -2,31 +2,28 @@
 
 import logging
 
-from lidwh.warehouse.corpora import StoredCorpus, find_corpus, stored_corpora
+from lidwh.warehouse.corpora import CorpusFolder, corpus_runs, find_corpus
 from lidwh.warehouse.store import Store
 
 log = logging.getLogger(__name__)
 
 
 def remove_corpus_run(store: Store, run_id: str) -> bool:
-    """Return whether a corpus had it."""
-    for record in stored_corpora(store):
-        corpus = StoredCorpus(store, record["corpus"])
-        for run in corpus.runs():
-            if run["run_id"] == run_id:
-                with corpus.lock("shards"):
-                    store.remove(corpus.run_folder(run))
-                return True
+    """Delete a run if it is on a corpus, and return whether it was."""
+    for run in corpus_runs(store):
+        if run.run_id == run_id:
+            with (folder := CorpusFolder(store, run.corpus)).lock("shards"):
+                store.remove(folder.run_folder(run))
+            return True
     return False
 
 
 def remove_corpus(store: Store, name: str) -> None:
-    corpus, _ = find_corpus(store, name)
-    with corpus.lock("shards"):
-        for folder in filter(
-            lambda x: x.exists(), [corpus.folder / "runs", corpus.folder / "filters"]
-        ):
-            store.remove(folder)
-        (corpus.folder / "corpus.parquet").unlink()
-    if corpus.files("verdicts"):
+    """Delete a corpus's record and all its runs."""
+    folder, _ = find_corpus(store, name)
+    with folder.lock("shards"):
+        if (folder.path / "runs").exists():
+            store.remove(folder.path / "runs")
+        (folder.path / "corpus.parquet").unlink()
+    if folder.files("verdicts"):
         log.info(f"Its verdicts are kept, and count again for a corpus that is called {name}.")

@@ -9,15 +9,18 @@ from pathlib import Path
 import pyarrow as pa
 
 from lidwh.corpus.fetching import fetch_excerpts
-from lidwh.corpus.runs import Corpus, languages_named, languages_of
+from lidwh.corpus.scope import CorpusScope
+from lidwh.corpus.shards import Shard
 from lidwh.corpus.tasks import from_every_shard
 from lidwh.errors import LidwhError, listing
 from lidwh.exchange.outputs import output_file
 from lidwh.exchange.writers import write_file
 from lidwh.warehouse import schemas
 from lidwh.warehouse.catalog import Catalog
+from lidwh.warehouse.corpora import corrected_labels
 from lidwh.warehouse.database.sql_files import read_sql, whole_view
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import CorpusRun
+from lidwh.warehouse.schemas import Row
 
 log = logging.getLogger(__name__)
 
@@ -33,57 +36,65 @@ _LIKE_A_VALUE = re.compile(
 
 
 def sample(
-    corpus: Corpus, run: Record, names: Sequence[str], rows: int, seed: int, out: Path | None
+    corpus: CorpusScope,
+    run: CorpusRun,
+    names: Sequence[str],
+    rows: int,
+    seed: int,
+    out: Path | None,
 ) -> pa.Table:
-    """Without names, of every language. The draws are kept only if the sheet was written."""
+    """Draw a sheet of these languages, or of all. The draws are kept only if it was written."""
     if not 0 < rows <= MOST_ROWS:
         raise LidwhError(f"A sample takes from 1 to {MOST_ROWS:,} rows of each language.")
     if out and out.suffix.lower() not in (".csv", ".xlsx"):
         raise LidwhError("The sheet's name must end in .csv or .xlsx.")
     if out and out.exists():
         raise LidwhError(f"{out} exists, and may hold someone's verdicts. Choose another name.")
-    languages = languages_named([run], names) or languages_of(run)
-    with corpus.stored.lock("sheets"):
+    languages = corpus.languages_named([run], names) or corpus.languages_of(run)
+    with corpus.folder.lock("sheets"):
         with corpus.database([run]) as database:
             given = {"languages": languages, "rows": rows, "seed": str(seed)}
             draws = database.rows(read_sql("questions/corpus_sample"), **given)
-            _give_sheet_ids(draws, database.rows(whole_view("corpus_draws")))
+            _give_sheet_ids(draws, database.rows(whole_view("stored_draws")))
         if not draws:
-            raise LidwhError(
-                f"{run['model']} has no document in {listing(languages)} left to draw."
-            )
-        sheet = as_sheet(corpus, [draw for draw in draws if not draw["was_judged"]])
+            raise LidwhError(f"{run.model} has no document in {listing(languages)} left to draw.")
+        sheet = as_sheet(corpus, run, [draw for draw in draws if not draw["was_judged"]])
         contents = sorted({each.content for each in corpus.answers(run).values()})
         drawn = sorted({draw["language"] for draw in draws})
-        record = {"run_id": run["run_id"], "languages": drawn, "contents": contents, "draws": draws}
+        record = {"run_id": run.run_id, "languages": drawn, "contents": contents, "draws": draws}
+        record["corrected"] = corrected_labels(corpus.record, run)
         if out:
-            with output_file(Catalog.open(corpus.stored.store), out, False) as scratch:
+            with output_file(Catalog.open(corpus.folder.store), out, False) as scratch:
                 write_file(sheet.to_reader(), scratch, out.suffix)
-                corpus.stored.append("sheets", [record], schemas.SHEET, "drawn_at")
+                corpus.folder.append("sheets", [record], schemas.SHEET, "drawn_at")
         else:
-            corpus.stored.append("sheets", [record], schemas.SHEET, "drawn_at")
+            corpus.folder.append("sheets", [record], schemas.SHEET, "drawn_at")
     if reused := len(draws) - len(sheet):
         log.info(f"{reused:,} more were drawn that have a verdict already, which counts.")
     if names and (lacking := sorted(set(languages) - set(drawn))):
-        log.warning(f"{run['model']} has no document in {listing(lacking)} left to draw.")
+        log.warning(f"{run.model} has no document in {listing(lacking)} left to draw.")
     return sheet
 
 
-def as_sheet(corpus: Corpus, draws: Sequence[Record]) -> pa.Table:
-    """Reads the texts from their shards."""
-    wanted = defaultdict[str, dict[int, int]](dict)
+def as_sheet(corpus: CorpusScope, run: CorpusRun, draws: Sequence[Row]) -> pa.Table:
+    """Read the texts of a run's draws, from whichever shards hold them now."""
+    shards = {answers.content: shard for shard, answers in corpus.answers(run).items()}
+    wanted = defaultdict[Shard, dict[int, int]](dict)
     for draw in draws:
-        wanted[draw["shard"]][draw["position"]] = draw["checksum"]
-    asked = {shard: (wanted[shard.name],) for shard in corpus.shards if shard.name in wanted}
-    texts = from_every_shard(fetch_excerpts, asked)
+        wanted[shards[draw["content"]]][draw["position"]] = draw["checksum"]
+    texts = from_every_shard(fetch_excerpts, {shard: [each] for shard, each in wanted.items()})
     rows = [
-        {"id": x["sheet_id"], "language": x["language"], "text": texts[x["shard"]][x["position"]]}
-        for x in draws
+        {
+            "id": draw["sheet_id"],
+            "language": draw["language"],
+            "text": texts[shards[draw["content"]]][draw["position"]],
+        }
+        for draw in draws
     ]
     return pa.Table.from_pylist(rows, _SHEET)
 
 
-def _give_sheet_ids(draws: list[Record], earlier: list[Record]) -> None:
+def _give_sheet_ids(draws: list[Row], earlier: list[Row]) -> None:
     """The document's own id, unless a spreadsheet would change it or another document has it."""
     ids = {(draw["id"], draw["checksum"]): draw["sheet_id"] for draw in earlier}
     taken = set(ids.values())

@@ -9,12 +9,14 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from lidwh.corpus.fetching import FIELD_VALUES, fetch_field
-from lidwh.corpus.runs import Corpus, languages_named
+from lidwh.corpus.scope import CorpusScope
 from lidwh.corpus.tasks import from_every_shard
 from lidwh.errors import LidwhError
 from lidwh.warehouse.corpora import stored_corpora
 from lidwh.warehouse.database.sql_files import read_sql, whole_view
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.label_map import label_table, run_labels
+from lidwh.warehouse.records import CorpusRun
+from lidwh.warehouse.schemas import Row
 from lidwh.warehouse.store import Store
 
 _LISTING = pa.schema(
@@ -29,15 +31,17 @@ def list_corpora(store: Store) -> pa.Table:
     rows = []
     store.require()
     for record in stored_corpora(store):
-        corpus = Corpus(store, record["corpus"])
-        shared = record | {"shards": len(corpus.shards)}
-        rows += [shared | run | _counts(corpus, run) for run in corpus.runs] or [shared]
+        corpus = CorpusScope(store, record.corpus)
+        shared = {"corpus": corpus.name, "location": record.location, "shards": len(corpus.shards)}
+        rows += [shared | _counts(corpus, run) for run in corpus.current_runs] or [shared]
     return pa.Table.from_pylist(rows, _LISTING)
 
 
-def _counts(corpus: Corpus, run: Record) -> Record:
+def _counts(corpus: CorpusScope, run: CorpusRun) -> Row:
     answers = corpus.answers(run).values()
     return {
+        "model": run.model,
+        "run_id": run.run_id,
         "documents": sum(each.documents for each in answers),
         "broken_lines": sum(each.broken_lines for each in answers),
         "labelled_shards": len(answers),
@@ -45,10 +49,16 @@ def _counts(corpus: Corpus, run: Record) -> Record:
 
 
 def summary(
-    corpus: Corpus, models: Sequence[str], by: str | None, names: Sequence[str], limit: int | None
+    corpus: CorpusScope,
+    models: Sequence[str],
+    by: str | None,
+    names: Sequence[str],
+    limit: int | None,
 ) -> pa.Table:
-    runs = list({run["run_id"]: run for run in map(corpus.run, models)}.values()) or corpus.runs
-    languages = languages_named(runs, names) or None
+    runs = (
+        list({run.run_id: run for run in map(corpus.run, models)}.values()) or corpus.current_runs
+    )
+    languages = corpus.languages_named(runs, names) or None
     if by is None:
         with corpus.database(runs) as database:
             table = database.table(whole_view("corpus_languages"))
@@ -65,25 +75,34 @@ def summary(
     return table.rename_columns({"slice": f"source_{by}" if by in table.column_names else by})
 
 
-def _fetch_values(corpus: Corpus, runs: list[Record], field: str, folder: Path) -> None:
+def _fetch_values(corpus: CorpusScope, runs: list[CorpusRun], field: str, folder: Path) -> None:
     """Only ids, sizes and hosts are stored, so the shards are read."""
-    contents = {shard: x.content for run in runs for shard, x in corpus.answers(run).items()}
-    asked = {shard: (field, content, folder) for shard, content in contents.items()}
+    files = {shard: x for run in runs for shard, x in corpus.answers(run).items()}
+    asked = {shard: (field, answers, folder) for shard, answers in files.items()}
     if not any(from_every_shard(fetch_field, asked).values()):
         raise LidwhError(f"No document of {corpus.name} has the field {field!r}.")
 
 
-def score_spread(corpus: Corpus, run: Record, language: str) -> list[Record]:
+def score_spread(corpus: CorpusScope, run: CorpusRun, language: str) -> list[Row]:
     with corpus.database([run]) as database:
         return database.rows(read_sql("questions/corpus_scores"), language=language)
 
 
 def disagreements(
-    corpus: Corpus, model: str | None, other: str, names: Sequence[str], limit: int | None
+    corpus: CorpusScope, model: str | None, other: str, names: Sequence[str], limit: int | None
 ) -> pa.Table:
     a, b = corpus.run(model), corpus.run(other)
-    if a["run_id"] == b["run_id"]:
+    if a.run_id == b.run_id:
         raise LidwhError("Name two different models, with --model and --against.")
-    given = {"a": a["run_id"], "b": b["run_id"], "languages": languages_named([a], names) or None}
+    given = {"a": a.run_id, "b": b.run_id, "languages": corpus.languages_named([a], names) or None}
     with corpus.database([a, b]) as database:
         return database.table(read_sql("questions/corpus_disagreements"), limit=limit, **given)
+
+
+def labels(corpus: CorpusScope, model: str | None) -> pa.Table:
+    """How each raw label of one model, or of every model, was read."""
+    runs = [corpus.run(model)] if model else corpus.current_runs
+    raw = [x._replace(key=run.run_id) for run in runs for x in run_labels(run, corpus.record)]
+    with corpus.database(runs) as database:
+        database.override("label_map", label_table(raw))
+        return database.table(read_sql("questions/corpus_raw_labels"))

@@ -2,10 +2,10 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
 import loky
 
@@ -16,51 +16,70 @@ from lidwh.ingest.pool import process_pool
 
 log = logging.getLogger(__name__)
 
-Submit = Callable[[Shard], Future[Any]]
+Result = TypeVar("Result")
+Failures = dict[Shard, Exception]
 
 _NAMED_SHARDS = 20
 
 
-def each_shard(
-    shards: Iterable[Shard], submit: Submit, workers: int, failures: list[str]
-) -> Iterator[tuple[Shard, Any]]:
-    """Yield the results as they come. A shard that fails adds a line to `failures`."""
-    waiting, pending = iter(shards), dict[Future[Any], Shard]()
-    while pending := pending | {submit(x): x for x in islice(waiting, 2 * workers - len(pending))}:
-        for future in wait(pending, return_when=FIRST_COMPLETED).done:
-            shard, error = pending.pop(future), future.exception()
-            if error is None:
-                yield shard, future.result()
-            elif isinstance(error, BrokenExecutor) or not isinstance(error, Exception):
-                raise LidwhError(f"At {shard.name}, {cause(BrokenExecutor())}") from error
-            else:
-                log.debug("The shard failed.", exc_info=error)
-                failures.append(f"{shard.name}: {cause(error)}")
+class Workers(NamedTuple):
+    """An executor, and how many tasks it runs at once."""
+
+    pool: Executor
+    size: int
+
+    def each_shard(
+        self,
+        function: Callable[..., Result],
+        shards: Iterable[Shard],
+        failures: Failures,
+        arguments: Callable[[Shard], Sequence[Any]] = lambda shard: [shard],
+        *,
+        tolerated: type[Exception] = Exception,
+    ) -> Iterator[tuple[Shard, Result]]:
+        """Yield each shard's result as it comes. A `tolerated` error only goes into `failures`."""
+        waiting, pending = iter(shards), dict[Future[Result], Shard]()
+        while True:
+            for shard in islice(waiting, 2 * self.size - len(pending)):
+                pending[self.pool.submit(function, *arguments(shard))] = shard
+            if not pending:
+                return
+            for future in wait(pending, return_when=FIRST_COMPLETED).done:
+                shard, error = pending.pop(future), future.exception()
+                if error is None:
+                    yield shard, future.result()
+                elif isinstance(error, BrokenExecutor) or not isinstance(error, Exception):
+                    raise LidwhError(f"At {shard.name}, {cause(BrokenExecutor())}") from error
+                elif isinstance(error, tolerated):
+                    log.debug("The shard failed.", exc_info=error)
+                    failures[shard] = error
+                else:
+                    raise error
 
 
 @contextmanager
-def local_workers(shards: Sequence[Shard], workers: int | None) -> Iterator[tuple[Any, int]]:
-    """For work that needs no model."""
+def local_workers(shards: Sequence[Shard], workers: int | None) -> Iterator[Workers]:
+    """Processes for work on these shards that needs no model."""
     count = max(min(workers or loky.cpu_count(), len(shards)), 1)
     with process_pool(count, 1) as pool:
-        yield pool, count
+        yield Workers(pool, count)
 
 
 def from_every_shard(
-    fetch: Callable[..., Any], arguments: Mapping[Shard, Sequence[Any]]
-) -> dict[str, Any]:
-    """What `fetch(shard, *its arguments)` gives, by the shard's name. None of them may fail."""
-    failures: list[str] = []
-    with local_workers(list(arguments), None) as (pool, workers):
-        results = each_shard(
-            arguments, lambda shard: pool.submit(fetch, shard, *arguments[shard]), workers, failures
-        )
-        found = {shard.name: result for shard, result in results}
+    fetch: Callable[..., Result], arguments: Mapping[Shard, Sequence[Any]]
+) -> dict[Shard, Result]:
+    """What `fetch(shard, *its arguments)` gives for each shard. None of them may fail."""
+    failures: Failures = {}
+    with local_workers(list(arguments), None) as workers:
+        found = dict(workers.each_shard(fetch, arguments, failures, lambda x: [x, *arguments[x]]))
     if failures:
         raise LidwhError(f"These shards cannot be read:\n{described(failures)}")
     return found
 
 
-def described(failures: Sequence[str]) -> str:
-    rest = [f"… and {len(failures) - _NAMED_SHARDS:,} more."] * (len(failures) > _NAMED_SHARDS)
-    return "\n".join(f"  {line}" for line in [*sorted(failures)[:_NAMED_SHARDS], *rest])
+def described(failures: Failures) -> str:
+    """A line for each of the first shards that failed."""
+    lines = sorted(f"{shard.name}: {cause(error)}" for shard, error in failures.items())
+    if (rest := len(lines) - _NAMED_SHARDS) > 0:
+        lines[_NAMED_SHARDS:] = [f"… and {rest:,} more."]
+    return "\n".join(f"  {line}" for line in lines)

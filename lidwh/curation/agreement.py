@@ -5,23 +5,23 @@ from collections.abc import Iterator, Sequence
 import pyarrow as pa
 
 from lidwh.errors import LidwhError, listing
-from lidwh.warehouse.catalog import Catalog, where
+from lidwh.warehouse.catalog import Catalog
 from lidwh.warehouse.database.connection import Database
-from lidwh.warehouse.database.sql_files import read_sql, whole_view
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.database.sql_files import read_sql
+from lidwh.warehouse.records import Dataset
 from lidwh.warehouse.store import Store
 
 
-def find_runs(store: Store, models: Sequence[str], sources: Sequence[Record]) -> list[str]:
+def find_runs(store: Store, models: Sequence[str], sources: Sequence[Dataset]) -> list[str]:
     """Every model needs a run on every source, or the sources would be judged unequally."""
     if not models:
         return []
     if len(set(models)) < 2:
         raise LidwhError("An agreement takes two or more models. Name another.")
     with Database(Catalog.open(store)) as database:
-        stored = [run for run in database.rows(whole_view("runs")) if run["status"] == "current"]
-    runs = {(run["model"], run["dataset"]): run["run_id"] for run in stored}
-    names = [source["dataset"] for source in sources]
+        stored = database.current_runs()
+    runs = {(run.model, run.dataset): run.run_id for run in stored}
+    names = [source.dataset for source in sources]
     for dataset in names:
         if missing := [model for model in models if (model, dataset) not in runs]:
             raise LidwhError(
@@ -33,8 +33,8 @@ def find_runs(store: Store, models: Sequence[str], sources: Sequence[Record]) ->
 
 def disputed_rows(store: Store, runs: list[str], memory_mb: int) -> Iterator[pa.RecordBatch]:
     catalog = Catalog.open(store)
-    records = where(catalog.runs, "run_id", runs).to_pylist()
-    versions = {run["dataset_id"]: catalog.versions[run["dataset_id"]] for run in records}
+    records = [run for run in catalog.runs if run.run_id in runs]
+    versions = {run.dataset_id: catalog.versions[run.dataset_id] for run in records}
     with Database(catalog, memory_mb=memory_mb) as database:
         database.read_files(records, versions.values())
         batches = database.stream(read_sql("curation/disputed_rows"), runs=runs)

@@ -23,14 +23,14 @@ from lidwh.errors import LidwhError, listing
 from lidwh.ingest.job import writing
 from lidwh.ingest.versions import commit_version, lineage_of
 from lidwh.languages.sources import PLAIN
-from lidwh.support.in_memory import Given
+from lidwh.support.in_memory import Given, Named
 from lidwh.support.paths import StrPath
 from lidwh.warehouse import schemas
 from lidwh.warehouse.catalog import Catalog
 from lidwh.warehouse.database.connection import Database
 from lidwh.warehouse.database.sql_files import read_sql, whole_view
 from lidwh.warehouse.datasets import StagedDataset
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import Dataset, DatasetSource
 from lidwh.warehouse.store import Store
 
 log = logging.getLogger(__name__)
@@ -46,7 +46,7 @@ def build(
     options: Mapping[str, Any],
     overwrite: bool,
     memory_mb: int,
-) -> Record:
+) -> Dataset:
     """`options` are a recipe's keys, and take precedence over the file's."""
     if memory_mb < _LEAST_MEMORY_MB:
         raise LidwhError(f"A build needs at least {_LEAST_MEMORY_MB} MB of memory.")
@@ -55,7 +55,7 @@ def build(
         options = {**options, "sources": sources}
     recipe = read_recipe(Path(recipe_file).expanduser() if recipe_file else None, options)
     built = _build_dataset(store, name, recipe, frames, overwrite=overwrite, memory_mb=memory_mb)
-    log.info(f"Stored {name}: {built['samples']:,} rows, content hash {built['dataset_id']}.")
+    log.info(f"Stored {name}: {built.samples:,} rows, content hash {built.dataset_id}.")
     with Database(Catalog.open(store), [name]) as database:
         database.read_files([], [built])
         flags = database.rows(read_sql("curation/flag_counts"), dataset=name)
@@ -72,11 +72,11 @@ def _build_dataset(
     store: Store,
     name: str,
     recipe: Recipe,
-    frames: Mapping[str, str],
+    frames: Mapping[str, Named],
     *,
     overwrite: bool,
     memory_mb: int,
-) -> Record:
+) -> Dataset:
     check_name(name, [*recipe.sources, *recipe.deduplicate.training])
     require_extras(recipe)
     names = {step.encoder for step in (recipe.semhash, recipe.audit) if step.enabled}
@@ -99,8 +99,9 @@ def _build_dataset(
         staged = _stage(build, scratch)
         if not overwrite:  # The name may have been taken while the steps ran.
             check_replacement(store, name, sources)
-        origin = f"built from {', '.join(source['dataset'] for source in sources)}"
-        return commit_version(store, staged, name, origin, lineage=lineage_of(store, sources))
+        origin = f"built from {', '.join(source.dataset for source in sources)}"
+        source = DatasetSource(origin=origin, lineage=lineage_of(store, sources))
+        return commit_version(store, staged, name, source)
 
 
 def _stage(build: Build, scratch: Path) -> StagedDataset:
@@ -141,8 +142,8 @@ def _samples(build: Build, work: Workspace) -> Iterator[pa.RecordBatch]:
 def _provenance(build: Build) -> str:
     """The whole recipe, with each input as its name and content hash and not as a path."""
 
-    def versions(datasets: list[Record]) -> list[dict[str, str]]:
-        return [{"dataset": d["dataset"], "dataset_id": d["dataset_id"]} for d in datasets]
+    def versions(datasets: list[Dataset]) -> list[dict[str, str]]:
+        return [{"dataset": d.dataset, "dataset_id": d.dataset_id} for d in datasets]
 
     recipe = msgspec.to_builtins(build.recipe)
     recipe["sources"] = versions(build.sources)

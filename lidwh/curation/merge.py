@@ -12,7 +12,7 @@ from lidwh.languages.scripts import parse_script
 from lidwh.warehouse import schemas
 from lidwh.warehouse.corrections import gold_corrections
 from lidwh.warehouse.datasets import read_samples
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import Dataset
 from lidwh.warehouse.store import Store
 
 # The columns that a build adds to its samples.
@@ -22,7 +22,7 @@ ADDED_COLUMNS = ("source", "source_row", "flags", "edition", "group_id")
 _BATCH_BYTES = 4_000_000
 
 
-def other_columns(store: Store, sources: Sequence[Record]) -> dict[str, str]:
+def other_columns(store: Store, sources: Sequence[Dataset]) -> dict[str, str]:
     """Map each of the sources' own columns to its name in the result."""
     found = [
         name for source in sources for name in pq.read_schema(store.samples_file(source)).names
@@ -38,7 +38,7 @@ def other_columns(store: Store, sources: Sequence[Record]) -> dict[str, str]:
 
 
 def merged(
-    store: Store, sources: Sequence[Record], others: Sequence[str] = ()
+    store: Store, sources: Sequence[Dataset], others: Sequence[str] = ()
 ) -> Iterator[pa.RecordBatch]:
     """The columns `others` travel as other_0, other_1 and so on, which SQL cannot mistake."""
     for source in sources:
@@ -46,11 +46,11 @@ def merged(
             missing = pa.nulls(len(batch), pa.string())
             yield pa.record_batch(
                 {
-                    "source": pa.repeat(source["dataset"], len(batch)),
+                    "source": pa.repeat(source.dataset, len(batch)),
                     "source_row": batch["sample_id"],
                     "piece": pa.repeat(0, len(batch)),
                     "text": batch["text"].fill_null(""),
-                    "group_id": batch[group] if (group := source["group_column"]) else missing,
+                    "group_id": batch[group] if (group := source.group_column) else missing,
                     **_labels(batch, source),
                     **{
                         f"other_{number}": batch[name] if name in batch.schema.names else missing
@@ -60,12 +60,12 @@ def merged(
             )
 
 
-def _labels(batch: pa.RecordBatch, source: Record) -> dict[str, pa.Array]:
+def _labels(batch: pa.RecordBatch, source: Dataset) -> dict[str, pa.Array]:
     """Steps go by `gold`, the language or set of them. `label` also has the variety."""
 
     def of_label(part: Callable[[Label], str | None]) -> pa.Array:
         def joined(raw: str) -> str | None:
-            labels = parse_labels(raw, source["label_source"], gold_corrections(source))
+            labels = parse_labels(raw, source.label_source, gold_corrections(source))
             return ",".join(sorted({each for each in map(part, labels) if each})) or None
 
         return _mapped(batch["gold_label"], joined)

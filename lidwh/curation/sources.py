@@ -14,10 +14,10 @@ from lidwh.ingest.naming import stem_of
 from lidwh.ingest.prepare import prepare_dataset
 from lidwh.ingest.readers.options import DatasetOptions
 from lidwh.predictors.spec import split_alias
-from lidwh.support.in_memory import named
+from lidwh.support.in_memory import Named, named
 from lidwh.support.paths import finds_files
 from lidwh.warehouse.catalog import current_datasets
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import Dataset
 from lidwh.warehouse.store import Store
 
 
@@ -37,10 +37,10 @@ def check_name(name: str, inputs: Iterable[str | Source]) -> None:
             raise _is_an_input(name)
 
 
-def without_frames(sources: Any) -> tuple[list[Any], dict[str, str]]:
+def without_frames(sources: Any) -> tuple[list[Any], dict[str, Named]]:
     """Return sources that a recipe can hold, and the frame that each of their names stands for."""
     plain: list[Any] = []
-    names: list[str] = []
+    names: list[Named] = []
     for source in sources if isinstance(sources, list | tuple) else [sources]:
         is_table = isinstance(source, Mapping) and isinstance(
             source.get("dataset"), str | os.PathLike | dict
@@ -51,9 +51,9 @@ def without_frames(sources: Any) -> tuple[list[Any], dict[str, str]]:
 
 
 def store_inputs(
-    store: Store, name: str, inputs: Iterable[str | Source], frames: Mapping[str, str]
-) -> list[Record]:
-    stored: dict[str, Record] = {}
+    store: Store, name: str, inputs: Iterable[str | Source], frames: Mapping[str, Named]
+) -> list[Dataset]:
+    stored: dict[str, Dataset] = {}
     for source in map(as_source, inputs):
         options = DatasetOptions(
             labels=source.labels,
@@ -65,24 +65,22 @@ def store_inputs(
             quotes=source.quotes,
         )
         dataset = prepare_dataset(store, frames.get(source.dataset, source.dataset), options)
-        if dataset["dataset"] == name:
+        if dataset.dataset == name:
             raise _is_an_input(name)
-        if stored.setdefault(dataset["dataset"], dataset)["dataset_id"] != dataset["dataset_id"]:
-            raise LidwhError(
-                f"Two sources are called {dataset['dataset']!r}. Give each its own name."
-            )
+        if stored.setdefault(dataset.dataset, dataset).dataset_id != dataset.dataset_id:
+            raise LidwhError(f"Two sources are called {dataset.dataset!r}. Give each its own name.")
     return list(stored.values())
 
 
-def check_replacement(store: Store, name: str, sources: Iterable[Record]) -> None:
+def check_replacement(store: Store, name: str, sources: Iterable[Dataset]) -> None:
     """Only an earlier build from the same sources is replaced without being asked for."""
     earlier = current_datasets(store).get(name)
     if earlier is None:
         return
-    used = json.loads(earlier["recipe"])["sources"] if earlier["recipe"] else []
-    if {source["dataset"] for source in used} != {source["dataset"] for source in sources}:
+    used = json.loads(earlier.recipe)["sources"] if earlier.recipe else []
+    if {source["dataset"] for source in used} != {source.dataset for source in sources}:
         raise LidwhError(
-            f"The warehouse has another dataset called {name} ({earlier['origin']}). "
+            f"The warehouse has another dataset called {name} ({earlier.origin}). "
             "Choose another name, or use --overwrite, which replaces its rows."
         )
 

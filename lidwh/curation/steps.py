@@ -15,7 +15,7 @@ from lidwh.curation.merge import merged
 from lidwh.curation.recipe import WHOLE, Action, Recipe
 from lidwh.curation.split import cut_edition, split_sentences
 from lidwh.curation.workspace import Workspace
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import Dataset
 from lidwh.warehouse.store import Store
 
 log = logging.getLogger(__name__)
@@ -29,8 +29,8 @@ class Build:
 
     store: Store
     recipe: Recipe
-    sources: list[Record]
-    training: list[Record]
+    sources: list[Dataset]
+    training: list[Dataset]
     other_columns: dict[str, str]
     encoders: dict[str, Encoder]  # By name.
     runs: list[str]
@@ -47,7 +47,7 @@ class Build:
 
     @property
     def has_groups(self) -> bool:
-        return self.is_cut or any(source["group_column"] for source in self.sources)
+        return self.is_cut or any(source.group_column for source in self.sources)
 
 
 def run_steps(build: Build, work: Workspace) -> None:
@@ -73,7 +73,7 @@ def run_steps(build: Build, work: Workspace) -> None:
 
 
 def _read(
-    build: Build, datasets: Sequence[Record], others: Sequence[str] = ()
+    build: Build, datasets: Sequence[Dataset], others: Sequence[str] = ()
 ) -> Iterator[pa.RecordBatch]:
     clean = build.recipe.clean
     for batch in merged(build.store, datasets, others):

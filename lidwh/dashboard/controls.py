@@ -13,7 +13,7 @@ from lidwh.errors import LidwhError
 from lidwh.results.leaderboard import leaderboard
 from lidwh.results.scope import Scope
 from lidwh.results.selection import SCORING, Option, Selection, split_commas
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import AnyRun, Run
 
 _IN_VIEW = ("languages", "max_length")  # The others are behind a button.
 _WIDE, _NARROW = 200, 150
@@ -58,8 +58,8 @@ def yes_or_no(label: str, name: str, default: bool = False, **more: Any) -> bool
     return select(label, name, ("yes", "no"), int(not default), width=_NARROW, **more) == "yes"
 
 
-def select_run(label: str, name: str, runs: list[Record], first: int = 0) -> Record:
-    by_model = {run["model"]: run for run in runs}
+def select_run(label: str, name: str, runs: list[AnyRun], first: int = 0) -> AnyRun:
+    by_model = {run.model: run for run in runs}
     if (asked := _given(name)) and asked not in by_model:
         st.caption("The model in this link is not among these.")
     return by_model[select(label, name, list(by_model), first)]
@@ -74,7 +74,7 @@ def dataset() -> str:
             *("ingest", "--model", "cld2", "--model", "pyfranc"),
         )
     if st.session_state.get("first dataset") not in stored:
-        runs = Counter(run["dataset"] for run in data.runs(Selection()))
+        runs = Counter(run.dataset for run in data.runs(Selection()))
         st.session_state["first dataset"] = max(stored, key=runs.__getitem__)
     asked = _given("dataset") or st.session_state["first dataset"]
     names = list(dict.fromkeys([*stored, asked]))
@@ -94,7 +94,7 @@ def _control(option: Option) -> Any:
     return split_commas([text(label, name, placeholder="all, or de,fr,Farsi", **hint)])
 
 
-def selection() -> tuple[Selection, list[Record]]:
+def selection() -> tuple[Selection, list[Run]]:
     """Return what the page is about, and its runs, best first."""
     with row():
         name = dataset()
@@ -105,7 +105,7 @@ def selection() -> tuple[Selection, list[Record]]:
                 f"No model has a current run on {name}. If it has changed, run them again:",
                 *("ingest", "--model", "cld2", "--dataset", name),
             )
-        known = [run["model"] for run in every]
+        known = [run.model for run in every]
         asked = [model for model in url.read("models") if model in known]
         width = _WIDE * (1 + bool(asked))
         models = st.multiselect(
@@ -116,7 +116,7 @@ def selection() -> tuple[Selection, list[Record]]:
         changed = sum(_given(x.name) not in (None, str(x.default), "yes") for x in others)
         with st.popover("Scoring" + f" ({changed} changed)" * bool(changed), key="scoring"):
             values |= {option.name: _control(option) for option in others}
-    chosen = replace(whole, model=[x["run_id"] for x in every if x["model"] in models], **values)
+    chosen = replace(whole, model=[x.run_id for x in every if x.model in models], **values)
     data.ask(Scope.with_gold, chosen)
     ranked = data.ask(leaderboard, chosen, None)["run_id"].to_pylist()
-    return chosen, sorted(data.runs(chosen), key=lambda run: ranked.index(run["run_id"]))
+    return chosen, sorted(data.runs(chosen), key=lambda run: ranked.index(run.run_id))

@@ -16,7 +16,8 @@ from lidwh.results.selection import Selection
 from lidwh.warehouse import catalog
 from lidwh.warehouse.catalog import Catalog
 from lidwh.warehouse.database.connection import explained
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import Run
+from lidwh.warehouse.schemas import Row
 from lidwh.warehouse.store import Store
 
 Result = TypeVar("Result")
@@ -59,7 +60,7 @@ def ask(
     question: Callable[..., Result],
     selection: Selection,
     *arguments: Any,
-    only: list[Record] | None = None,
+    only: list[Run] | None = None,
 ) -> Result:
     """Call `question(scope, *arguments)`, for `only` some of the runs if they are given.
 
@@ -87,21 +88,21 @@ def later(
     return answer
 
 
-def _runs(scope: Scope) -> list[Record]:
+def _runs(scope: Scope) -> list[Run]:
     return scope.runs
 
 
-def runs(selection: Selection) -> list[Record]:
+def runs(selection: Selection) -> list[Run]:
     return ask(_runs, selection) if store().exists() else []
 
 
 def dataset_ids() -> dict[str, str]:
     """By name."""
     stored = _catalog(st.session_state["state"]).current_datasets if store().exists() else {}
-    return {name: stored[name]["dataset_id"] for name in sorted(stored)}
+    return {name: stored[name].dataset_id for name in sorted(stored)}
 
 
-def rows(name: str, selection: Selection, only: list[Record] | None = None) -> list[Record]:
+def rows(name: str, selection: Selection, only: list[Run] | None = None) -> list[Row]:
     return ask(figure, selection, name, only=only)
 
 

@@ -13,7 +13,7 @@ from lidwh.report.glossary import direction
 from lidwh.results.examples import with_answers, with_their_texts
 from lidwh.results.scope import Scope
 from lidwh.results.selection import Selection
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.schemas import Row
 
 Question = Callable[..., pa.Table]
 
@@ -33,7 +33,7 @@ def texts(title: str, question: Question, selection: Selection, *arguments: Any)
         page = st.pagination(pages, max_visible_pages=5, width=300, key=key) if pages > 1 else 1
         widgets.download(data.later(with_their_texts, selection, rows), "texts")
 
-    def shown(scope: Scope, *_: object) -> list[Record]:
+    def shown(scope: Scope, *_: object) -> list[Row]:
         return with_answers(scope, rows.slice((page - 1) * _PAGE_ROWS, _PAGE_ROWS))
 
     found = data.ask(shown, selection, question.__name__, arguments, page)
@@ -48,13 +48,13 @@ def sample(text: str | None, most: int = _MOST_CHARACTERS) -> str:
     return f'<p class="plain sample" dir="{direction(text[:most])}">{shown}</p>'
 
 
-def _notes(row: Record) -> str:
+def _notes(row: Row) -> str:
     facts = [row.get("gold_name") or row.get("gold"), row.get("reason"), row.get("detail")]
     gold = f"<span><b>{html.escape(' · '.join(filter(None, facts)))}</b></span>"
     return f'<p class="answers">{gold}{"".join(map(_answer, row.get("answers", [])))}</p>'
 
 
-def _answer(answer: Record) -> str:
+def _answer(answer: Row) -> str:
     score = "" if answer["score"] is None else f" {answer['score']:.2f}"
     said = html.escape(f"{answer['model']}: {answer['name'] or 'no answer'}{score}")
     colour = data.palette().colour_of(answer["model"])

@@ -15,8 +15,7 @@ from lidwh.predictors.spec import format_options
 from lidwh.results.scope import Scope
 from lidwh.version import VERSION
 from lidwh.warehouse.catalog import Catalog
-from lidwh.warehouse.datasets import parent_of
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import Dataset, RunKind
 
 _WHOLE_RUNS = ("matching", "classes", "sets")
 # The models of commonlid 0.2.5, as it spells them, and how it prepares their texts.
@@ -44,22 +43,22 @@ def export_commonlid(scope: Scope, path: Path, *, own_rows: bool = True) -> None
     with output_folder(path) as root, for_sharing(scope) as (public, _):
         for run in public.runs:
             with_rows = own_rows or _is_published(
-                scope.catalog, scope.catalog.versions[run["dataset_id"]]
+                scope.catalog, scope.catalog.versions[run.dataset_id]
             )
             _write_run(public.only([run]), root, with_rows)
 
 
-def _is_published(catalog: Catalog, dataset: Record) -> bool:
+def _is_published(catalog: Catalog, dataset: Dataset) -> bool:
     """Whether its rows are those of a public named dataset, or a sample of them."""
-    if parent := catalog.current_datasets.get(parent_of(dataset) or ""):
+    if parent := catalog.current_datasets.get(dataset.parent or ""):
         return _is_published(catalog, parent)
-    info = find_dataset(dataset["dataset"])
-    return bool(info and info.access != "private" and dataset["origin"] == info.source)
+    info = find_dataset(dataset.dataset)
+    return bool(info and info.access != "private" and dataset.origin == info.source)
 
 
 def _write_run(scope: Scope, root: Path, with_rows: bool) -> None:
     [run] = scope.runs
-    folder = root / folder_name(run["dataset"]) / folder_name(_model_id(scope))
+    folder = root / folder_name(run.dataset) / folder_name(_model_id(scope))
     if folder.exists():
         raise LidwhError(f"Two runs would be written to {folder.relative_to(root)}.")
     folder.mkdir(parents=True)
@@ -73,10 +72,10 @@ def _write_run(scope: Scope, root: Path, with_rows: bool) -> None:
 def _model_id(scope: Scope) -> str:
     """commonlid's own name for a model is the path of its official row, so it must be earned."""
     [run] = scope.runs
-    name: str = run["model"]
-    if run["library"].startswith("commonlid"):
+    name = run.model
+    if run.kind is RunKind.COMMONLID:
         return name
-    steps, changed = run["preprocessing"], scope.selection.changed()
+    steps, changed = run.preprocessing, scope.selection.changed()
     plain = name.removesuffix(f"+preprocess={steps}")
     official = next((each for each in _OFFICIAL if each.lower() == plain.lower()), None)
     if official is None and not plain.startswith(("dspy:", "dspy_")):  # Our prompt is not theirs.
@@ -91,24 +90,30 @@ def _summary(scope: Scope) -> dict[str, Any]:
     [run], [dataset] = scope.runs, scope.datasets
     averages = scope.rows("commonlid_averages")
     if not averages:
-        raise LidwhError(f"{run['dataset']} has no labelled rows, so there is no summary.")
-    provenance = ("run_id", "weights", "library", "options", "preprocessing")
+        raise LidwhError(f"{run.dataset} has no labelled rows, so there is no summary.")
     return {
         "schema_version": 3,
         "model_id": _model_id(scope),
-        "dataset_id": run["dataset"],
-        "dataset_revision": dataset["revision"] or run["dataset_id"],
+        "dataset_id": run.dataset,
+        "dataset_revision": dataset.revision or run.dataset_id,
         "commonlid_version": "",
         "python_version": platform.python_version(),
         "platform": platform.system(),
-        "timestamp": f"{run['finished_at'].isoformat()}+00:00",
+        "timestamp": f"{run.finished_at.isoformat()}+00:00",
         "limit": None,
-        "n_samples": run["samples"],
+        "n_samples": run.samples,
         "n_samples_with_gold": averages[0]["samples"],
-        "samples_per_second": run["samples"] / run["seconds"] if run["seconds"] else 0.0,
+        "samples_per_second": run.samples / run.seconds if run.seconds else 0.0,
         "macro": averages[0]["macro"],
         "micro": averages[0]["micro"],
         "per_language": {row.pop("language"): row for row in scope.rows("commonlid_languages")},
         "supported_languages": [row["language"] for row in scope.rows("support")] or None,
-        "extra": {"lidwh_version": VERSION, **{key: run[key] for key in provenance}},
+        "extra": {
+            "lidwh_version": VERSION,
+            "run_id": run.run_id,
+            "weights": run.weights,
+            "library": run.library,
+            "options": run.options,
+            "preprocessing": run.preprocessing,
+        },
     }

@@ -23,6 +23,7 @@ from lidwh.support.hub import Repository
 from lidwh.support.paths import origin_of
 from lidwh.warehouse.catalog import current_datasets
 from lidwh.warehouse.datasets import StagedDataset
+from lidwh.warehouse.records import DatasetSource, Provenance, RunKind
 from lidwh.warehouse.store import Store
 
 log = logging.getLogger(__name__)
@@ -82,23 +83,23 @@ def _import_run(store: Store, folder: Path, source: str) -> Outcome:
             )
         name = _dataset_name(store, staged, benchmark, summary)
         info = find_dataset(benchmark) or find_dataset(benchmark.removesuffix("_nano"))
-        target = staged.commit(
-            name,
-            "commonlid results",
-            revision=summary.get("dataset_revision"),
-            lineage=info.lineage if info else [benchmark],
+        revision = summary.get("dataset_revision")
+        results = DatasetSource(
+            origin="commonlid results",
+            revision=None if revision is None else str(revision),
+            lineage=tuple(info.lineage) if info else (benchmark,),
         )
-    return store_import(
-        store,
-        target,
-        batches(),
+        target = staged.commit(name, results)
+    provenance = Provenance(
         model=model,
+        kind=RunKind.COMMONLID,
         origin=source if source.startswith("hf:") else origin_of(folder),
         weights=content_hash(path),
         library=f"commonlid {summary.get('commonlid_version', '')}".strip(),
         label_source=COMMONLID,
-        model_labels=summary.get("supported_languages") or [],
+        model_labels=tuple(summary.get("supported_languages") or ()),
     )
+    return store_import(store, target, batches(), provenance)
 
 
 def _batches(path: Path) -> Iterator[pa.RecordBatch]:
@@ -112,5 +113,5 @@ def _dataset_name(
     # Never the benchmark's own name: these rows have no texts, and must not replace it.
     name = f"{benchmark}_imported" + (f"+limit={summary['limit']}" if summary.get("limit") else "")
     other = current_datasets(store).get(name)
-    is_free = other is None or other["dataset_id"] == staged.id_under(name)
+    is_free = other is None or other.dataset_id == staged.id_under(name)
     return name if is_free else f"{name}_{staged.id_under(name)[:6]}"

@@ -74,7 +74,7 @@ def _predictions(scope: Scope) -> pa.RecordBatchReader:
     place = schema.get_field_index("text")
 
     def batches() -> Iterator[pa.RecordBatch]:
-        for run in sorted(scope.runs, key=lambda run: (run["dataset"], run["model"])):
+        for run in sorted(scope.runs, key=lambda run: (run.dataset, run.model)):
             own = scope.only([run])
             rows = own.stream("exported_predictions")
             for batch, samples in beside_samples(own, own.datasets[0], rows, ["text"]):
@@ -86,8 +86,8 @@ def _predictions(scope: Scope) -> pa.RecordBatchReader:
 def _samples(scope: Scope) -> pa.RecordBatchReader:
     if scope.selection.scenario != "all":
         raise LidwhError("A scenario is about models, and samples have none. Use --languages.")
-    whole = (dataset for dataset in scope.datasets if not dataset["is_damaged"])
-    datasets = sorted(whole, key=lambda dataset: dataset["dataset"])
+    whole = (dataset for dataset in scope.datasets if not dataset.is_damaged)
+    datasets = sorted(whole, key=lambda dataset: dataset.dataset)
     stored = [pq.read_schema(scope.catalog.store.samples_file(each)) for each in datasets]
     types = dict.fromkeys(_SAMPLE_COLUMNS, pa.string())
     schema = pa.schema(
@@ -96,7 +96,7 @@ def _samples(scope: Scope) -> pa.RecordBatchReader:
 
     def batches() -> Iterator[pa.RecordBatch]:
         for dataset in datasets:
-            rows = scope.stream("exported_samples", dataset_id=dataset["dataset_id"])
+            rows = scope.stream("exported_samples", dataset_id=dataset.dataset_id)
             for batch, samples in beside_samples(scope, dataset, rows, None):
                 columns = {
                     name: part[name] for part in (samples, batch) for name in part.schema.names

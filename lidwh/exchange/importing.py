@@ -11,19 +11,23 @@ from lidwh.ingest.readers.formats import reading
 from lidwh.ingest.readers.frames import as_arrow
 from lidwh.ingest.readers.options import DatasetOptions, PredictionOptions
 from lidwh.ingest.storing import Outcome
-from lidwh.support.in_memory import Held
+from lidwh.support.in_memory import InMemory, Named
 from lidwh.warehouse.store import Store
 
 
 def import_results(
-    store: Store, source: str, model: str | None, dataset: str | None, options: PredictionOptions
+    store: Store,
+    source: Named,
+    model: str | None,
+    dataset: Named | None,
+    options: PredictionOptions,
 ) -> list[Outcome]:
-    if isinstance(dataset, Held):
+    if isinstance(dataset, InMemory):
         with writing(store):
-            dataset = prepare_dataset(store, dataset, DatasetOptions())["dataset"]
-    if isinstance(source, Held):
+            dataset = prepare_dataset(store, dataset, DatasetOptions()).dataset
+    if isinstance(source, InMemory):
         with reading(source):
-            table = Held(source, as_arrow(source.value))  # It is read several times.
+            table = InMemory(source.name, as_arrow(source.value))  # It is read several times.
         with writing(store):
             return [import_table(store, table, model, dataset, options)]
     path = Path(source).expanduser()

@@ -1,7 +1,6 @@
 """Files and folders for the user. Each appears whole, and never in place of what lidwh needs."""
 
 import glob
-import json
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -11,7 +10,7 @@ from pathlib import Path
 from lidwh.errors import LidwhError
 from lidwh.support.paths import as_typed
 from lidwh.warehouse.catalog import Catalog
-from lidwh.warehouse.corpora import StoredCorpus, stored_corpora
+from lidwh.warehouse.corpora import corpus_runs, stored_corpora
 from lidwh.warehouse.datasets import source_paths
 from lidwh.warehouse.files import atomic
 from lidwh.warehouse.store import belongs_to_a_warehouse
@@ -63,11 +62,10 @@ def _inputs(catalog: Catalog) -> Iterator[str]:
     """Every file or folder that a dataset or a run was made from."""
     named = [path for dataset in catalog.datasets for path in source_paths(dataset)]
     for corpus in stored_corpora(catalog.store):
-        named += [f"{corpus['root']}/{shard['shard']}" for shard in corpus["shards"]]
-        named += [run["origin"] for run in StoredCorpus(catalog.store, corpus["corpus"]).runs()]
-    for run in catalog.runs.select(["origin", "options", "inputs"]).to_pylist():
-        named += [run["origin"], *(run["inputs"] or json.loads(run["options"] or "{}").values())]
-    return (as_typed(each) for each in set(map(str, named)) if each.startswith("/") and each != "/")
+        named += [f"{corpus.root}/{listed.shard}" for listed in corpus.shards]
+    for run in [*catalog.runs, *corpus_runs(catalog.store)]:
+        named += [run.origin, *run.inputs]
+    return (as_typed(each) for each in set(named) if each.startswith("/") and each != "/")
 
 
 def _holds(source: Path, target: Path) -> bool:

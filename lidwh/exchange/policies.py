@@ -5,36 +5,59 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+from msgspec.structs import replace
 
 from lidwh.errors import LidwhError
 from lidwh.exchange.outputs import output_file
+from lidwh.languages.labels import Corrections
 from lidwh.predictors.policy.file import Member, Policy, policy_text
 from lidwh.results.scope import Scope
 from lidwh.support.paths import as_typed
 from lidwh.warehouse.catalog import Catalog
+from lidwh.warehouse.corrections import run_corrections
 from lidwh.warehouse.database.connection import Database
 from lidwh.warehouse.database.sql_files import read_sql
-from lidwh.warehouse.runs import cascade_threshold
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import Corpus, CorpusRun, Provenance, Run
 
 
-def policy_of(catalog: Catalog, run: Record, **fields: Any) -> Policy:
-    """`fields` are those of `Policy` that do not describe its models."""
-    usual: dict[str, Any] = {"lidwh_policy": 1, "other_labels": "keep", "verified": False}
-    return Policy(**usual | _models(catalog, run) | fields)
+def policy_of(catalog: Catalog, run: Run) -> Policy:
+    """The policy that keeps every answer of a run on a dataset."""
+    dataset = catalog.versions[run.dataset_id]
+    if not run.kind.is_ensemble:
+        return _keeping_all([_member(run, run_corrections(dataset, run), {})])
+    ids = [member.run_id for member in run.members]
+    with Database(catalog, [run.dataset]) as database:
+        votes = database.rows(read_sql("questions/label_votes"), members=ids)
+    members = [
+        _member(
+            found,
+            run_corrections(dataset, found),
+            {x["raw_label"]: x["predicted"] for x in votes if x["run_id"] == run_id},
+        )
+        for run_id in ids
+        for found in catalog.runs_where(run_id=run_id)
+    ]
+    return _keeping_all(members, combine=run.kind.value, cascade_threshold=run.cascade_threshold)
 
 
-def threshold_policy(catalog: Catalog, run_id: str, table: pa.Table, target: float) -> Policy:
-    [run] = catalog.runs_where(run_id=run_id)
-    evidence = {"dataset": run["dataset"], "precision": target}
-    return policy_of(
-        catalog, run, thresholds=by_raw_label(table), other_labels="drop", evidence=evidence
+def policy_of_corpus_run(corpus: Corpus, run: CorpusRun) -> Policy:
+    """The policy that keeps every answer of a run on a corpus."""
+    return _keeping_all([_member(run, run_corrections(corpus, run), {})])
+
+
+def threshold_policy(catalog: Catalog, run: Run, table: pa.Table, target: float) -> Policy:
+    """The policy that keeps what the table of `lidwh thresholds` lets through."""
+    return replace(
+        policy_of(catalog, run),
+        thresholds=by_raw_label(table),
+        other_labels="drop",
+        evidence={"dataset": run.dataset, "precision": target},
     )
 
 
-def threshold_policy_text(scope: Scope, run: Record, table: pa.Table, target: float) -> str:
-    """For a download, which is to lie beside any model file."""
-    return policy_text(threshold_policy(scope.catalog, run["run_id"], table, target), None)
+def threshold_policy_text(scope: Scope, run: Run, table: pa.Table, target: float) -> str:
+    """The same as the text of a download, which is to lie beside any model file."""
+    return policy_text(threshold_policy(scope.catalog, run, table, target), None)
 
 
 def write_policy(catalog: Catalog, policy: Policy, path: Path, overwrite: bool) -> None:
@@ -53,35 +76,23 @@ def by_raw_label(thresholds: pa.Table) -> dict[str, float | None]:
     }
 
 
-def _models(catalog: Catalog, run: Record) -> dict[str, Any]:
-    if not run.get("members"):
-        return {"models": (_member(run, {}),)}
-    ids = [member["run_id"] for member in run["members"]]
-    with Database(catalog, [run["dataset"]]) as database:
-        votes = database.rows(read_sql("questions/label_votes"), members=ids)
-    members = (
-        _member(found, {x["raw_label"]: x["predicted"] for x in votes if x["run_id"] == run_id})
-        for run_id in ids
-        for found in catalog.runs_where(run_id=run_id)
+def _keeping_all(members: list[Member], **combining: Any) -> Policy:
+    return Policy(
+        lidwh_policy=1, models=tuple(members), other_labels="keep", verified=False, **combining
     )
-    method = run["origin"].partition("@")[0]
-    return {
-        "models": tuple(members),
-        "combine": method,
-        "cascade_threshold": cascade_threshold(run),
-    }
 
 
-def _member(run: Record, counts_as: Mapping[str, str]) -> Member:
-    if not run["spec"]:
+def _member(run: Provenance, corrections: Corrections, counts_as: Mapping[str, str]) -> Member:
+    if not run.spec:
         raise LidwhError(
-            f"{run['model']} cannot be in a policy, since lidwh cannot load it again by itself. "
+            f"{run.model} cannot be in a policy, since lidwh cannot load it again by itself. "
             "It was imported, given in Python, or needs a key."
         )
     return Member(
-        model=as_typed(run["spec"]),
-        weights=run["weights"],
-        preprocess=run["preprocessing"],
-        label_source=run["label_source"],
+        model=as_typed(run.spec),
+        weights=run.weights,
+        preprocess=run.preprocessing,
+        label_source=run.label_source,
         counts_as=dict(counts_as),
+        corrections=dict(corrections),
     )

@@ -9,10 +9,11 @@ from pathlib import PurePath
 
 from lidwh.predictors.spec import parse_spec
 from lidwh.results.scope import Scope
-from lidwh.warehouse.catalog import Catalog, as_table
+from lidwh.warehouse.catalog import Catalog, as_run_table, as_table
 from lidwh.warehouse.database.connection import Database
 from lidwh.warehouse.datasets import source_paths
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import Correction, Dataset, Run
+from lidwh.warehouse.schemas import Row
 
 _LOCAL = re.compile(r"[/~]|\.\.?/")
 _HUB_NAME = re.compile(r"[\w.-]+/[\w.-]+")
@@ -25,7 +26,7 @@ class WithoutFolders:
     """Called on a text, it shortens every local path that the catalog knows to its last part."""
 
     def __init__(self, catalog: Catalog) -> None:
-        runs = catalog.runs.select(["model", "origin", "options", "spec", "inputs"]).to_pylist()
+        runs = catalog.runs
         paths = {path for dataset in catalog.datasets for path in source_paths(dataset)}
         paths.update(path for run in runs for path in _paths_of(run))
         # As they stand in a name, and as they stand in JSON.
@@ -36,7 +37,7 @@ class WithoutFolders:
         }
         longest_first = sorted(self._short, key=len, reverse=True) or ["\0"]
         self._known = re.compile(f"{_START}({'|'.join(map(re.escape, longest_first))})(?![\\w/])")
-        self._names = self._distinct({run["model"] for run in runs})
+        self._names = self._distinct({run.model for run in runs})
         self._names |= self._distinct(set(catalog.current_datasets))
 
     def __call__(self, text: str) -> str:
@@ -50,29 +51,48 @@ class WithoutFolders:
             shortened[name] = next(each for each in options if each not in shortened.values())
         return shortened
 
-    def record(self, record: Record) -> Record:
-        names = {key: self._names.get(record.get(key, "")) for key in ("model", "dataset")}
-        if rows := record.get("corrections"):  # They find their model by its name.
-            renamed = [
-                row | {"model": self._names.get(row["model"])}
-                for row in rows
-                if row["model"] in (None, *self._names)
-            ]
-            record = record | {"corrections": renamed}
-        return record | {
-            key: names.get(key) or self(value)
-            for key in ("model", "dataset", "origin", "options", "spec", "target", "read_options")
-            if isinstance(value := record.get(key), str)
-        }
+    def _name(self, name: str) -> str:
+        return self._names.get(name) or self(name)
+
+    def run(self, run: Run) -> Run:
+        """A run's record, fit to be shared."""
+        return replace(
+            run,
+            model=self._name(run.model),
+            dataset=self._name(run.dataset),
+            origin=self(run.origin),
+            options=self(run.options),
+            spec=run.spec and self(run.spec),
+        )
+
+    def dataset(self, dataset: Dataset) -> Dataset:
+        """A dataset's record, fit to be shared."""
+        corrections = (  # They find their model by its name.
+            Correction(each.label, each.meaning, each.model and self._name(each.model))
+            for each in dataset.corrections
+            if each.model in (None, *self._names)
+        )
+        return replace(
+            dataset,
+            dataset=self._name(dataset.dataset),
+            parent=dataset.parent and self._name(dataset.parent),
+            origin=self(dataset.origin),
+            target=dataset.target and self(dataset.target),
+            read_options=dataset.read_options and self(dataset.read_options),
+            corrections=tuple(corrections),
+        )
+
+    def profile(self, row: Row) -> Row:
+        """A profile's row, fit to be shared."""
+        return row | {"model": self._name(row["model"]), "dataset": self._name(row["dataset"])}
 
 
-def _paths_of(run: Record) -> Iterator[str]:
-    target = parse_spec(run["spec"] or "").target
-    yield from (path for path in (run["origin"], target) if _LOCAL.match(path))
-    inputs = run["inputs"]  # None in a run that is too old to say which options named files.
-    for value in json.loads(run["options"] or "{}").values():
+def _paths_of(run: Run) -> Iterator[str]:
+    target = parse_spec(run.spec or "").target
+    yield from (path for path in (run.origin, target) if _LOCAL.match(path))
+    for value in run.option_values.values():
         if isinstance(value, str) and "/" in value and "://" not in value:
-            is_input = inputs is None or any(path.endswith(value.rstrip("/")) for path in inputs)
+            is_input = any(path.endswith(value.rstrip("/")) for path in run.inputs)
             if is_input or not _HUB_NAME.fullmatch(value) or _LOCAL.match(value):
                 yield value
 
@@ -82,11 +102,11 @@ def for_sharing(scope: Scope) -> Iterator[tuple[Scope, WithoutFolders]]:
     catalog, shorten = scope.catalog, WithoutFolders(scope.catalog)
     public = replace(
         catalog,
-        runs=as_table(list(map(shorten.record, catalog.runs.to_pylist())), "run"),
-        datasets=list(map(shorten.record, catalog.datasets)),
-        profiles=as_table(list(map(shorten.record, catalog.profiles.to_pylist())), "profile"),
+        run_table=as_run_table(map(shorten.run, catalog.runs)),
+        datasets=list(map(shorten.dataset, catalog.datasets)),
+        profiles=as_table(map(shorten.profile, catalog.profiles.to_pylist()), "profile"),
     )
-    datasets = [public.versions[dataset["dataset_id"]] for dataset in scope.datasets]
-    with Database(public, [dataset["dataset"] for dataset in datasets]) as database:
-        runs = list(map(shorten.record, scope.runs))
+    datasets = [public.versions[dataset.dataset_id] for dataset in scope.datasets]
+    with Database(public, [dataset.dataset for dataset in datasets]) as database:
+        runs = list(map(shorten.run, scope.runs))
         yield replace(scope, database=database, runs=runs, datasets=datasets), shorten

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -19,12 +20,12 @@ from lidwh.languages.labels import parse_labels
 from lidwh.languages.sources import PLAIN
 from lidwh.predictors.registry import find_model
 from lidwh.predictors.weights import content_hash
-from lidwh.support.in_memory import IN_PYTHON, Held
+from lidwh.support.in_memory import IN_PYTHON, InMemory
 from lidwh.support.paths import storable
 from lidwh.warehouse.batches import Rows, parquet_batches
 from lidwh.warehouse.catalog import Catalog, current_datasets
 from lidwh.warehouse.datasets import StagedDataset, read_samples
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import Dataset, DatasetSource, Provenance, RunKind
 from lidwh.warehouse.store import Store
 
 _ANSWER_COLUMNS = ["raw_label", "score"]
@@ -35,26 +36,19 @@ def sample_columns(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch
 
 
 def store_import(
-    store: Store, dataset: Record, batches: Iterable[pa.RecordBatch], **facts: object
+    store: Store, dataset: Dataset, batches: Iterable[pa.RecordBatch], provenance: Provenance
 ) -> Outcome:
-    """`facts` are columns of the run's record: model, origin, weights and label_source at least."""
-    info = find_model(str(facts["model"]))
-    usual = {
-        "library": "imported",
-        "options": "{}",
-        "preprocessing": "unknown",
-        "licence": "unknown",
-        "has_confidence": True,
-        "trained_on": list(info.trained_on) if info else [],
-    }
+    """Store another tool's answers as a run. A named model keeps its known training data."""
+    if info := find_model(provenance.model):
+        provenance = replace(provenance, trained_on=info.trained_on)
     answers = (batch.select(_ANSWER_COLUMNS) for batch in batches)
-    return store_run(store, dataset, answers, usual | facts)
+    return store_run(store, dataset, answers, provenance)
 
 
 def import_table(
     store: Store, path: Input, model: str | None, dataset: str | None, options: PredictionOptions
 ) -> Outcome:
-    weights = IN_PYTHON if isinstance(path, Held) else content_hash(path)
+    weights = IN_PYTHON if isinstance(path, InMemory) else content_hash(path)
     dataset = dataset and storable(dataset)
     target = current_datasets(store).get(dataset or "")
     with reading(path):
@@ -67,23 +61,23 @@ def import_table(
             read_predictions(path, options),
         )
     model = model or (
-        str(path) if isinstance(path, Held) else file_model_name(store, path, weights)
+        str(path) if isinstance(path, InMemory) else file_model_name(store, path, weights)
     )
     info = find_model(model)
-    return store_import(
-        store,
-        target,
-        batches,
+    provenance = Provenance(
         model=model,
+        kind=RunKind.TABLE,
+        library="imported",
         origin=origin_of_input(path),
         weights=weights,
         options=json.dumps(options.given(), sort_keys=True),
         label_source=(info and info.label_source) or PLAIN,
     )
+    return store_import(store, target, batches, provenance)
 
 
 def _joined(
-    store: Store, dataset: Record, path: Input, answers: Answers
+    store: Store, dataset: Dataset, path: Input, answers: Answers
 ) -> Iterator[pa.RecordBatch]:
     def values(column: str) -> list[str]:
         batches = read_samples(store, dataset, [column])
@@ -93,11 +87,13 @@ def _joined(
 
     with reading(path):
         columns = pq.read_schema(store.samples_file(dataset)).names
-        order = in_row_order(answers, dataset["samples"], columns, values)
+        order = in_row_order(answers, dataset.samples, columns, values)
         yield from join_answers(answers, order, read_samples(store, dataset, ["gold_label"]))
 
 
-def _dataset_for(store: Store, path: Input, name: str | None, options: PredictionOptions) -> Record:
+def _dataset_for(
+    store: Store, path: Input, name: str | None, options: PredictionOptions
+) -> Dataset:
     """A stored dataset that has the table's rows, or else a new one."""
     stored, origin = current_datasets(store), origin_of_input(path)
     with store.scratch_folder() as scratch:
@@ -107,21 +103,21 @@ def _dataset_for(store: Store, path: Input, name: str | None, options: Predictio
         alike = [
             other
             for other in stored.values()
-            if name in (None, other["dataset"])
-            and other["samples"] == staged.samples
-            and not other["is_damaged"]
+            if name in (None, other.dataset)
+            and other.samples == staged.samples
+            and not other.is_damaged
         ]
         for other in alike:
-            if other["origin"] == origin and _says_more(staged, other, options):
+            if other.origin == origin and _says_more(staged, other, options):
                 continue
             if _same_rows(store, other, read_predictions(path, options), need_text=name is None):
                 if options.group_column:
                     raise LidwhError(
-                        f"These are the rows of {other['dataset']}, whose groups they share. "
+                        f"These are the rows of {other.dataset}, whose groups they share. "
                         "Give --group-column where that dataset is read."
                     )
                 return other
-        if name in stored and stored[name]["origin"] not in (origin, ""):
+        if name in stored and stored[name].origin not in (origin, ""):
             raise LidwhError(
                 f"{path} does not have the rows of {listing([name])}, in their order. "
                 "Give it another name with --dataset."
@@ -130,22 +126,24 @@ def _dataset_for(store: Store, path: Input, name: str | None, options: Predictio
         is_relabelled = stored.get(name) in alike and _same_answers(
             store, stored[name], path, options
         )
-        return commit_version(store, staged, name, origin, same_rows=is_relabelled)
+        return commit_version(
+            store, staged, name, DatasetSource(origin=origin), same_rows=is_relabelled
+        )
 
 
-def _says_more(staged: StagedDataset, stored: Record, options: PredictionOptions) -> bool:
+def _says_more(staged: StagedDataset, stored: Dataset, options: PredictionOptions) -> bool:
     """Whether a table gives groups or scripts that the dataset which was made from it lacks."""
     new = staged.summary
-    has_scripts = any(row["script"] for row in new["gold_counts"])
+    has_scripts = any(count.script for count in new.gold_counts)
     return bool(
         options.group_column
-        or (new["group_column"] and not stored["group_column"])
-        or (has_scripts and new["gold_counts"] != stored["gold_counts"])
+        or (new.group_column and not stored.group_column)
+        or (has_scripts and new.gold_counts != stored.gold_counts)
     )
 
 
 def _same_rows(
-    store: Store, dataset: Record, batches: Iterator[pa.RecordBatch], *, need_text: bool
+    store: Store, dataset: Dataset, batches: Iterator[pa.RecordBatch], *, need_text: bool
 ) -> bool:
     """Without texts, equal gold labels only count if the user named the dataset."""
     stored = read_samples(store, dataset, ["text", "gold_label"])
@@ -157,22 +155,19 @@ def _same_rows(
             batch["text"].to_pylist(), batch["gold_label"].to_pylist(), strict=True
         ):
             stored_text, stored_label = next(rows)
-            is_same_gold = parse_labels(label) == parse_labels(
-                stored_label, dataset["label_source"]
-            )
+            is_same_gold = parse_labels(label) == parse_labels(stored_label, dataset.label_source)
             if not (label == stored_label or is_same_gold) or text not in (None, stored_text):
                 return False
     return True
 
 
-def _same_answers(store: Store, dataset: Record, path: Input, options: PredictionOptions) -> bool:
+def _same_answers(store: Store, dataset: Dataset, path: Input, options: PredictionOptions) -> bool:
     """Rows with no text are known to be the same ones if the table still answers them alike."""
-    runs = Catalog.open(store).runs_where(
-        dataset_id=dataset["dataset_id"], origin=origin_of_input(path)
-    )
-    if not runs or runs[0]["is_damaged"]:
+    stored_runs = Catalog.open(store).runs_where(dataset_id=dataset.dataset_id)
+    runs = [run for run in stored_runs if run.origin == origin_of_input(path)]
+    if not runs or runs[0].is_damaged:
         return False
-    file = store.root / runs[0]["folder"] / "predictions.parquet"
+    file = store.root / runs[0].folder / "predictions.parquet"
     stored = Rows(parquet_batches(file, _ANSWER_COLUMNS))
     return all(
         batch["text"].null_count == len(batch)

@@ -15,15 +15,16 @@ _checked: dict[str, Model] = {}
 
 
 class Cluster(Executor):
-    """Submits functions whose first argument is a model."""
+    """Submits functions to Dask. A model, as the first argument, is checked on the worker."""
 
     def __init__(self, client: Any) -> None:
         self._executor = client.get_executor(pure=False)
         self.threads = max(sum(client.nthreads().values()), 1)
 
     def submit(self, function: Callable[..., Any], /, *arguments: Any, **_: Any) -> Future[Any]:
-        model, *rest = arguments
-        future: Future[Any] = self._executor.submit(_call, _versions(model), function, model, *rest)
+        if isinstance(arguments[0], Model):
+            function, arguments = _call, (_versions(arguments[0]), function, *arguments)
+        future: Future[Any] = self._executor.submit(function, *arguments)
         return future
 
 
@@ -50,7 +51,7 @@ def _versions(model: Model) -> str:
 def _call(expected: str, function: Callable[..., Any], model: Model, *arguments: Any) -> Any:
     """The worker fetches the weights itself, and must have what the run's record will claim."""
     key = repr(model)
-    if key not in _checked:
+    if key not in _checked or _checked[key].has_changed():
         here = model.fetch()
         if _versions(here) != expected:
             raise LidwhError(f"a worker has {_versions(here)}, and this machine has {expected}.")

@@ -6,7 +6,7 @@ from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
-from lidwh.errors import LidwhError, listing
+from lidwh.errors import LidwhError, described_error, listing
 from lidwh.ingest.datasets.registry import DEFAULT_DATASET
 from lidwh.ingest.prepare import prepare_dataset
 from lidwh.ingest.readers.options import DatasetOptions
@@ -16,8 +16,9 @@ from lidwh.ingest.versions import limit_dataset
 from lidwh.predictors.choose import choose_model
 from lidwh.predictors.model import Model
 from lidwh.predictors.spec import parse_spec
+from lidwh.support.in_memory import Named
 from lidwh.warehouse.database.shell_file import refresh_shell
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import Dataset
 from lidwh.warehouse.store import Store
 
 log = logging.getLogger(__name__)
@@ -31,17 +32,17 @@ class IngestError(LidwhError):
         self.finished = finished
 
 
-def choose_models(texts: Sequence[str], preprocess: str | None) -> tuple[list[Model], list[str]]:
+def choose_models(texts: Sequence[Named], preprocess: str | None) -> tuple[list[Model], list[str]]:
     """Return the models that are ready, and a message for each of the others."""
     models: dict[str, Model] = {}
     failures = []
     for text in dict.fromkeys(texts):
+        target = parse_spec(str(text)).target  # Its options may hold a key, pasted by mistake.
         try:
             model = choose_model(text, preprocess)
         except Exception as error:
             log.debug("The model is not ready.", exc_info=True)
-            # Without its options, which may hold a key that was pasted by mistake.
-            failures.append(f"{parse_spec(text).target}: {cause(error)}")
+            failures.append(f"{target}: {cause(error)}")
             continue
         if models.setdefault(model.title, model) != model:
             raise LidwhError(f"Two models are called {model.title!r}. Give each its own name.")
@@ -63,8 +64,8 @@ def writing(store: Store) -> Iterator[None]:
 
 def ingest(
     runner: Runner,
-    model_names: Sequence[str],
-    datasets: Sequence[str],
+    model_names: Sequence[Named],
+    datasets: Sequence[Named],
     *,
     preprocess: str | None = None,
     options: DatasetOptions | None = None,
@@ -90,7 +91,7 @@ def ingest(
 
 
 def run_models(
-    runner: Runner, models: Sequence[Model], stored: Sequence[Record], failures: list[str]
+    runner: Runner, models: Sequence[Model], stored: Sequence[Dataset], failures: list[str]
 ) -> list[Outcome]:
     finished = []
     for model in models:
@@ -99,7 +100,7 @@ def run_models(
                 finished.append(runner.run(model, dataset))
             except Exception as error:  # One model's failure must not cost the others their runs.
                 log.debug("The run failed.", exc_info=True)
-                failures.append(f"{model.title} failed on {dataset['dataset']}: {cause(error)}")
+                failures.append(f"{model.title} failed on {dataset.dataset}: {cause(error)}")
     if failures:
         raise IngestError(failures, finished)
     return finished
@@ -111,10 +112,10 @@ def cause(error: Exception) -> str:
             "a worker crashed or ran out of memory. "
             "The same command resumes the run; fewer --workers need less memory."
         )
-    return str(error) if isinstance(error, LidwhError) else f"{type(error).__name__}: {error}"
+    return described_error(error)
 
 
-def _refuse_shared_names(datasets: Sequence[Record]) -> None:
-    ids = {dataset["dataset"]: dataset["dataset_id"] for dataset in datasets}
-    if shared := {d["dataset"] for d in datasets if ids[d["dataset"]] != d["dataset_id"]}:
+def _refuse_shared_names(datasets: Sequence[Dataset]) -> None:
+    ids = {dataset.dataset: dataset.dataset_id for dataset in datasets}
+    if shared := {d.dataset for d in datasets if ids[d.dataset] != d.dataset_id}:
         raise LidwhError(f"Two datasets are called {listing(shared)}. Give each its own name.")

@@ -1,7 +1,7 @@
 """Names a file by its stem, unless that would hide the results of another file."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 from lidwh.ingest.datasets.registry import find_dataset
@@ -9,11 +9,12 @@ from lidwh.ingest.readers.bytes import COMPRESSED
 from lidwh.ingest.readers.formats import Input
 from lidwh.predictors.model import Model
 from lidwh.predictors.registry import find_model
-from lidwh.support.in_memory import IN_PYTHON, Held
+from lidwh.support.in_memory import IN_PYTHON, InMemory
 from lidwh.support.paths import fixed_part, local_path, origin_of, storable
 from lidwh.warehouse.catalog import Catalog, current_datasets
+from lidwh.warehouse.corpora import corpus_runs
 from lidwh.warehouse.datasets import StagedDataset
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import CorpusRun, Run
 from lidwh.warehouse.store import Store
 
 
@@ -24,57 +25,60 @@ def stem_of(path: Path) -> str:
 
 
 def origin_of_input(source: Input) -> str:
-    return f"{source} in {IN_PYTHON}" if isinstance(source, Held) else origin_of(source)
+    return f"{source} in {IN_PYTHON}" if isinstance(source, InMemory) else origin_of(source)
 
 
 def dataset_name(store: Store, path: Input, staged: StagedDataset) -> str:
     stored = current_datasets(store)
-    origins = {name: dataset["origin"] for name, dataset in stored.items()}
-    same = {name for name, each in stored.items() if each["dataset_id"] == staged.id_under(name)}
+    origins = {name: [dataset.origin] for name, dataset in stored.items()}
+    same = {name for name, each in stored.items() if each.dataset_id == staged.id_under(name)}
     return _name_for_file(path, origins, same, find_dataset)
 
 
-def model_name(store: Store, model: Model, taken: Sequence[Record] = ()) -> str:
+def model_name(store: Store, model: Model) -> str:
     """The name that a model's results are stored under."""
     name = model.name or file_model_name(
-        store, Path(str(model.target)), model.weights, model.suffix, taken
+        store, Path(str(model.target)), model.weights, model.suffix
     )
     return storable(name + model.suffix)
 
 
-def file_model_name(
-    store: Store, path: Path, weights: str, suffix: str = "", taken: Sequence[Record] = ()
-) -> str:
-    """Without the `suffix` of its options."""
-    runs = Catalog.open(store).runs.select(["chosen_at", "model", "origin", "weights"])
-    latest = {
-        run["model"].removesuffix(suffix): run
-        for run in [*runs.sort_by("chosen_at").to_pylist(), *taken]
-        if run["model"].endswith(suffix) and run["origin"]
-    }
-    origins = {name: run["origin"] for name, run in latest.items()}
-    same = {name for name, run in latest.items() if run["weights"] == weights}
+def file_model_name(store: Store, path: Path, weights: str, suffix: str = "") -> str:
+    """Name a model's file alike on datasets and on corpora, without the `suffix` of its options."""
+    origins: dict[str, list[str]] = {}
+    same = set()
+    for runs in (Catalog.open(store).runs, corpus_runs(store)):
+        latest: dict[str, Run | CorpusRun] = {}
+        for run in runs:
+            if run.model.endswith(suffix) and run.origin:
+                latest.setdefault(run.model.removesuffix(suffix), run)
+        for name, run in latest.items():
+            origins.setdefault(name, []).append(run.origin)
+        same |= {name for name, run in latest.items() if run.weights == weights}
     return _name_for_file(path, origins, same, find_model)
 
 
 def _name_for_file(
-    path: Input, origins: dict[str, str], same: set[str], is_registered: Callable[[str], object]
+    path: Input,
+    origins: dict[str, list[str]],
+    same: set[str],
+    is_registered: Callable[[str], object],
 ) -> str:
     """`origins` says where each stored name came from, and those in `same` hold these bytes."""
     origin = origin_of_input(path)
-    if isinstance(path, Held):
+    if isinstance(path, InMemory):
         stem = with_folder = str(path)
     else:
         stem = storable(stem_of(path))
         with_folder = f"{Path(origin).parent.name}/{Path(origin).name}".lstrip("/")
     numbered = (f"{stem}-{number}" for number in range(2, len(origins) + 3))
     names = [name for name in (stem, with_folder, *numbered) if not is_registered(name)]
-    # A file keeps its name, even one that version 0.1.0 gave it: its whole path.
-    kept = (name for name in (*names, origin) if origins.get(name) == origin)
-    free = (name for name in names if name in same or _is_free(origins.get(name)))
+    # A file keeps the name that it has, even if that is its whole path.
+    kept = (name for name in (*names, origin) if origin in origins.get(name, []))
+    free = (name for name in names if name in same or all(map(_is_free, origins.get(name, []))))
     return next(itertools.chain(kept, free))
 
 
-def _is_free(origin: str | None) -> bool:
+def _is_free(origin: str) -> bool:
     # If the file was moved, or the warehouse was, this one takes its place.
     return not origin or (origin.startswith("/") and not local_path(origin))

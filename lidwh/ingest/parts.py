@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from lidwh.errors import LidwhError
 from lidwh.warehouse.batches import Rows
 from lidwh.warehouse.datasets import read_samples
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import Dataset
 from lidwh.warehouse.staging import StagedRun
 from lidwh.warehouse.store import Store
 
@@ -52,11 +52,11 @@ class Tally:
 
 
 def read_parts(
-    store: Store, dataset: Record, known: Rows | None, *, is_paid: bool
+    store: Store, dataset: Dataset, known: Rows | None, *, is_paid: bool
 ) -> Iterator[Part]:
     # From the dataset alone, so that a run resumes with any number of workers. A paid answer is
     # staged by itself, the moment that it arrives.
-    rows = 1 if is_paid else min(max(dataset["samples"] // 64, 64), 8192)
+    rows = 1 if is_paid else min(max(dataset.samples // 64, 64), 8192)
     first_id = 0
     for batch in read_samples(store, dataset, ["text"], rows=rows, size=_PART_BYTES):
         if batch["text"].null_count:

@@ -29,13 +29,13 @@ from lidwh.ingest.versions import (
 from lidwh.languages.sources import PLAIN
 from lidwh.predictors.spec import split_alias
 from lidwh.support.hub import AccessError, HubError
-from lidwh.support.in_memory import Held
+from lidwh.support.in_memory import InMemory, Named
 from lidwh.support.paths import finds_files, local_path, origin_of, storable
 from lidwh.support.plugins import is_reference, load_reference
 from lidwh.warehouse.catalog import current_datasets
-from lidwh.warehouse.datasets import LIMITED, StagedDataset, amend, parent_of
+from lidwh.warehouse.datasets import LIMITED, StagedDataset, amend
 from lidwh.warehouse.record_files import is_intact
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import Dataset, DatasetSource
 from lidwh.warehouse.store import Store
 from lidwh.warehouse.summary import GROUP_NAMES, summarise
 
@@ -45,17 +45,17 @@ _NANO = re.compile(r"(.+)_nano(_rebuilt)?", re.IGNORECASE)
 
 
 def prepare_dataset(
-    store: Store, text: str, options: DatasetOptions, drawn_from: Sequence[str] = ()
-) -> Record:
+    store: Store, text: Named, options: DatasetOptions, drawn_from: Sequence[str] = ()
+) -> Dataset:
     """Read `[NAME=]DATASET`: a registered or stored name, a file, or `hf:owner/name`."""
-    if isinstance(text, Held):
+    if isinstance(text, InMemory):
         dataset = _store_frame(store, text, options)
     else:
         dataset = _prepare(store, *split_alias(text), options)
     return _with_sources(store, dataset, drawn_from) if drawn_from else dataset
 
 
-def _with_sources(store: Store, dataset: Record, sources: Sequence[str]) -> Record:
+def _with_sources(store: Store, dataset: Dataset, sources: Sequence[str]) -> Dataset:
     """Add to a dataset's lineage what its user says that its texts are drawn from."""
     stored, names = current_datasets(store), set(lineage_of(store, [dataset]))
     for source in sources:
@@ -63,10 +63,11 @@ def _with_sources(store: Store, dataset: Record, sources: Sequence[str]) -> Reco
             names.update(info.lineage)
         else:
             names.update(lineage_of(store, [stored[source]]) if source in stored else [source])
-    return amend(store, dataset, lineage=sorted({storable(name).lower() for name in names}))
+    lineage = tuple(sorted({storable(name).lower() for name in names}))
+    return amend(store, replace(dataset, lineage=lineage))
 
 
-def _prepare(store: Store, alias: str | None, target: str, options: DatasetOptions) -> Record:
+def _prepare(store: Store, alias: str | None, target: str, options: DatasetOptions) -> Dataset:
     path, stored = Path(target).expanduser(), current_datasets(store)
     if options.labels and not path.is_file():
         raise LidwhError(f"--labels goes with one file of texts, and {target} is not one.")
@@ -75,7 +76,7 @@ def _prepare(store: Store, alias: str | None, target: str, options: DatasetOptio
             raise LidwhError(f"There is no local copy of {info.name} at {target}.")
         return _store_named(store, info, path)
     # A sample is drawn again, since its parent may have changed.
-    is_own = target in stored and parent_of(stored[target]) not in stored
+    is_own = target in stored and stored[target].parent not in stored
     if (limited := LIMITED.fullmatch(target)) and not (is_own or alias or path.exists()):
         parent = _prepare(store, None, limited[1], options)
         return limit_dataset(store, parent, int(limited[2]), int(limited[3] or 0))
@@ -86,11 +87,9 @@ def _prepare(store: Store, alias: str | None, target: str, options: DatasetOptio
         return _store_file(store, path, alias, options)
     if (nano := _NANO.fullmatch(target)) and not is_own:
         parent = _prepare(store, None, nano[1], options)
-        return nano_dataset(store, parent, alias or f"{parent['dataset']}_nano{nano[2] or ''}")
+        return nano_dataset(store, parent, alias or f"{parent.dataset}_nano{nano[2] or ''}")
     # A folder is stored under its own name, which then stands for the options it was read with.
-    is_read_anew = (
-        target in stored and stored[target]["origin"] == origin_of(path) and options.given()
-    )
+    is_read_anew = target in stored and stored[target].origin == origin_of(path) and options.given()
     if alias is None and target in stored and not is_read_anew:
         return refresh_dataset(store, stored[target])
     if finds_files(target) and (path.is_dir() or not path.exists()):
@@ -113,23 +112,23 @@ def _describe(target: str, options: DatasetOptions) -> DatasetInfo | None:
 
 def _reuse_or_store(
     store: Store, info: DatasetInfo, options: DatasetOptions, target: str
-) -> Record:
+) -> Dataset:
     stored = current_datasets(store)
     known = stored.get(info.name)
-    known = known if known and is_intact(store.dataset_folder(known), "dataset") else None
+    known = known if known and is_intact(store, Dataset, known.folder) else None
     # A local copy has no revision. It stands until another is given, and may have changed.
-    if known and known["revision"] is None and known["read_options"] is None:
+    if known and known.revision is None and known.read_options is None:
         return refresh_dataset(store, known)
     # Our own entries never change within a revision. Others are read again from the hub's cache.
-    is_pinned = known and info.revision and str(known["revision"]).startswith(info.revision)
+    is_pinned = known and info.revision and str(known.revision).startswith(info.revision)
     if known and is_pinned and find_dataset(info.name) == info:
         return _with_groups(store, known, info)
     try:
         given = json.dumps(options.given()) if target.startswith("hf:") else None
         return _store_named(store, info, None, target=target, read_options=given)
     except HubError as error:
-        if known and known["origin"] == info.source and (is_pinned or info.revision == "main"):
-            log.warning(f"{error} Using the stored {info.name}, at {known['revision']}.")
+        if known and known.origin == info.source and (is_pinned or info.revision == "main"):
+            log.warning(f"{error} Using the stored {info.name}, at {known.revision}.")
             return known
         if info.fallback and (isinstance(error, AccessError) or info.fallback in stored):
             log.warning(
@@ -145,16 +144,21 @@ def _reuse_or_store(
         ) from error
 
 
-def _with_groups(store: Store, stored: Record, info: DatasetInfo) -> Record:
+def _with_groups(store: Store, stored: Dataset, info: DatasetInfo) -> Dataset:
     """An entry can state its groups after its rows were stored."""
-    if stored["group_column"] or info.grouped_by == GROUP_NAMES:
+    if stored.group_column or info.grouped_by == GROUP_NAMES:
         return stored
-    return amend(store, stored, **summarise(store.samples_file(stored), info.grouped_by))
+    summary = summarise(store.samples_file(stored), info.grouped_by)
+    return amend(store, replace(stored, group_column=summary.group_column))
 
 
 def _store_named(
-    store: Store, info: DatasetInfo, local_copy: Path | None, **facts: str | None
-) -> Record:
+    store: Store,
+    info: DatasetInfo,
+    local_copy: Path | None,
+    target: str | None = None,
+    read_options: str | None = None,
+) -> Dataset:
     batches, revision = info.open(local_copy)
     with store.scratch_folder() as scratch:
         staged = StagedDataset(
@@ -165,57 +169,51 @@ def _store_named(
                 f"{info.name} should have {info.rows:,} rows, and this copy has "
                 f"{staged.samples:,}. Its scores cannot be compared with published ones."
             )
-        origin = origin_of(local_copy) if local_copy else info.source
-        return commit_version(
-            store,
-            staged,
-            info.name,
-            origin,
-            same_rows=False,
+        source = DatasetSource(
+            origin=origin_of(local_copy) if local_copy else info.source,
             revision=revision,
-            lineage=info.lineage,
-            **facts,
+            target=target,
+            read_options=read_options,
+            lineage=tuple(info.lineage),
         )
+        return commit_version(store, staged, info.name, source)
 
 
-def _store_frame(store: Store, frame: Held, options: DatasetOptions) -> Record:
-    if find_dataset(frame):
+def _store_frame(store: Store, frame: InMemory, options: DatasetOptions) -> Dataset:
+    if find_dataset(frame.name):
         raise LidwhError(f"{frame} is a named dataset. Give your data another name.")
     if options.labels:
         raise LidwhError(f"labels goes with one file of texts, and {frame} is not one.")
-    return _store_file(store, frame, str(frame), options)
+    return _store_file(store, frame, frame.name, options)
 
 
-def _store_file(store: Store, path: Input, alias: str | None, options: DatasetOptions) -> Record:
+def _store_file(store: Store, path: Input, alias: str | None, options: DatasetOptions) -> Dataset:
     if options.labels:
         options = replace(options, labels=origin_of(Path(options.labels)))
     with store.scratch_folder() as scratch:
         staged = StagedDataset(store, scratch, source := Source(path, options), PLAIN)
         name, origin = alias or dataset_name(store, path, staged), origin_of_input(path)
-        earlier = current_datasets(store).get(storable(name), {})
-        if staged.samples and earlier.get("dataset_id") != staged.id_under(name):
-            group, layouts = staged.summary["group_column"], "; ".join(source.layouts)
+        earlier = current_datasets(store).get(storable(name))
+        if staged.samples and (not earlier or earlier.dataset_id != staged.id_under(name)):
+            group, layouts = staged.summary.group_column, "; ".join(source.layouts)
             log.info(
                 f"Read {staged.samples:,} rows of {storable(str(path))}: {layouts}."
                 + (f" The groups are in {group!r}." if group else "")
             )
-        return commit_version(
-            store,
-            staged,
-            name,
-            origin,
-            read_options=json.dumps(asdict(options)),
-            lineage=(earlier.get("origin") == origin and earlier["lineage"]) or [],
+        lineage = earlier.lineage if earlier and earlier.origin == origin else ()
+        read = DatasetSource(
+            origin=origin, read_options=json.dumps(asdict(options)), lineage=lineage
         )
+        return commit_version(store, staged, name, read)
 
 
-def refresh_dataset(store: Store, dataset: Record) -> Record:
+def refresh_dataset(store: Store, dataset: Dataset) -> Dataset:
     """Read a stored dataset's file again if it is still there, since it may have changed."""
-    if parent := current_datasets(store).get(parent_of(dataset) or ""):
+    if parent := current_datasets(store).get(dataset.parent or ""):
         return draw_again(store, refresh_dataset(store, parent), dataset)
-    path, options = local_path(dataset["origin"]), dataset["read_options"]
-    if path and options is None and (info := find_dataset(dataset["dataset"])):
+    path, options = local_path(dataset.origin), dataset.read_options
+    if path and options is None and (info := find_dataset(dataset.dataset)):
         return _store_named(store, info, path)
     if options is None or path is None:
         return dataset
-    return _store_file(store, path, dataset["dataset"], DatasetOptions(**json.loads(options)))
+    return _store_file(store, path, dataset.dataset, DatasetOptions(**json.loads(options)))

@@ -3,16 +3,15 @@
 import json
 import logging
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 
 import pyarrow as pa
 
-from lidwh.errors import LidwhError
 from lidwh.ingest import worker
 from lidwh.ingest.cluster import connect_cluster
 from lidwh.ingest.known_answers import KnownAnswers
@@ -20,17 +19,18 @@ from lidwh.ingest.naming import model_name, origin_of_input
 from lidwh.ingest.parts import Tally, read_parts, stage_parts
 from lidwh.ingest.pool import LocalWorkers
 from lidwh.ingest.storing import Outcome, outcome_of, run_title
+from lidwh.predictors.adapters import custom
 from lidwh.predictors.adapters.llm_prompt import read_label
 from lidwh.predictors.model import Model
 from lidwh.predictors.preprocess import format_steps
-from lidwh.support.in_memory import Held
+from lidwh.support.in_memory import InMemory
 from lidwh.support.paths import origin_of, storable
 from lidwh.warehouse import staging
 from lidwh.warehouse.batches import Rows
 from lidwh.warehouse.catalog import Catalog
-from lidwh.warehouse.datasets import require_intact, while_stored
-from lidwh.warehouse.runs import commit_run, planned_id, request, reuse_run
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.datasets import is_stored, require_intact, while_stored
+from lidwh.warehouse.records import Dataset, PlannedRun, Provenance, RunKind
+from lidwh.warehouse.runs import commit_run, plan_run, planned_id, reuse_run
 from lidwh.warehouse.staging import StagedRun
 from lidwh.warehouse.store import Store
 
@@ -48,44 +48,52 @@ class Runner:
     scheduler: str | None = None
     progress: Progress | None = None
 
-    def run(self, model: Model, dataset: Record) -> Outcome:
-        record = request(dataset, model_facts(self.store, model) | {"top_k": self.top_k})
-        title, may_reuse = run_title(record), model.is_pinned and not self.rerun
-        with self._staging(record) as staged, while_stored(self.store, dataset):
-            if may_reuse and (run_id := reuse_run(self.store, record)):
+    def run(self, model: Model, dataset: Dataset) -> Outcome:
+        """Store the model's answers for the dataset, and make them its current run."""
+        planned = plan_run(replace(provenance_of(self.store, model), top_k=self.top_k), dataset)
+        title, may_reuse = run_title(planned), model.is_pinned and not self.rerun
+        with self._staging(planned) as staged, while_stored(self.store, dataset):
+            if may_reuse and (stored := reuse_run(self.store, planned)):
                 staged.discard()  # Parts outlive their run if it was killed just after its commit.
-                log.info(f"{title}: already stored as run {run_id}; no inference was needed.")
-                return outcome_of(record, run_id)
+                log.info(
+                    f"{title}: already stored as run {stored.run_id}; no inference was needed."
+                )
+                return outcome_of(stored)
             require_intact(self.store, dataset)
-            staging.begin(staged, record)
+            staging.begin(staged, planned)
             started = time.perf_counter()
             try:
-                tally = self._infer(model, dataset, record, staged, may_reuse)
+                tally, labels = self._infer(model, dataset, planned, staged, may_reuse)
             finally:
                 if model.has_changed():
                     staged.discard()
-                    raise LidwhError(f"{model.target} changed while it ran. Run it again.")
-            seconds, samples = time.perf_counter() - started, dataset["samples"]
+                model.require_unchanged()
+            seconds, samples = time.perf_counter() - started, dataset.samples
             timed = seconds if tally.inferred == samples else None
-            run_id, is_new = commit_run(self.store, staged, record, samples, timed)
+            planned = replace(
+                planned, model_labels=labels, label_source=model.info.source_of(labels)
+            )
+            run, is_new = commit_run(self.store, staged, planned, samples, timed)
             staged.discard()
-        same = "" if is_new else f" These answers were already stored as run {run_id}."
+        same = "" if is_new else f" These answers were already stored as run {run.run_id}."
         log.info(f"{title}: {_account(tally, seconds)}.{same}")
-        return outcome_of(record, run_id, tally.inferred)
+        return outcome_of(run, tally.inferred)
 
     @contextmanager
-    def _staging(self, record: Record) -> Iterator[StagedRun]:
-        if not record["is_pinned"]:  # Parts from before may be those of other weights.
+    def _staging(self, planned: PlannedRun) -> Iterator[StagedRun]:
+        if not planned.is_pinned:  # Parts from before may be those of other weights.
             with staging.temporary(self.store) as staged:
                 yield staged
             return
-        staged = staging.resumable(self.store, planned_id(record) + "-again" * self.rerun)
+        staged = staging.resumable(
+            self.store, planned_id(planned) + ("-again" if self.rerun else "")
+        )
         # A second process that wants this run waits here, and then finds it stored.
         with self.store.lock(staged.folder.name):
             try:
                 yield staged
             finally:
-                if not self.store.dataset_folder(record).exists():
+                if not is_stored(self.store, planned):
                     staged.discard()
 
     @contextmanager
@@ -120,18 +128,23 @@ class Runner:
             raise
 
     def _infer(
-        self, model: Model, dataset: Record, record: Record, staged: StagedRun, may_reuse: bool
-    ) -> Tally:
-        """Stage the missing parts, and note the model's labels in `record`."""
+        self,
+        model: Model,
+        dataset: Dataset,
+        planned: PlannedRun,
+        staged: StagedRun,
+        may_reuse: bool,
+    ) -> tuple[Tally, tuple[str, ...]]:
+        """Stage the missing parts. Also return the labels that the model lists."""
 
         def progress(done: int) -> None:
             if self.progress:
-                self.progress(run_title(record), done, dataset["samples"])
+                self.progress(run_title(planned), done, dataset.samples)
 
         with ExitStack() as stack:
             known = stack.enter_context(KnownAnswers(Catalog.open(self.store), dataset))
             find = known.paid_donors if model.is_paid else known.related_donors
-            donors = find(record) if may_reuse else []
+            donors = find(planned) if may_reuse else []
             answers = known.stream(donors, self.top_k)
             rows = Rows(map(_read_again, answers) if model.is_paid else answers) if donors else None
 
@@ -152,35 +165,35 @@ class Runner:
                 is_paid=model.is_paid,
                 progress=progress,
             )
-            record["model_labels"] = labels.result() if labels else donors[0]["model_labels"]
-        record["label_source"] = model.info.source_of(record["model_labels"])
-        return tally
+            return tally, tuple(labels.result()) if labels else donors[0].run.model_labels
 
 
-def model_facts(store: Store, model: Model, taken: Sequence[Record] = ()) -> Record:
-    """What a run's record says of its model. `taken` are further runs, whose names are in use."""
+def provenance_of(store: Store, model: Model) -> Provenance:
+    """What a run's record says of its model, but for the labels, which only a loaded one knows."""
     if model.is_local:
-        origin = origin_of(Path(str(model.target)))
-    elif isinstance(model.target, Held):
-        origin = origin_of_input(model.target)
+        kind, origin = RunKind.FILE, origin_of(Path(str(model.target)))
+    elif isinstance(model.target, InMemory):
+        kind, origin = RunKind.FUNCTION, origin_of_input(model.target)
     else:
+        kind = RunKind.CLASS if model.info.predictor == custom.PREDICTOR else RunKind.NAMED
         origin = model.target if isinstance(model.target, str) else model.info.source
     only = {"labels": model.only} if model.only else {}
-    return {
-        "model": model_name(store, model, taken),
-        "origin": origin,
-        "inputs": list(map(origin_of, model.inputs)),
-        "weights": model.weights,
-        "library": model.info.library(),
-        "options": json.dumps(model.named_options | only, sort_keys=True),
-        "preprocessing": format_steps(model.preprocessing),
-        "code_revision": model.info.code_revision,
-        "is_pinned": model.is_pinned,
-        "spec": model.spec and storable(model.spec),
-        "licence": model.info.licence,
-        "has_confidence": model.info.has_confidence,
-        "trained_on": list(model.info.trained_on),
-    }
+    return Provenance(
+        model=model_name(store, model),
+        kind=kind,
+        origin=origin,
+        inputs=tuple(map(origin_of, model.inputs)),
+        weights=model.weights,
+        library=model.info.library(),
+        options=json.dumps(model.named_options | only, sort_keys=True),
+        preprocessing=format_steps(model.preprocessing),
+        code_revision=model.info.code_revision,
+        is_pinned=model.is_pinned,
+        spec=model.spec and storable(model.spec),
+        licence=model.info.licence,
+        has_confidence=model.info.has_confidence,
+        trained_on=model.info.trained_on,
+    )
 
 
 def _read_again(answers: pa.RecordBatch) -> pa.RecordBatch:

@@ -2,13 +2,13 @@
 
 import logging
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
 from lidwh.warehouse import staging
-from lidwh.warehouse.runs import commit_run, request
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import Dataset, PlannedRun, Provenance, Run
+from lidwh.warehouse.runs import commit_run, plan_run
 from lidwh.warehouse.staging import StagedRun
 from lidwh.warehouse.store import Store
 
@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Outcome:
-    """`inferred` counts the texts that the model was given now: 0 for a stored run."""
+    """What an ingest returns for a run. `inferred` counts the texts that the model was given now."""
 
     model: str
     dataset: str
@@ -26,12 +26,14 @@ class Outcome:
     dataset_id: str
 
 
-def outcome_of(record: Record, run_id: str, inferred: int = 0) -> Outcome:
-    return Outcome(record["model"], record["dataset"], run_id, inferred, record["dataset_id"])
+def outcome_of(run: Run, inferred: int = 0) -> Outcome:
+    """What the caller of an ingest is told of a stored run."""
+    return Outcome(run.model, run.dataset, run.run_id, inferred, run.dataset_id)
 
 
-def run_title(record: Record) -> str:
-    return f"{record['model']} on {record['dataset']}"
+def run_title(run: PlannedRun) -> str:
+    """What messages call a run."""
+    return f"{run.model} on {run.dataset}"
 
 
 def stage_all(staged: StagedRun, answers: Iterable[pa.RecordBatch]) -> None:
@@ -42,13 +44,13 @@ def stage_all(staged: StagedRun, answers: Iterable[pa.RecordBatch]) -> None:
 
 
 def store_run(
-    store: Store, dataset: Record, answers: Iterable[pa.RecordBatch], facts: Record
+    store: Store, dataset: Dataset, answers: Iterable[pa.RecordBatch], provenance: Provenance
 ) -> Outcome:
-    """The run is known by its answers, so no setting that changes them can be overlooked."""
-    record = request(dataset, facts | {"is_pinned": False})
+    """Store answers as a run that is known by them, so that no setting can be overlooked."""
+    planned = plan_run(replace(provenance, is_pinned=False), dataset)
     with staging.temporary(store) as staged:
         stage_all(staged, answers)
-        run_id, is_new = commit_run(store, staged, record, dataset["samples"])
-    stored = f"stored {dataset['samples']:,} predictions"
-    log.info(f"{run_title(record)}: {stored if is_new else f'already stored as run {run_id}'}.")
-    return outcome_of(record, run_id)
+        run, is_new = commit_run(store, staged, planned, dataset.samples)
+    stored = f"stored {dataset.samples:,} predictions"
+    log.info(f"{run_title(run)}: {stored if is_new else f'already stored as run {run.run_id}'}.")
+    return outcome_of(run)

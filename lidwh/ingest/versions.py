@@ -19,13 +19,11 @@ from lidwh.warehouse.catalog import Catalog, current_datasets
 from lidwh.warehouse.database.connection import Database
 from lidwh.warehouse.database.sql_files import whole_view
 from lidwh.warehouse.datasets import (
-    SAMPLE_OF,
     StagedDataset,
-    parent_of,
     sample_size,
     while_stored,
 )
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import Dataset, DatasetSource
 from lidwh.warehouse.store import Store, slug
 
 
@@ -33,79 +31,80 @@ def commit_version(
     store: Store,
     staged: StagedDataset,
     name: str,
-    origin: str,
+    source: DatasetSource,
     *,
     same_rows: bool = False,
-    **facts: object,
-) -> Record:
-    """`same_rows` says that rows with no texts are those of the current version."""
+) -> Dataset:
+    """Store a new version. `same_rows` says that rows with no texts are the current version's."""
     with store.lock(f"version-{slug(name)}"):
         earlier = current_datasets(store).get(storable(name))
         carry = None
-        if earlier and earlier["dataset_id"] != staged.id_under(name):
+        if earlier and earlier.dataset_id != staged.id_under(name):
             carry = partial(carry_runs, store, earlier, same_rows=same_rows)
-        dataset = staged.commit(name, origin, carry, **facts)
+        dataset = staged.commit(name, source, carry)
     redraw_samples(store, dataset)
     return dataset
 
 
-def redraw_samples(store: Store, parent: Record) -> None:
+def redraw_samples(store: Store, parent: Dataset) -> None:
     """Bring up to date the samples that were drawn before this dataset changed."""
     for sample in current_datasets(store).values():
-        if parent_of(sample) == parent["dataset"] and not _follows(sample, parent):
+        if sample.parent == parent.dataset and not _follows(sample, parent):
             with suppress(LidwhError):  # It cannot be drawn from these rows, and stays stale.
                 draw_again(store, parent, sample)
 
 
-def _follows(sample: Record, parent: Record) -> bool:
-    is_read_alike = all(sample[name] == parent[name] for name in ("corrections", "group_column"))
-    return is_read_alike and bool(sample["revision"] == parent["dataset_id"])
+def _follows(sample: Dataset, parent: Dataset) -> bool:
+    return (sample.revision, sample.corrections, sample.group_column) == (
+        parent.dataset_id,
+        parent.corrections,
+        parent.group_column,
+    )
 
 
-def draw_again(store: Store, parent: Record, sample: Record) -> Record:
+def draw_again(store: Store, parent: Dataset, sample: Dataset) -> Dataset:
     if drawn := sample_size(sample):
         return limit_dataset(store, parent, *drawn)
-    return nano_dataset(store, parent, sample["dataset"])
+    return nano_dataset(store, parent, sample.dataset)
 
 
-def limit_dataset(store: Store, parent: Record, size: int, seed: int) -> Record:
-    if size >= parent["samples"]:
+def limit_dataset(store: Store, parent: Dataset, size: int, seed: int) -> Dataset:
+    if size >= parent.samples:
         return parent
-    name = f"{parent['dataset']}+limit={size}" + (f"+seed={seed}" if seed else "")
+    name = f"{parent.dataset}+limit={size}" + (f"+seed={seed}" if seed else "")
 
-    def draw(version: Record) -> ArrayLike:
+    def draw(version: Dataset) -> ArrayLike:
         rows: ArrayLike = stratified_rows(Catalog.open(store), version, size, seed)["sample_id"]
         return rows
 
     return _store_sample(store, parent, name, draw)
 
 
-def nano_dataset(store: Store, parent: Record, name: str) -> Record:
+def nano_dataset(store: Store, parent: Dataset, name: str) -> Dataset:
     return _store_sample(store, parent, name, partial(nano_sample_ids, store))
 
 
 def _store_sample(
-    store: Store, parent: Record, name: str, draw: Callable[[Record], ArrayLike]
-) -> Record:
+    store: Store, parent: Dataset, name: str, draw: Callable[[Dataset], ArrayLike]
+) -> Dataset:
     with while_stored(store, parent), store.scratch_folder() as scratch:
         drawn_by = version_to_draw_by(Catalog.open(store), parent, name)
         batches = subset_batches(store, parent, draw(drawn_by))
-        groups = as_list(parent["group_column"])
-        return commit_version(
-            store,
-            StagedDataset(store, scratch, batches, parent["label_source"], group_names=groups),
-            name,
-            SAMPLE_OF + parent["dataset"],
-            revision=parent["dataset_id"],
-            drawn_by=drawn_by["dataset_id"],
+        groups = as_list(parent.group_column)
+        staged = StagedDataset(store, scratch, batches, parent.label_source, group_names=groups)
+        source = DatasetSource(
+            origin=f"sample of {parent.dataset}",
+            parent=parent.dataset,
+            revision=parent.dataset_id,
+            drawn_by=drawn_by.dataset_id,
             lineage=lineage_of(store, [parent]),
-            corrections=parent["corrections"],
         )
+        return commit_version(store, staged, name, source)
 
 
-def lineage_of(store: Store, parents: list[Record]) -> list[str]:
+def lineage_of(store: Store, parents: list[Dataset]) -> tuple[str, ...]:
     """The lineage of a dataset that is made from these."""
-    versions = {parent["dataset_id"] for parent in parents}
+    versions = {parent.dataset_id for parent in parents}
     with Database(Catalog.open(store)) as database:
         rows = database.rows(whole_view("lineage"))
-    return sorted({row["name"] for row in rows if row["dataset_id"] in versions})
+    return tuple(sorted({row["name"] for row in rows if row["dataset_id"] in versions}))

@@ -41,7 +41,7 @@ def _predictor(model: Model) -> Predictor:
     with _loading:
         if key not in _loaded:
             _loaded.clear()  # One model at a time: some take gigabytes.
-            _loaded[key] = model.load()
+            _loaded[key] = model.load(shares_weights=True)
         return _loaded[key]
 
 
@@ -52,4 +52,6 @@ def labels(model: Model) -> list[str]:
 def predict_part(model: Model, texts: "pa.Array", top_k: int) -> "pa.RecordBatch":
     from lidwh.predictors.answers import answer  # Arrow must not count in a profile's memory.
 
-    return answer(_predictor(model), texts, model.steps, top_k)
+    answers = answer(_predictor(model), texts, model.steps, top_k)
+    model.require_unchanged()
+    return answers

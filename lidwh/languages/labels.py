@@ -73,8 +73,10 @@ def parse_labels(
     )
 
 
-def parse_label(raw: str | None, source: str = PLAIN) -> Label:
+def parse_label(raw: str | None, source: str = PLAIN, corrections: Corrections = ()) -> Label:
     """Map one code, BCP 47 tag or name, in any letter case."""
+    if corrections and (meaning := dict(corrections).get(spelling_of(raw or ""))):
+        return parse_label(meaning)
     if raw is None or raw.strip() in _MISSING:
         return Label(None)
     spelling = spelling_of(raw)

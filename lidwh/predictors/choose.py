@@ -16,16 +16,16 @@ from lidwh.predictors.registry import FASTTEXT, LLM, MODELS, POLICY, TRANSFORMER
 from lidwh.predictors.spec import format_options, parse_options, parse_spec
 from lidwh.predictors.weights import HubWeights, local_copy
 from lidwh.support.hub import Repository
-from lidwh.support.in_memory import IN_PYTHON, Held
+from lidwh.support.in_memory import IN_PYTHON, InMemory, Named
 
 if TYPE_CHECKING:
     from lidwh.predictors.policy.file import Policy
 
 
-def choose_model(text: str, preprocess: str | None = None) -> Model:
+def choose_model(text: Named, preprocess: str | None = None) -> Model:
     """Check a model's name and options, and fetch its weights."""
-    if isinstance(text, Held):
-        return _held(text, preprocess)
+    if isinstance(text, InMemory):
+        return _in_memory(text, preprocess)
     alias, target, options = parse_spec(text)
     steps = options.pop("preprocess", preprocess)
     where: dict[str, str] = {
@@ -105,12 +105,12 @@ def _of_policy(path: Path) -> ModelInfo:
     )
 
 
-def _held(own: Held, preprocess: str | None) -> Model:
-    if find_model(own):
+def _in_memory(own: InMemory, preprocess: str | None) -> Model:
+    if find_model(own.name):
         raise LidwhError("that is a named model. Give yours another name.")
     return Model(
-        info=_own(custom.describe_held(own)),
-        name=str(own),
+        info=_own(custom.describe_in_memory(own)),
+        name=own.name,
         options={},
         preprocessing=parse_steps(preprocess or "none"),
         target=own,

@@ -35,6 +35,8 @@ class ModelInfo:
     megabytes: int | None = None
     score: str = "probability"  # What the score means.
     has_confidence: bool = True
+    gives_fractions: bool = True  # Whether every score lies between 0 and 1.
+    can_share_weights: bool = False  # Whether `predictor` takes `shares_weights`.
     trained_on: tuple[str, ...] = ()
     options: Mapping[str, Option] = field(default_factory=dict)  # name -> default
     unnamed_options: tuple[str, ...] = ()  # They stay out of the model's name and its record.

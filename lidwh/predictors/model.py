@@ -13,6 +13,7 @@ from lidwh.predictors.preprocess import format_steps
 from lidwh.predictors.spec import format_options
 from lidwh.predictors.weights import content_hash, files_of
 from lidwh.support.credentials import without_secrets
+from lidwh.support.in_memory import InMemory
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,7 +24,7 @@ class Model:
     name: str | None  # None: a file, to be named by its stem.
     options: Mapping[str, Option]
     preprocessing: tuple[str, ...]
-    target: Path | str | None = None  # The predictor's first argument, if it takes one.
+    target: Path | str | InMemory | None = None  # The predictor's first argument, if it takes one.
     is_local: bool = False
     spec: str | None = field(default=None, compare=False)  # Chooses it again.
     weights: str = ""  # Known after `fetch`.
@@ -86,19 +87,34 @@ class Model:
 
     def has_changed(self) -> bool:
         """Whether local weights were written to since `fetch`, as by a training job."""
-        return self.is_local and self._file_state() != self.file_state
+        try:
+            return self.is_local and self._file_state() != self.file_state
+        except FileNotFoundError:
+            return True
+
+    def require_unchanged(self) -> None:
+        """Fail if the weights are no longer those that were identified."""
+        if self.has_changed():
+            raise LidwhError(f"{self.target} changed while it ran. Run it again.")
 
     def _file_state(self) -> tuple[tuple[int, int], ...]:
         return tuple((file.stat().st_size, file.stat().st_mtime_ns) for file in self.files)
 
-    def load(self, *, through_library: bool = False) -> Predictor:
+    def load(self, *, through_library: bool = False, shares_weights: bool = False) -> Predictor:
+        """Make the predictor. It has its own copy of the weights, unless it `shares_weights`.
+
+        Shared weights stay in their file, so call `require_unchanged` after each use.
+        """
         name = (through_library and self.info.library_predictor) or self.info.predictor
         arguments = [] if self.target is None else [self.target]
         options: dict[str, object] = dict(self.options)
         if self.only is not None:
             del options["languages"]
             options["only"] = self.only
+        if shares_weights and self.info.can_share_weights:
+            options["shares_weights"] = True
         predictor: Predictor = pkgutil.resolve_name(name)(*arguments, **options)
+        self.require_unchanged()
         if not self.by_lines:
             return predictor
         from lidwh.predictors.lines import LineByLine

@@ -15,6 +15,7 @@ FASTTEXT = ModelInfo(
     packages=("fasttext-predict",),
     label_list="lidwh.predictors.closed_sets:of_fasttext",
     code_revision=3,
+    can_share_weights=True,
     options={"threshold": 0.0, **_CLOSED_SET},
 )
 TRANSFORMER = ModelInfo(
@@ -27,7 +28,10 @@ TRANSFORMER = ModelInfo(
     parallelism=Parallelism.THREADS,
 )
 POLICY = ModelInfo(
-    name="POLICY.json", predictor="lidwh.predictors.policy.loaded:LoadedPolicy", preprocessing=()
+    name="POLICY.json",
+    predictor="lidwh.predictors.policy.loaded:LoadedPolicy",
+    preprocessing=(),
+    can_share_weights=True,
 )
 LLM = ModelInfo(
     name="dspy:PROVIDER/MODEL",
@@ -180,6 +184,7 @@ MODELS = (
         licence="GPL-3.0",
         megabytes=129,
         score="lead over the runner-up",
+        gives_fractions=False,
         parallelism=Parallelism.THREADS,
     ),
     ModelInfo(
@@ -245,6 +250,7 @@ MODELS = (
         name="ConLID",
         predictor="lidwh.predictors.adapters.conlid:ConLid",
         label_list="lidwh.predictors.closed_sets:of_conlid",
+        can_share_weights=True,
         options=_CLOSED_SET,
         packages=("numpy",),
         code_revision=2,
@@ -278,6 +284,7 @@ MODELS = (
         licence="CC-BY-4.0",
         megabytes=1,
         score="votes per 4-gram",
+        gives_fractions=False,
     ),
 )
 

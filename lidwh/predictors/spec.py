@@ -27,10 +27,12 @@ def split_alias(text: str) -> tuple[str | None, str]:
 
 def parse_spec(text: str) -> Spec:
     alias, text = split_alias(text)
-    options = {}
+    options: dict[str, str] = {}
     while not exists(text) and (match := _LAST_OPTION.fullmatch(text)):
         text, name, value = match.groups()
-        options[name.lower().replace("-", "_")] = "true" if value is None else value
+        name, value = name.lower().replace("-", "_"), "true" if value is None else value
+        if options.setdefault(name, value) != value:
+            raise LidwhError(f"The option +{name} takes one value, and was given two.")
     return Spec(alias, text, options)
 
 
@@ -47,6 +49,8 @@ def parse_options(info: ModelInfo, given: Mapping[str, str]) -> dict[str, Option
         except (KeyError, ValueError):
             expected = "true or false" if kind is bool else "a number"
             raise LidwhError(f"The option {name} takes {expected}, not {text!r}.") from None
+        if name == "threshold" and info.gives_fractions and not 0 <= float(value) <= 1:
+            raise LidwhError(f"The threshold must lie between 0 and 1, and {text} does not.")
         if value != info.options[name]:
             options[name] = value
     return options

@@ -11,7 +11,7 @@ import jinja2
 import pyarrow as pa
 
 from lidwh.corpus.policies import purity
-from lidwh.corpus.runs import Corpus
+from lidwh.corpus.scope import CorpusScope
 from lidwh.corpus.summary import summary as corpus_summary
 from lidwh.errors import LidwhError
 from lidwh.exchange.outputs import output_file, output_folder
@@ -32,8 +32,9 @@ from lidwh.results.scope import Scope
 from lidwh.results.thresholds import thresholds
 from lidwh.version import VERSION
 from lidwh.warehouse.corpora import stored_corpora
+from lidwh.warehouse.records import Run, to_row
 from lidwh.warehouse.repair_commands import repeat_command
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.schemas import Row
 from lidwh.warehouse.store import Store
 
 _TARGET_PRECISION = 0.95
@@ -59,9 +60,9 @@ def write_report(scope: Scope, path: Path, extras: Extras, overwrite: bool) -> N
     with ExitStack() as stack:
         page = stack.enter_context(output_file(scope.catalog, path, overwrite))
         public, shorten = stack.enter_context(for_sharing(scope))
-        commands = {run["run_id"]: repeat_command(scope.catalog, run) for run in scope.runs}
+        commands = {run.run_id: repeat_command(scope.catalog, run) for run in scope.runs}
         provenance = [
-            _provenance(public, run, commands[run["run_id"]], shorten) for run in public.runs
+            _provenance(public, run, commands[run.run_id], shorten) for run in public.runs
         ]
         board = leaderboard(public)
         corpora = list(_corpus_sections(store, shorten)) if has_corpora else []
@@ -117,7 +118,7 @@ def _render(
 
 def _section(whole: Scope, board: Rows, palette: Palette, texts: bool) -> dict[str, Any]:
     """`board` is one dataset's scored runs, best first."""
-    by_id = {run["run_id"]: run for run in whole.runs}
+    by_id = {run.run_id: run for run in whole.runs}
     runs, models = [by_id[row["run_id"]] for row in board], [row["model"] for row in board]
     scope, name, best = whole.only(runs), board[0]["dataset"], runs[0]
     rows = {
@@ -143,8 +144,7 @@ def _section(whole: Scope, board: Rows, palette: Palette, texts: bool) -> dict[s
             charts.intervals(board, palette),
             charts.spread(rows["languages"], palette, models),
         ],
-        "confusions": confusions
-        and charts.confusions(confusions, palette.colour_of(best["model"])),
+        "confusions": confusions and charts.confusions(confusions, palette.colour_of(best.model)),
         "length_charts": rows["lengths"]
         and [
             charts.accuracy_by_bucket(rows["buckets"], palette),
@@ -180,8 +180,8 @@ def _section(whole: Scope, board: Rows, palette: Palette, texts: bool) -> dict[s
         with suppress(LidwhError):  # Its score carries no confidence.
             found = thresholds(scope.only([run]), _TARGET_PRECISION, {}).to_pylist()
             reached = sum(row["status"] == "reached" for row in found)
-            picture = reached and charts.thresholds(found, palette.colour_of(run["model"]))
-            section["thresholds"] = (run["model"], _TARGET_PRECISION, reached, len(found), picture)
+            picture = reached and charts.thresholds(found, palette.colour_of(run.model))
+            section["thresholds"] = (run.model, _TARGET_PRECISION, reached, len(found), picture)
             break
     if texts:
         section["examples"] = [
@@ -191,20 +191,20 @@ def _section(whole: Scope, board: Rows, palette: Palette, texts: bool) -> dict[s
     return section
 
 
-def _corpus_sections(store: Store, shorten: Shorten) -> Iterator[Record]:
+def _corpus_sections(store: Store, shorten: Shorten) -> Iterator[Row]:
     """With no id, host or text."""
     for record in stored_corpora(store):
-        corpus = Corpus(store, record["corpus"])
-        for run in corpus.runs:
+        corpus = CorpusScope(store, record.corpus)
+        for run in corpus.current_runs:
             rows = glossary.corpus_rows(
-                corpus_summary(corpus, [run["run_id"]], None, [], None).to_pylist(),
-                purity(corpus, run["run_id"], [], None).to_pylist(),
+                corpus_summary(corpus, [run.run_id], None, [], None).to_pylist(),
+                purity(corpus, run.run_id, [], None).to_pylist(),
             )
             shown = [x for place, x in enumerate(rows) if place < _CORPUS_LANGUAGES or x["sampled"]]
             if shown:
                 yield {
                     "name": corpus.name,
-                    "model": shorten(run["model"]),
+                    "model": shorten(run.model),
                     "documents": sum(row["documents"] for row in rows),
                     "languages": sum(row["language"] is not None for row in rows),
                     "rows": shown,
@@ -216,10 +216,10 @@ def _css_text(text: str) -> str:
     return "".join(f"\\{ord(character):06x}" for character in text)
 
 
-def _provenance(scope: Scope, run: Record, command: list[str] | None, shorten: Shorten) -> Record:
-    dataset = scope.catalog.versions[run["dataset_id"]]
-    return run | {
-        "source": dataset["origin"],
-        "revision": dataset["revision"],
+def _provenance(scope: Scope, run: Run, command: list[str] | None, shorten: Shorten) -> Row:
+    dataset = scope.catalog.versions[run.dataset_id]
+    return to_row(run) | {
+        "source": dataset.origin,
+        "revision": dataset.revision,
         "command": command and shlex.join(map(shorten, command)),
     }

@@ -17,7 +17,8 @@ from lidwh.results.stats.gate import FEWEST_GROUPS, Gate
 from lidwh.results.stats.permutation import Swaps, swap
 from lidwh.results.stats.tallies import Floats
 from lidwh.warehouse.database.sql_files import macro_call
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import Run
+from lidwh.warehouse.schemas import Row
 
 _DETAIL = re.compile(r"(?<=^[a-z]{3})[_-].*")
 
@@ -33,20 +34,20 @@ class _View(NamedTuple):
 class _Evidence(NamedTuple):
     """On one dataset. The first view is by the selection's own classes."""
 
-    runs: tuple[Record, Record]
+    runs: tuple[Run, Run]
     views: list[_View]
     swaps: list[Swaps]
     changes: pa.Table
 
 
-def compare(scope: Scope, a: Record, b: Record, changes: pa.Table | None = None) -> Comparison:
+def compare(scope: Scope, a: Run, b: Run, changes: pa.Table | None = None) -> Comparison:
     """`a` and `b` are runs of the scope. `changes` are their `language_changes`, if at hand."""
     evidence = _gather(scope, a, b, changes=changes)
     return _judge(evidence, Gate.over([evidence.swaps]))
 
 
 def compare_all(
-    pairs: Sequence[tuple[Scope, Record, Record]],
+    pairs: Sequence[tuple[Scope, Run, Run]],
     seed: int = 0,
     tolerance: float = 0.0,
     min_f1: float | None = None,
@@ -59,15 +60,15 @@ def compare_all(
     return Comparisons(_judge(each, gate, seed, tolerance, min_f1) for each in evidence)
 
 
-def language_changes(scope: Scope, a: Record, b: Record) -> pa.Table:
+def language_changes(scope: Scope, a: Run, b: Run) -> pa.Table:
     """What moved in each language, largest drop first. It is quick, since it tests nothing."""
     scope = _of_pair(scope, a, b)
     query = macro_call("language_changes", ["run_a", "run_b", *scope.arguments])
-    return scope.table(query, run_a=a["run_id"], run_b=b["run_id"])
+    return scope.table(query, run_a=a.run_id, run_b=b.run_id)
 
 
-def _of_pair(scope: Scope, a: Record, b: Record) -> Scope:
-    if a["dataset_id"] != b["dataset_id"]:
+def _of_pair(scope: Scope, a: Run, b: Run) -> Scope:
+    if a.dataset_id != b.dataset_id:
         raise LidwhError("The two runs are not on the same rows. Name one dataset with --dataset.")
     if scope.selection.scenario == "supported":
         raise LidwhError("A comparison needs the same languages on both sides. Use shared.")
@@ -76,8 +77,8 @@ def _of_pair(scope: Scope, a: Record, b: Record) -> Scope:
 
 def _gather(
     scope: Scope,
-    a: Record,
-    b: Record,
+    a: Run,
+    b: Run,
     seed: int = 0,
     tolerance: float = 0.0,
     changes: pa.Table | None = None,
@@ -104,9 +105,9 @@ def _gather(
     return _Evidence((a, b), views, swaps, changes or language_changes(scope, a, b))
 
 
-def _has_score(scope: Scope, run: Record, classes: str) -> bool:
+def _has_score(scope: Scope, run: Run, classes: str) -> bool:
     query = macro_call("finer_runs", ["only_runs", "classes"])
-    return bool(scope.rows(query, only_runs=[run["run_id"]], classes=classes))
+    return bool(scope.rows(query, only_runs=[run.run_id], classes=classes))
 
 
 def _told_apart(classes: list[str]) -> Floats:
@@ -138,16 +139,16 @@ def _judge(
     below = [r["language"] for r in rows if min_f1 and r["f1_b"] is not None and r["f1_b"] < min_f1]
 
     tallies = dict(group_tallies(scope, scope.runs))
-    own = tallies[a["run_id"]]
+    own = tallies[a.run_id]
     groups = dict(zip(own.languages, own.by_language(np.sign(own.counts.support)), strict=True))
-    margin = spread([own, tallies[b["run_id"]]], seed).margin
+    margin = spread([own, tallies[b.run_id]], seed).margin
     # The interval holds zero exactly where the test does not separate the two.
     margin = (min if swaps.p_value < LEVEL else max)(margin, swaps.chance_margin)
-    names = [a["model"], b["model"]]
+    names = [a.model, b.model]
     if names[0] == names[1]:
-        names = [f"{run['model']} ({run['run_id']})" for run in (a, b)]
+        names = [f"{run.model} ({run.run_id})" for run in (a, b)]
     return Comparison(
-        dataset=a["dataset"],
+        dataset=a.dataset,
         model_a=names[0],
         model_b=names[1],
         macro_f1_a=view.scores[0],
@@ -180,7 +181,7 @@ def _judge(
     )
 
 
-def _is_lost(row: Record, paired: Paired, tolerance: float) -> bool:
+def _is_lost(row: Row, paired: Paired, tolerance: float) -> bool:
     """A language may lie in too few groups to be tested. Losing it still fails where B fixes no
     row, since models that differ by chance differ both ways."""
     is_gone = row["f1_b"] == 0 and row["broken"] >= FEWEST_GROUPS

@@ -14,7 +14,8 @@ from lidwh.languages.scripts import codes_for, is_written_in
 from lidwh.languages.sources import AMBIGUOUS, COMMONLID, PLAIN
 from lidwh.results.scope import Scope
 from lidwh.warehouse.database.sql_files import whole_view
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import Dataset
+from lidwh.warehouse.schemas import Row
 
 log = logging.getLogger(__name__)
 
@@ -35,9 +36,9 @@ class Doubt(NamedTuple):
 
 def name_doubts(scope: Scope) -> None:
     for dataset in scope.datasets:
-        if dataset["is_damaged"] or dataset["label_source"] == COMMONLID:  # Its classes are kept.
+        if dataset.is_damaged or dataset.label_source == COMMONLID:  # Its classes are kept.
             continue
-        name, doubts = dataset["dataset"], find_doubts(scope, dataset)
+        name, doubts = dataset.dataset, find_doubts(scope, dataset)
         start = ["lidwh", *scope.catalog.store.options(), "labels", name]
         for label, reason, meaning, model in doubts[:_MOST_NAMED]:
             command = [*start, *(["--model", model] if model else [])]
@@ -50,16 +51,14 @@ def name_doubts(scope: Scope) -> None:
             )
 
 
-def find_doubts(scope: Scope, dataset: Record) -> list[Doubt]:
-    runs = [run for run in scope.runs if run["dataset_id"] == dataset["dataset_id"]]
+def find_doubts(scope: Scope, dataset: Dataset) -> list[Doubt]:
+    runs = [run for run in scope.runs if run.dataset_id == dataset.dataset_id]
     own = scope.only(runs) if runs else scope
     # A named model's labels have been checked, and so have those of a dataset that we know.
-    unchecked = {run["model"] for run in runs if run["label_source"] == PLAIN}
-    is_checked = dataset["label_source"] != PLAIN
+    unchecked = {run.model for run in runs if run.label_source == PLAIN}
+    is_checked = dataset.label_source != PLAIN
     needs_evidence = unchecked or not is_checked
-    evidence = (
-        own.rows("label_evidence", dataset_id=dataset["dataset_id"]) if needs_evidence else []
-    )
+    evidence = own.rows("label_evidence", dataset_id=dataset.dataset_id) if needs_evidence else []
     by_language = {row["language"]: row for row in evidence}
     confirmed = {row["language"] for row in evidence if _is_confirmed(row)}
     gold = [] if is_checked else evidence
@@ -70,16 +69,16 @@ def find_doubts(scope: Scope, dataset: Record) -> list[Doubt]:
     labels = [
         row
         for row in own.rows(whole_view("labels"))
-        if row["dataset"] == dataset["dataset"] and row["model"] in (None, *unchecked)
+        if row["dataset"] == dataset.dataset and row["model"] in (None, *unchecked)
     ]
     return [*found, *dict.fromkeys(_answer_doubts(evidence, unchecked)), *_unknown(labels)]
 
 
-def _is_confirmed(row: Record) -> bool:
+def _is_confirmed(row: Row) -> bool:
     return any(answer["right_rows"] > answer["answered"] / 2 for answer in row["answers"])
 
 
-def _gold_doubt(row: Record, by_language: dict[str, Record], confirmed: set[str]) -> Doubt | None:
+def _gold_doubt(row: Row, by_language: dict[str, Row], confirmed: set[str]) -> Doubt | None:
     label, language = row["gold_label"], row["language"]
     if _is_confirmed(row):
         return None
@@ -117,7 +116,7 @@ def _gold_doubt(row: Record, by_language: dict[str, Record], confirmed: set[str]
     return None
 
 
-def _is_sure(answer: Record, row: Record) -> bool:
+def _is_sure(answer: Row, row: Row) -> bool:
     """Whether a model that knows the language nearly always says one that is not its kin."""
     language, said = row["language"], answer["answer"]
     return bool(
@@ -129,7 +128,7 @@ def _is_sure(answer: Record, row: Record) -> bool:
     )
 
 
-def _answer_doubts(evidence: list[Record], models: set[str]) -> Iterator[Doubt]:
+def _answer_doubts(evidence: list[Row], models: set[str]) -> Iterator[Doubt]:
     """A model that answers with a country's code, as in se for Swedish."""
     for row in evidence:
         for answer in row["answers"]:
@@ -153,7 +152,7 @@ def _is_country_code(label: str, read_as: str, seen_with: str) -> bool:
     return _are_kin(seen_with, str(meant)) and not _are_kin(read_as, str(meant))
 
 
-def _unknown(labels: list[Record]) -> Iterator[Doubt]:
+def _unknown(labels: list[Row]) -> Iterator[Doubt]:
     named: set[str] = set()
     for row in (row for row in labels if row["status"] == "unknown"):
         for part in split_set(row["raw_label"]):
@@ -174,7 +173,7 @@ def _why_unknown(spelling: str, *, is_shown: bool) -> tuple[str, str | None]:
     return f"names no known language, {outcome}{likeness}", meaning
 
 
-def _saying(answer: Record) -> str:
+def _saying(answer: Row) -> str:
     return (
         f"{answer['model']} says {iso.name_of(answer['answer'])} for {answer['samples']:,} of the "
         f"{answer['answered']:,} rows that it answers"

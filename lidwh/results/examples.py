@@ -5,10 +5,11 @@ import pyarrow.compute as pc
 
 from lidwh.results.scope import Scope
 from lidwh.results.texts import with_texts
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import Run
+from lidwh.warehouse.schemas import Row
 
 
-def mistakes(scope: Scope, run: Record, side: str, language: str, other: str | None) -> pa.Table:
+def mistakes(scope: Scope, run: Run, side: str, language: str, other: str | None) -> pa.Table:
     """A language's `misses` or false positives. `other` keeps those of one confusion."""
     own = [f"={language}"]
     sides = {"only_gold": own, "only_predicted": None}
@@ -21,13 +22,13 @@ def mistakes(scope: Scope, run: Record, side: str, language: str, other: str | N
     return rows.filter(pc.equal(opposite, other))
 
 
-def changes(scope: Scope, a: Record, b: Record, fixed: bool, language: str | None) -> pa.Table:
+def changes(scope: Scope, a: Run, b: Run, fixed: bool, language: str | None) -> pa.Table:
     """The rows that only B gets right, or else only A."""
-    given = {"run_a": a["run_id"], "run_b": b["run_id"], "fixed": fixed, "language": language}
+    given = {"run_a": a.run_id, "run_b": b.run_id, "fixed": fixed, "language": language}
     return scope.only([a, b]).table("changed_texts", **given)
 
 
-def let_through(scope: Scope, run: Record, label: str, threshold: float | None) -> pa.Table:
+def let_through(scope: Scope, run: Run, label: str, threshold: float | None) -> pa.Table:
     """In the half that a threshold's figures come from. The wrong ones are first."""
     return scope.only([run]).table("passing_texts", label=label, threshold=threshold)
 
@@ -43,9 +44,9 @@ def with_their_texts(scope: Scope, rows: pa.Table) -> pa.Table:
     return scope.table("dropped_texts", places=rows["place"].to_pylist())
 
 
-def with_answers(scope: Scope, rows: pa.Table) -> list[Record]:
+def with_answers(scope: Scope, rows: pa.Table) -> list[Row]:
     """With the text, and for a sample the answer of every run."""
-    found: list[Record] = with_their_texts(scope, rows).to_pylist()
+    found: list[Row] = with_their_texts(scope, rows).to_pylist()
     if "sample_id" not in rows.column_names:
         return found
     answers = scope.rows("answers", samples=rows["sample_id"].to_pylist())

@@ -1,7 +1,7 @@
 """The rows behind the charts and tables that the dashboard and the report share."""
 
 from lidwh.results.scope import Scope
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.schemas import Row
 
 _QUESTIONS = {
     "languages": "gold_scores",
@@ -13,28 +13,28 @@ _QUESTIONS = {
 _MACROS = {"buckets": "length_scores", "pareto": "pareto", "calibration": "calibration"}
 
 
-def figure(scope: Scope, name: str) -> list[Record]:
+def figure(scope: Scope, name: str) -> list[Row]:
     table = scope.call(_MACROS[name]) if name in _MACROS else scope.table(_QUESTIONS[name])
-    rows: list[Record] = table.to_pylist()
+    rows: list[Row] = table.to_pylist()
     return rows
 
 
-def f1_scores(scope: Scope) -> list[Record]:
+def f1_scores(scope: Scope) -> list[Row]:
     """The few columns of the figure `languages` that a table of models by languages needs."""
     names = ["model", "language", "name", "support", "f1"]
-    rows: list[Record] = scope.table("gold_scores").select(names).to_pylist()
+    rows: list[Row] = scope.table("gold_scores").select(names).to_pylist()
     return rows
 
 
-def precision_recall(scope: Scope, language: str) -> list[Record]:
+def precision_recall(scope: Scope, language: str) -> list[Row]:
     return scope.rows("curve", language=language)
 
 
-def enough_length(scope: Scope, accuracy: float) -> list[Record]:
+def enough_length(scope: Scope, accuracy: float) -> list[Row]:
     return scope.rows("enough_length", accuracy=accuracy)
 
 
-def view_columns(scope: Scope, view: str) -> list[Record]:
+def view_columns(scope: Scope, view: str) -> list[Row]:
     scope.database.read_files(scope.runs, scope.datasets)
     scope.database.create([view])
     return scope.rows("view_columns", view=view)

@@ -11,7 +11,8 @@ from lidwh.results.resampling import group_tallies, paired_with
 from lidwh.results.scope import Scope
 from lidwh.results.stats.bootstrap import Spread, spread
 from lidwh.results.stats.permutation import swap
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import Run
+from lidwh.warehouse.schemas import Row
 
 Runs = tuple[str, ...]  # The id of one run, or those of a dataset's best run and another.
 
@@ -26,8 +27,8 @@ def with_intervals(scope: Scope, table: pa.Table, seed: int) -> pa.Table:
     rows = table.select(["run_id", "dataset_id", "macro_f1"]).to_pylist()
     scored = [row for row in rows if row["macro_f1"] is not None]
     spreads = _found(scope, "spreads", [(row["run_id"],) for row in scored], seed, _spreads)
-    leaders: dict[str, Record] = {}
-    close: dict[Runs, Record] = {}
+    leaders: dict[str, Row] = {}
+    close: dict[Runs, Row] = {}
     for row in scored:
         own = Spread(**spreads[row["run_id"],])
         row["macro_f1_low"], row["macro_f1_high"] = own.interval(row["macro_f1"])
@@ -52,12 +53,12 @@ def _found(
     name: str,
     wanted: list[Runs],
     seed: int,
-    find: Callable[[Scope, list[list[Record]], int], Iterable[tuple[Runs, Record]]],
-) -> dict[Runs, Record]:
+    find: Callable[[Scope, list[list[Run]], int], Iterable[tuple[Runs, Row]]],
+) -> dict[Runs, Row]:
     """`find` is asked about one dataset at a time, unless the catalog remembers its answer."""
-    runs = {run["run_id"]: run for run in scope.runs}
+    runs = {run.run_id: run for run in scope.runs}
 
-    def compute(missing: list[Runs]) -> Iterator[tuple[Runs, Record]]:
+    def compute(missing: list[Runs]) -> Iterator[tuple[Runs, Row]]:
         records = sorted(([runs[each] for each in ids] for ids in missing), key=_dataset_id)
         for _, together in itertools.groupby(records, _dataset_id):
             yield from find(scope, list(together), seed)
@@ -75,21 +76,21 @@ def _found(
     return {keyed[row.pop("key")]: row for row in cached(scope, name, keyed, as_table).to_pylist()}
 
 
-def _dataset_id(runs: list[Record]) -> str:
-    return str(runs[0]["dataset_id"])
+def _dataset_id(runs: list[Run]) -> str:
+    return runs[0].dataset_id
 
 
-def _spreads(scope: Scope, wanted: list[list[Record]], seed: int) -> Iterator[tuple[Runs, Record]]:
+def _spreads(scope: Scope, wanted: list[list[Run]], seed: int) -> Iterator[tuple[Runs, Row]]:
     for run_id, tallies in group_tallies(scope, [run for [run] in wanted]):
         yield (run_id,), spread([tallies], seed)._asdict()
 
 
-def _ties(scope: Scope, pairs: list[list[Record]], seed: int) -> Iterator[tuple[Runs, Record]]:
+def _ties(scope: Scope, pairs: list[list[Run]], seed: int) -> Iterator[tuple[Runs, Row]]:
     best, others = pairs[0][0], [other for _, other in pairs]
     if scope.selection.scenario != "supported":
         for run_id, paired in paired_with(scope, best, others):
             [swaps] = swap([paired.pair], seed)
-            yield (best["run_id"], run_id), {"is_tied": swaps.p_value >= LEVEL}
+            yield (best.run_id, run_id), {"is_tied": swaps.p_value >= LEVEL}
         return
     # Averages over different languages cannot swap their answers, so the bootstrap decides.
     scores = {
@@ -97,5 +98,5 @@ def _ties(scope: Scope, pairs: list[list[Record]], seed: int) -> Iterator[tuple[
     }
     [(_, leading)] = group_tallies(scope, [best])
     for run_id, tallies in group_tallies(scope, others):
-        gap = scores[best["run_id"]] - scores[run_id]
-        yield (best["run_id"], run_id), {"is_tied": gap <= spread([leading, tallies], seed).margin}
+        gap = scores[best.run_id] - scores[run_id]
+        yield (best.run_id, run_id), {"is_tied": gap <= spread([leading, tallies], seed).margin}

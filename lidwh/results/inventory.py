@@ -8,7 +8,7 @@ import pyarrow as pa
 from lidwh.errors import LidwhError, listing
 from lidwh.results.scope import Scope
 from lidwh.warehouse.database.sql_files import whole_view
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.schemas import Row
 
 SUMMARY_VIEWS = {
     "languages": "dataset_languages",
@@ -51,18 +51,18 @@ def dataset_summary(scope: Scope, part: str) -> pa.Table:
     """Of the scope's first dataset."""
     if part not in SUMMARY_VIEWS:
         raise LidwhError(f"The part must be one of {listing(SUMMARY_VIEWS)}, not {part!r}.")
-    dataset: Record = scope.datasets[0]
-    if dataset["is_damaged"]:
-        raise LidwhError(f"The stored {dataset['dataset']} is damaged. Run `lidwh check`.")
+    dataset = scope.datasets[0]
+    if dataset.is_damaged:
+        raise LidwhError(f"The stored {dataset.dataset} is damaged. Run `lidwh check`.")
     return replace(scope, runs=[], datasets=[dataset]).table(whole_view(SUMMARY_VIEWS[part]))
 
 
-def recipe(scope: Scope) -> Record:
+def recipe(scope: Scope) -> Row:
     """Of the scope's first dataset, which was built."""
-    return dict(json.loads(scope.datasets[0]["recipe"]))
+    return dict(json.loads(scope.datasets[0].recipe or "{}"))
 
 
 def models_in_order(scope: Scope) -> list[str]:
     """By their first run, so that a new model never changes another's colour."""
-    ordered = scope.catalog.runs.select(["finished_at", "model"]).sort_by("finished_at")
+    ordered = scope.catalog.run_table.select(["finished_at", "model"]).sort_by("finished_at")
     return list(dict.fromkeys(ordered["model"].to_pylist()))

@@ -8,7 +8,8 @@ from lidwh.results.names import implied_classes, language_request
 from lidwh.results.scope import Scope
 from lidwh.results.texts import with_texts
 from lidwh.warehouse.database.sql_files import whole_view
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import Run
+from lidwh.warehouse.schemas import Row
 
 
 def languages(scope: Scope) -> pa.Table:
@@ -30,9 +31,7 @@ def errors(
     return with_texts(scope, confusions, "example").drop_columns("sample_id")
 
 
-def confused_texts(
-    scope: Scope, run: Record, gold: str, predicted: str, limit: int
-) -> list[Record]:
+def confused_texts(scope: Scope, run: Run, gold: str, predicted: str, limit: int) -> list[Row]:
     """The texts of one run's confusion between two classes, each with the answer of every run."""
     only = {"only_gold": None, "only_predicted": None, "cell": [gold, predicted], "limit": limit}
     wrong = with_texts(scope, scope.only([run]).table("wrong_rows", **only))

@@ -14,7 +14,7 @@ from lidwh.results.scope import FINER_CLASSES, Scope, open_scope
 from lidwh.results.selection import Selection
 from lidwh.warehouse.catalog import Catalog
 from lidwh.warehouse.database.sql_files import macro_call
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import Run
 
 _RUNS_AT_ONCE = 100
 
@@ -52,13 +52,13 @@ def complete_catalog(catalog: Catalog) -> None:
 
 
 def _scores(scope: Scope) -> pa.Table:
-    def score(runs: Sequence[Record]) -> pa.Table:
+    def score(runs: Sequence[Run]) -> pa.Table:
         return pa.concat_tables(map(_run_scores, list(_in_parts(scope, runs)) or [scope.only([])]))
 
     if scope.selection.changed():
         return score(scope.runs)
     contents = scope.catalog.scored_content
-    runs = {contents[run["run_id"]]: run for run in scope.runs}
+    runs = {contents[run.run_id]: run for run in scope.runs}
 
     def compute(keys: list[str]) -> pa.Table:
         table = score([runs[key] for key in keys])
@@ -68,11 +68,11 @@ def _scores(scope: Scope) -> pa.Table:
     return cached(scope, "scores", runs, compute).drop_columns("key")
 
 
-def _in_parts(scope: Scope, runs: Sequence[Record]) -> Iterator[Scope]:
+def _in_parts(scope: Scope, runs: Sequence[Run]) -> Iterator[Scope]:
     """Whole datasets' runs together, in parts that bound the memory of a query."""
-    part: list[Record] = []
-    by_version = sorted(runs, key=lambda run: run["dataset_id"])
-    for _, together in itertools.groupby(by_version, lambda run: run["dataset_id"]):
+    part: list[Run] = []
+    by_version = sorted(runs, key=lambda run: run.dataset_id)
+    for _, together in itertools.groupby(by_version, lambda run: run.dataset_id):
         part += together
         if len(part) >= _RUNS_AT_ONCE:
             yield scope.only(part)

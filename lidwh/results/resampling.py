@@ -11,7 +11,7 @@ from lidwh.results.scope import Scope
 from lidwh.results.stats.permutation import Pair
 from lidwh.results.stats.tallies import DRAWS, Counts, Tallies
 from lidwh.warehouse.catalog import where
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import Run
 
 # The rows of a query grow with its runs, its groups and their languages.
 _ROWS_AT_ONCE = 2_000_000
@@ -32,12 +32,12 @@ class Paired(NamedTuple):
 
 def describe_draws(scope: Scope, seed: int) -> str:
     """What a signature says of the resampling."""
-    columns = {scope.catalog.versions[run["dataset_id"]]["group_column"] for run in scope.runs}
+    columns = {scope.catalog.versions[run.dataset_id].group_column for run in scope.runs}
     units = sorted(column or "text" for column in columns)
     return f"{DRAWS},seed={seed},by={'+'.join(units)}"
 
 
-def group_tallies(scope: Scope, runs: Sequence[Record]) -> Iterator[tuple[str, Tallies]]:
+def group_tallies(scope: Scope, runs: Sequence[Run]) -> Iterator[tuple[str, Tallies]]:
     """By run id, for the runs that have a language to score."""
     for some in _few_at_once(runs):
         grouped = scope.only(some).table("group_tallies")
@@ -46,11 +46,11 @@ def group_tallies(scope: Scope, runs: Sequence[Record]) -> Iterator[tuple[str, T
             yield run_id, _tallies(rows, sorted(rows["language"].unique().to_pylist()))
 
 
-def paired_with(scope: Scope, a: Record, others: Sequence[Record]) -> Iterator[tuple[str, Paired]]:
+def paired_with(scope: Scope, a: Run, others: Sequence[Run]) -> Iterator[tuple[str, Paired]]:
     """By the id of each other run, whose average must be over the same languages as A's."""
     for some in _few_at_once(others):
-        ids = [run["run_id"] for run in some]
-        changed = scope.only([a, *some]).table("changed_tallies", run_a=a["run_id"], runs_b=ids)
+        ids = [run.run_id for run in some]
+        changed = scope.only([a, *some]).table("changed_tallies", run_a=a.run_id, runs_b=ids)
         own = changed.filter(changed["run_b"].is_null())
         totals = own.filter(own["language"].is_valid()).sort_by("language")
         scores = dict(zip(own["run_id"].to_pylist(), own["macro_f1"].to_pylist(), strict=True))
@@ -60,12 +60,12 @@ def paired_with(scope: Scope, a: Record, others: Sequence[Record]) -> Iterator[t
                 rows.filter(rows["language"].is_valid()), totals["language"].to_pylist()
             )
             fixed, broken = (pc.sum(rows[name]).as_py() or 0 for name in ("fixed", "broken"))
-            both = scores.get(a["run_id"]), scores.get(run_id)
+            both = scores.get(a.run_id), scores.get(run_id)
             yield run_id, Paired(Pair(_counts(totals), changes), fixed, broken, both)
 
 
-def _few_at_once(runs: Sequence[Record]) -> Iterator[Sequence[Record]]:
-    size = max(_ROWS_AT_ONCE // runs[0]["samples"], 1) if runs else 1
+def _few_at_once(runs: Sequence[Run]) -> Iterator[Sequence[Run]]:
+    size = max(_ROWS_AT_ONCE // runs[0].samples, 1) if runs else 1
     return (runs[start : start + size] for start in range(0, len(runs), size))
 
 

@@ -11,19 +11,19 @@ import pyarrow as pa
 from lidwh.errors import LidwhError, listing
 from lidwh.languages.labels import parse_labels
 from lidwh.results.names import (
+    RunNames,
     find_dataset,
-    find_runs,
     implied_classes,
     language_request,
-    runs_named,
 )
 from lidwh.results.selection import Selection
 from lidwh.support.paths import Names, as_list
 from lidwh.version import VERSION
 from lidwh.warehouse.catalog import Catalog, current_datasets
 from lidwh.warehouse.database.connection import Database
-from lidwh.warehouse.database.sql_files import Sql, macro_call, read_sql, whole_view
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.database.sql_files import Sql, macro_call, read_sql
+from lidwh.warehouse.records import Dataset, Run
+from lidwh.warehouse.schemas import Row
 from lidwh.warehouse.store import Store
 
 log = logging.getLogger(__name__)
@@ -31,16 +31,15 @@ log = logging.getLogger(__name__)
 FINER_CLASSES = ("script", "variety")
 
 _MOST_KEPT_GROUPS = 1_000_000
-_FROM_CATALOG = ["run_id", "folder", "is_damaged"]
 
 
 class NoGoldError(LidwhError):
     """A question about scores, on datasets that have no labels."""
 
 
-def has_gold(dataset: Record) -> bool:
-    labels = (parse_labels(raw, dataset["label_source"]) for raw in dataset["gold_labels"])
-    return dataset["is_damaged"] or any(x.language for each in labels for x in each)
+def has_gold(dataset: Dataset) -> bool:
+    labels = (parse_labels(raw, dataset.label_source) for raw in dataset.gold_labels)
+    return dataset.is_damaged or any(x.language for each in labels for x in each)
 
 
 @dataclass(frozen=True)
@@ -49,8 +48,8 @@ class Scope:
 
     database: Database
     selection: Selection  # With its languages as the datasets' own codes.
-    runs: list[Record]
-    datasets: list[Record]
+    runs: list[Run]
+    datasets: list[Dataset]
     arguments: dict[str, Any]  # Those of the SQL macros, but for only_runs.
     passed_over: frozenset[str] = frozenset()  # Datasets on which a named model is stale.
 
@@ -66,10 +65,10 @@ class Scope:
         sql, given = self._prepare(query, parameters)
         return self.database.table(sql, **given)
 
-    def _prepare(self, query: str | Sql, parameters: Record) -> tuple[Sql, Record]:
+    def _prepare(self, query: str | Sql, parameters: Row) -> tuple[Sql, Row]:
         """A name is that of a file in sql/questions."""
         self.database.read_files(self.runs, self.datasets)
-        given = self.arguments | {"only_runs": [run["run_id"] for run in self.runs]} | parameters
+        given = self.arguments | {"only_runs": [run.run_id for run in self.runs]} | parameters
         sql = read_sql(f"questions/{query}") if isinstance(query, str) else query
         # Once it is known to be one kind, a query need not plan for the others.
         is_open = given["classes"] == "auto" and "$classes" in sql.text
@@ -77,8 +76,8 @@ class Scope:
             given["classes"] = kinds[0]
         return sql, given
 
-    def rows(self, query: str | Sql, /, **parameters: Any) -> list[Record]:
-        rows: list[Record] = self.table(query, **parameters).to_pylist()
+    def rows(self, query: str | Sql, /, **parameters: Any) -> list[Row]:
+        rows: list[Row] = self.table(query, **parameters).to_pylist()
         return rows
 
     def call(self, macro: str, /, **more: Any) -> pa.Table:
@@ -87,13 +86,13 @@ class Scope:
 
     def keep_groups(self) -> None:
         """Before several queries that each need the groups."""
-        if sum(dataset["samples"] for dataset in self.datasets) <= _MOST_KEPT_GROUPS:
+        if sum(dataset.samples for dataset in self.datasets) <= _MOST_KEPT_GROUPS:
             self.database.read_files(self.runs, self.datasets)
             self.database.keep_groups()
 
-    def classes(self) -> list[Record]:
+    def classes(self) -> list[Row]:
         """For each dataset, the `classes` that it is scored by, and which finer ones it has."""
-        versions = [dataset["dataset_id"] for dataset in self.datasets]
+        versions = [dataset.dataset_id for dataset in self.datasets]
         return self.rows("dataset_classes", datasets=versions, asked=self.arguments["classes"])
 
     def _kinds_of_class(self) -> list[str]:
@@ -103,11 +102,11 @@ class Scope:
         """The same runs and languages, under other classes."""
         return replace(self, arguments=self.arguments | {"classes": classes})
 
-    def only(self, runs: Sequence[Record]) -> Self:
+    def only(self, runs: Sequence[Run]) -> Self:
         """Some of the runs, scored as they are among all of them. One named twice counts once."""
-        runs = list({run["run_id"]: run for run in runs}.values())
-        versions = dict.fromkeys(run["dataset_id"] for run in runs)
-        beside = [run for run in self.runs if run["dataset_id"] in versions]
+        runs = list({run.run_id: run for run in runs}.values())
+        versions = dict.fromkeys(run.dataset_id for run in runs)
+        beside = [run for run in self.runs if run.dataset_id in versions]
         narrower = replace(self, runs=beside, datasets=[self.catalog.versions[v] for v in versions])
         arguments = self.arguments
         if arguments["scenario"] == "shared" and len(runs) < len(beside):
@@ -116,51 +115,52 @@ class Scope:
             arguments = arguments | {"scenario": "all", "only_languages": shared}
         return replace(narrower, runs=runs, arguments=arguments)
 
-    def one_dataset(self) -> Record:
+    def one_dataset(self) -> Dataset:
         """The version that the runs are on. The dataset need not be named if it is the only one."""
         if not self.runs:
             raise LidwhError("There is no current run. Make one with `lidwh ingest --model cld2`.")
-        if len(names := sorted({run["dataset"] for run in self.runs} | self.passed_over)) > 1:
+        if len(names := sorted({run.dataset for run in self.runs} | self.passed_over)) > 1:
             raise LidwhError(f"Choose one with --dataset: {listing(names, most=40)}.")
-        if len({run["dataset_id"] for run in self.runs}) > 1:
+        if len({run.dataset_id for run in self.runs}) > 1:
             raise LidwhError(f"The runs are not on the same rows: {names[0]} changed between them.")
-        return self.catalog.versions[self.runs[0]["dataset_id"]]
+        return self.catalog.versions[self.runs[0].dataset_id]
 
     def with_gold(self) -> Self:
         """Without the datasets that have no gold label, which it names. Some must be left."""
-        bare = {each["dataset"] for each in self.datasets if not has_gold(each)}
-        if not (bare := bare & {run["dataset"] for run in self.runs}):
+        bare = {each.dataset for each in self.datasets if not has_gold(each)}
+        if not (bare := bare & {run.dataset for run in self.runs}):
             return self
         message = (
             f"There are no gold labels in {listing(sorted(bare))}, so nothing can be scored there. "
             "The view predictions has the answers, and `ingest --corpus` is for unlabelled text."
         )
-        if not (runs := [run for run in self.runs if run["dataset"] not in bare]):
+        if not (runs := [run for run in self.runs if run.dataset not in bare]):
             raise NoGoldError(message)
         log.info(message)
         return replace(
-            self, runs=runs, datasets=[x for x in self.datasets if x["dataset"] not in bare]
+            self, runs=runs, datasets=[x for x in self.datasets if x.dataset not in bare]
         )
 
-    def one_run(self) -> Record:
+    def one_run(self) -> Run:
         self.one_dataset()
         if len(self.runs) > 1:
-            names = listing((run["model"] for run in self.runs), most=40)
+            names = listing((run.model for run in self.runs), most=40)
             raise LidwhError(f"Choose one with --model: {names}.")
         return self.runs[0]
 
-    def run_named(self, name: str) -> Record:
+    def run_named(self, name: str) -> Run:
         """The one run of the scope that a name means."""
-        return replace(self, runs=runs_named(self.catalog, self.runs, name)).one_run()
+        ids = {run.run_id for run in run_names(self.database).matching(name)}
+        return replace(self, runs=[run for run in self.runs if run.run_id in ids]).one_run()
 
     def gold_codes(self, names: Sequence[str]) -> list[list[str]]:
         """The gold languages that each name means, in one dataset or another."""
         requests = list(map(language_request, names))
-        versions = [dataset["dataset_id"] for dataset in self.datasets]
+        versions = [dataset.dataset_id for dataset in self.datasets]
         rows = self.rows("requests", requests=requests, datasets=versions) if names else []
         codes = [[row["language"] for row in rows if row["request"] == each] for each in requests]
         if unknown := [name for name, found in zip(names, codes, strict=True) if not found]:
-            datasets = listing(sorted({dataset["dataset"] for dataset in self.datasets}))
+            datasets = listing(sorted({dataset.dataset for dataset in self.datasets}))
             raise LidwhError(f"{unknown[0]!r} is not a gold language of {datasets}.")
         return codes
 
@@ -169,32 +169,28 @@ class Scope:
 
     def signature(self, bootstrap: str | None = None, classes: Sequence[str] | None = None) -> str:
         """One line that says what is needed to get the same table."""
-        data = sorted({f"{run['dataset']}@{run['dataset_id'][:8]}" for run in self.runs})
-        libraries = {part for run in self.runs for part in (run["library"] or "").split(", ")}
+        data = sorted({f"{run.dataset}@{run.dataset_id[:8]}" for run in self.runs})
+        libraries = {part for run in self.runs for part in run.library.split(", ")}
         versions = [f"lidwh {VERSION}", *sorted(libraries - {""})]
         settings = {
-            # Version 0.1.0 could name a dataset by its whole path.
+            # A dataset whose name is its whole path is shown without its folders.
             "data": ",".join(each.split("/")[-1] if each[0] == "/" else each for each in data),
             "labels": ",".join(self._corrections()),
             **self.selection.settings(),
             "classes": ",".join(sorted(self._kinds_of_class() if classes is None else classes)),
-            "preprocess": ";".join(
-                sorted({run["preprocessing"] or "unknown" for run in self.runs})
-            ),
+            "preprocess": ";".join(sorted({run.preprocessing for run in self.runs})),
             "bootstrap": bootstrap,
             "versions": ",".join(versions).replace(" ", "="),
         }
         return "|".join(f"{name}:{value}" for name, value in settings.items() if value)
 
     def _corrections(self) -> list[str]:
-        versions = dict.fromkeys(run["dataset_id"] for run in self.runs)
-        rows = (
-            row for each in versions for row in self.catalog.versions[each]["corrections"] or []
-        )
+        versions = (self.catalog.versions[each] for each in {run.dataset_id for run in self.runs})
         return sorted(
             {
-                f"{r['label']}={r['meaning']}" + (f"({r['model']})" if r["model"] else "")
-                for r in rows
+                f"{each.label}={each.meaning}" + (f"({each.model})" if each.model else "")
+                for version in versions
+                for each in version.corrections
             }
         )
 
@@ -205,17 +201,22 @@ def open_scope(catalog: Catalog, selection: Selection) -> Iterator[Scope]:
         find_dataset(catalog.store, catalog.current_datasets, name)
         for name in as_list(selection.dataset)
     ]
-    with Database(catalog, [dataset["dataset"] for dataset in named] or None) as database:
-        stored = stored_runs(database)
-        runs, passed_over = [run for run in stored if run["status"] == "current"], set()
+    with Database(catalog, [dataset.dataset for dataset in named] or None) as database:
+        runs, passed_over = database.current_runs(), set()
         if selection.model:
-            found = [find_runs(catalog, stored, name) for name in as_list(selection.model)]
-            runs = list({run["run_id"]: run for usable, _ in found for run in usable}.values())
+            found = list(map(run_names(database).find, as_list(selection.model)))
+            runs = list(
+                {
+                    run.run_id: run
+                    for usable, _ in found
+                    for run in sorted(usable, key=lambda run: run.dataset)
+                }.values()
+            )
             passed_over = {name for _, unusable in found for name in unusable}
-        versions = [catalog.versions[run["dataset_id"]] for run in runs]
+        versions = [catalog.versions[run.dataset_id] for run in runs]
         if not selection.model:  # A dataset can be asked about before it has a run.
             versions += named or catalog.current_datasets.values()
-        datasets = list({version["dataset_id"]: version for version in versions}.values())
+        datasets = list({version.dataset_id: version for version in versions}.values())
         names = as_list(selection.languages)
         arguments = selection.sql_arguments()
         arguments["only_languages"] = list(map(language_request, names)) or None
@@ -226,22 +227,21 @@ def open_scope(catalog: Catalog, selection: Selection) -> Iterator[Scope]:
         yield replace(scope, selection=replace(selection, languages=codes))
 
 
-def stored_runs(database: Database) -> list[Record]:
-    """Every run's row of the view `runs`, with what the catalog knows of it."""
-    runs = database.table(whole_view("runs"))
-    known = {row["run_id"]: row for row in database.runs.select(_FROM_CATALOG).to_pylist()}
-    ordered = runs.sort_by([("dataset", "ascending"), ("model", "ascending")])
-    return [run | known[run["run_id"]] for run in ordered.to_pylist()]
+def run_names(database: Database) -> RunNames[Run]:
+    """The way to find a database's runs by name."""
+    current = {dataset.dataset_id for dataset in database.catalog.current_datasets.values()}
+    history = {run.run_id for run in database.runs if run.dataset_id in current}
+    return RunNames(database.runs, database.statuses, history)
 
 
 def open_catalog(store: Store, datasets: Names | None = None) -> Catalog:
     """With only the runs on some datasets, if they are named. It warns of any damage."""
     store.require()
     current = current_datasets(store) if datasets else {}
-    names = [find_dataset(store, current, name)["dataset"] for name in as_list(datasets)]
+    names = [find_dataset(store, current, name).dataset for name in as_list(datasets)]
     catalog = Catalog.open(store, names or None)
-    runs = catalog.runs["is_damaged"].to_pylist().count(True)
-    versions = sum(dataset["is_damaged"] for dataset in catalog.datasets)
+    runs = catalog.run_table["is_damaged"].to_pylist().count(True)
+    versions = sum(dataset.is_damaged for dataset in catalog.datasets)
     counts = {"runs": runs, "datasets": versions, "profiles": catalog.unreadable_profiles}
     if any(counts.values()):
         what = ", ".join(f"{kind}: {count:,}" for kind, count in counts.items() if count)

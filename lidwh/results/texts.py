@@ -7,11 +7,11 @@ import pyarrow as pa
 
 from lidwh.results.scope import Scope
 from lidwh.warehouse.datasets import read_samples
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import Dataset
 
 
 def beside_samples(
-    scope: Scope, dataset: Record, rows: pa.RecordBatchReader, columns: list[str] | None
+    scope: Scope, dataset: Dataset, rows: pa.RecordBatchReader, columns: list[str] | None
 ) -> Iterator[tuple[pa.RecordBatch, pa.RecordBatch]]:
     """Cut rows that are ordered by sample_id into pieces, each with its stored samples."""
     stored = read_samples(scope.catalog.store, dataset, columns)

@@ -1,11 +1,10 @@
 """Keeps keys and passwords in a model's options out of everything that is stored or printed."""
 
 import hashlib
-import json
 import re
 from collections.abc import Mapping
 from functools import cache
-from typing import Any, TypeVar
+from typing import TypeVar
 
 Value = TypeVar("Value")
 
@@ -47,13 +46,3 @@ def name_without_secrets(name: str, *, is_ensemble: bool = False) -> str:
     # In an ensemble's name, a comma or a bracket ends a member's last option.
     value = r"[^+,)]*" if is_ensemble else r"[^+]*"
     return re.sub(rf"\+(\w+)=({value})", option, name)
-
-
-def record_without_secrets(record: dict[str, Any]) -> dict[str, Any]:
-    """A run's or profile's record as it would be written today. Version 0.1.0 stored keys."""
-    name = name_without_secrets(record["model"], is_ensemble=bool(record.get("members")))
-    record = record | {"model": name}
-    options = json.loads(record.get("options") or "{}")
-    if (kept := without_secrets(options)) != options:
-        record |= {"options": json.dumps(kept, sort_keys=True), "spec": None}
-    return record

@@ -11,6 +11,8 @@ from lidwh.errors import LidwhError
 StrPath = str | os.PathLike[str]
 Names = StrPath | Sequence[StrPath]
 
+WILDCARD = re.compile(r"[*?[]")
+
 _ESCAPED_BYTE = re.compile(r"\\x([89a-f][0-9a-f])")
 
 
@@ -42,15 +44,24 @@ def local_path(origin: str) -> Path | None:
     return Path(path) if path.startswith("/") and finds_files(path) else None
 
 
+def has_wildcard(path: str) -> bool:
+    """Whether it may be a glob."""
+    return WILDCARD.search(path) is not None
+
+
 def finds_files(path: str) -> bool:
     """Whether it exists, or is a glob that matches something."""
-    matches = glob.iglob(os.path.expanduser(path), recursive=True)  # noqa: PTH111, PTH207
-    return exists(path) or ("*" in path and any(matches))
+    if exists(path) or not has_wildcard(path):
+        return exists(path)
+    root = fixed_part(pattern := Path(os.path.expanduser(path)))  # noqa: PTH111
+    return any(glob.iglob(str(pattern.relative_to(root)), root_dir=root, recursive=True))  # noqa: PTH207
 
 
 def fixed_part(path: Path) -> Path:
     """The folder that a glob searches. Any other path is its own."""
-    return next(each for each in (path, *path.parents) if "*" not in str(each) or each.exists())
+    return next(
+        each for each in (path, *path.parents) if not has_wildcard(str(each)) or exists(str(each))
+    )
 
 
 def exists(path: str) -> bool:

@@ -3,7 +3,7 @@
 A `Catalog` is one consistent look at the warehouse: it names every file that a query may read.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
@@ -11,28 +11,29 @@ from typing import Self
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lidwh.support.credentials import record_without_secrets
 from lidwh.support.paths import storable
 from lidwh.warehouse import cache
 from lidwh.warehouse.integrity import damaged_files
+from lidwh.warehouse.profiles import read_profile
 from lidwh.warehouse.record_files import SCHEMAS, chosen_time, read_record
+from lidwh.warehouse.records import Dataset, Run, RunKind, from_row, to_row
 from lidwh.warehouse.scan import Stamps, is_gone, scan
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.schemas import Row
 from lidwh.warehouse.store import Store, digest, slug
-from lidwh.warehouse.summary import summarise
 
 # What the catalog adds to a record. `content` is a hash of a run's own part in its scores.
 _ADDED = pa.schema(
     {"is_damaged": pa.bool_(), "folder": pa.string(), "stamp": pa.string(), "content": pa.string()}
 )
-_SCORED_BY = ("run_id", "dataset_id", "files", "label_source", "model_labels")
 
 
 @dataclass(frozen=True)
 class Catalog:
+    """The datasets, their runs and the profiles, as they were at one moment."""
+
     store: Store
-    runs: pa.Table
-    datasets: list[Record]  # Every version, last chosen first.
+    run_table: pa.Table  # There may be thousands of runs, so they become records only on demand.
+    datasets: list[Dataset]  # Every version, last chosen first.
     profiles: pa.Table
     unreadable_profiles: int
     has_every_run: bool
@@ -40,47 +41,67 @@ class Catalog:
 
     @classmethod
     def open(cls, store: Store, only: list[str] | None = None) -> Self:
-        """With `only`, it holds the runs on the datasets of these names, and checks no others."""
+        """Read the records. With `only`, it holds and checks just these datasets' runs."""
         store.require()
         within = None if only is None else sorted({f"runs/{slug(name)}" for name in only})
         # Runs first: a dataset is committed before its runs, so none is left without its dataset.
         runs, unreadable_runs = _update(store, "run", within)
         datasets = dataset_versions(store, runs)
         stand_ins = [_unreadable_run(store, folder, runs, datasets) for folder in unreadable_runs]
-        runs = pa.concat_tables([runs, as_table(stand_ins, "run")])
-        whole = [dataset["dataset_id"] for dataset in datasets if not dataset["is_damaged"]]
+        runs = pa.concat_tables([runs, as_run_table(stand_ins)])
+        whole = [dataset.dataset_id for dataset in datasets if not dataset.is_damaged]
         is_damaged = pc.or_(runs["is_damaged"], pc.invert(_among(runs["dataset_id"], whole)))
         runs = runs.set_column(runs.column_names.index("is_damaged"), "is_damaged", is_damaged)
         profiles, unreadable_profiles = _update(store, "profile")
         return cls(store, runs, datasets, profiles, len(unreadable_profiles), only is None)
 
+    @classmethod
+    def empty(cls, store: Store) -> Self:
+        """One with no dataset, for a question about a corpus."""
+        return cls(store, as_run_table([]), [], as_table([], "profile"), 0, False)
+
     @cached_property
-    def current_datasets(self) -> dict[str, Record]:
+    def runs(self) -> list[Run]:
+        """Every run, last chosen first."""
+        return as_runs(self.run_table)
+
+    @cached_property
+    def current_datasets(self) -> dict[str, Dataset]:
+        """The current version of each dataset, by name."""
         return _current(self.datasets)
 
     @cached_property
-    def versions(self) -> dict[str, Record]:
-        return {dataset["dataset_id"]: dataset for dataset in self.datasets}
+    def versions(self) -> dict[str, Dataset]:
+        """Every version of every dataset, by id."""
+        return {dataset.dataset_id: dataset for dataset in self.datasets}
 
     @cached_property
     def scored_content(self) -> dict[str, str]:
         """For each run id, a hash of all that its scores depend on."""
         settings = {
-            dataset["dataset_id"]: digest(dataset["corrections"], dataset["group_column"])
+            dataset.dataset_id: digest(repr(dataset.corrections), dataset.group_column)
             for dataset in self.datasets
         }
-        runs = self.runs.select(["run_id", "dataset_id", "content"]).to_pydict().values()
+        runs = self.run_table.select(["run_id", "dataset_id", "content"]).to_pydict().values()
         return {
             run_id: f"{content}{settings.get(version)}"
             for run_id, version, content in zip(*runs, strict=True)
         }
 
-    def runs_where(self, **columns: str) -> list[Record]:
-        """The records of the runs that have these values, last chosen first."""
-        runs = self.runs
-        for name, value in columns.items():
-            runs = where(runs, name, [storable(value)])
-        return sorted(runs.to_pylist(), key=lambda run: run["chosen_at"], reverse=True)
+    def runs_where(
+        self,
+        *,
+        run_id: str | None = None,
+        model: str | None = None,
+        dataset_id: str | None = None,
+        weights: str | None = None,
+    ) -> list[Run]:
+        """The runs that have these values, last chosen first."""
+        wanted = {"run_id": run_id, "model": model, "dataset_id": dataset_id, "weights": weights}
+        runs = self.run_table
+        for name, value in wanted.items():
+            runs = runs if value is None else where(runs, name, [storable(value)])
+        return as_runs(runs)
 
 
 def state(store: Store) -> str:
@@ -88,37 +109,62 @@ def state(store: Store) -> str:
     return digest([scan(store, kind) for kind in SCHEMAS])
 
 
-def current_datasets(store: Store) -> dict[str, Record]:
+def current_datasets(store: Store) -> dict[str, Dataset]:
     """Return the current version of each stored dataset, by name."""
     return _current(dataset_versions(store))
 
 
-def dataset_versions(store: Store, runs: pa.Table | None = None) -> list[Record]:
-    """Last chosen first. `runs` help to name a version whose record is unreadable."""
+def dataset_versions(store: Store, runs: pa.Table | None = None) -> list[Dataset]:
+    """List every version, last chosen first. `runs` help to name one whose record is unreadable."""
     table, unreadable = _update(store, "dataset")
-    datasets: list[Record] = table.to_pylist()
-    for folder in unreadable:
+    datasets = [from_row(Dataset, row) for row in table.to_pylist()]
+    for folder in unreadable:  # It stands in, so that an older sibling is not taken for current.
         _, name, version = _padded(folder, 3)
         known = table["dataset"].to_pylist() + (runs["dataset"].to_pylist() if runs else [])
-        facts = {"dataset": _name_with(name, known), "dataset_id": version, "gold_labels": []}
-        datasets.append(_stand_in(store, "dataset", folder) | facts)
-    return sorted(datasets, key=lambda dataset: dataset["chosen_at"], reverse=True)
+        stand_in = Dataset(
+            dataset=_name_with(name, known),
+            dataset_id=version,
+            origin="",
+            folder=folder,
+            is_damaged=True,
+            chosen_at=chosen_time(store.root / folder, "dataset"),
+        )
+        datasets.append(stand_in)
+    return sorted(datasets, key=lambda dataset: dataset.chosen_at, reverse=True)
 
 
 def where(table: pa.Table, column: str, values: list[str]) -> pa.Table:
     return table.filter(_among(table[column], values))
 
 
-def as_table(records: list[Record], kind: str) -> pa.Table:
-    return pa.Table.from_pylist(records, pa.schema([*SCHEMAS[kind], *_ADDED]))
+def as_table(rows: Iterable[Row], kind: str) -> pa.Table:
+    """The catalog's table of some runs, datasets or profiles."""
+    return pa.Table.from_pylist(list(rows), pa.schema([*SCHEMAS[kind], *_ADDED]))
+
+
+def as_run_table(runs: Iterable[Run]) -> pa.Table:
+    """The catalog's table of these runs."""
+    return as_table(map(_run_row, runs), "run")
+
+
+def _run_row(run: Run) -> Row:
+    hashes = [file.sha256 for file in run.files]
+    content = digest(run.run_id, run.dataset_id, hashes, run.label_source, run.model_labels)
+    return to_row(run) | {"content": content}
+
+
+def as_runs(table: pa.Table) -> list[Run]:
+    """The records in the catalog's table of some runs, last chosen first."""
+    runs = [from_row(Run, row) for row in table.to_pylist()]
+    return sorted(runs, key=lambda run: run.chosen_at, reverse=True)
 
 
 def _among(column: pa.ChunkedArray, values: list[str]) -> pa.ChunkedArray:
     return pc.is_in(column, pa.array(values, pa.string()))
 
 
-def _current(versions: list[Record]) -> dict[str, Record]:
-    return {version["dataset"]: version for version in reversed(versions)}
+def _current(versions: list[Dataset]) -> dict[str, Dataset]:
+    return {version.dataset: version for version in reversed(versions)}
 
 
 def _update(store: Store, kind: str, within: list[str] | None = None) -> tuple[pa.Table, list[str]]:
@@ -151,42 +197,37 @@ def _still_true(saved: pa.Table, stamps: Stamps) -> pa.Table:
     return saved if all(is_true) else saved.filter(is_true)
 
 
-def _read(store: Store, kind: str, folder: str, stamp: str) -> Record | None:
-    if (record := read_record(store.root / folder, kind)) is None:
+def _read(store: Store, kind: str, folder: str, stamp: str) -> Row | None:
+    added = {"is_damaged": False, "folder": folder, "stamp": stamp}
+    if kind == "profile":
+        return (row := read_profile(store, folder)) and row | added
+    record = (
+        read_record(store, Run, folder) if kind == "run" else read_record(store, Dataset, folder)
+    )
+    if record is None:
         return None
-    added = {
-        "is_damaged": bool(damaged_files(store.root / folder, record.get("files", []), quick=True)),
-        "folder": folder,
-        "stamp": stamp,
-        "content": digest([record.get(name) for name in _SCORED_BY]),
-    }
-    if kind != "dataset":
-        return record_without_secrets(record) | added
-    if record["gold_counts"] is None and not added["is_damaged"]:  # The record is too old to say.
-        try:
-            record |= summarise(store.root / folder / "samples.parquet")
-        except (OSError, pa.ArrowException):
-            added["is_damaged"] = True
-    return record | added
+    if record.is_damaged or damaged_files(store.root / folder, record.files, quick=True):
+        added["is_damaged"] = True
+    return (_run_row(record) if isinstance(record, Run) else to_row(record)) | added
 
 
-def _stand_in(store: Store, kind: str, folder: str) -> Record:
+def _unreadable_run(store: Store, folder: str, runs: pa.Table, datasets: list[Dataset]) -> Run:
     """A record for what cannot be read, so that an older sibling is not taken for current."""
-    facts = {"is_damaged": True, "folder": folder, "origin": "", "files": []}
-    empty = dict.fromkeys(SCHEMAS[kind].names)
-    return empty | facts | {"chosen_at": chosen_time(store.root / folder, kind)}
-
-
-def _unreadable_run(store: Store, folder: str, runs: pa.Table, datasets: list[Record]) -> Record:
     _, dataset, model, run_id = _padded(folder, 4)
-    current = _current(datasets)
+    current, chosen_at = _current(datasets), chosen_time(store.root / folder, "run")
     dataset = _name_with(dataset, list(current))
-    return _stand_in(store, "run", folder) | {
-        "run_id": run_id,
-        "model": _name_with(model, runs["model"].to_pylist()),
-        "dataset": dataset,
-        "dataset_id": current.get(dataset, {}).get("dataset_id", ""),
-    }
+    return Run(
+        run_id=run_id,
+        model=_name_with(model, runs["model"].to_pylist()),
+        kind=RunKind.NAMED,
+        origin="",
+        dataset=dataset,
+        dataset_id=current[dataset].dataset_id if dataset in current else "",
+        folder=folder,
+        is_damaged=True,
+        finished_at=chosen_at,
+        chosen_at=chosen_at,
+    )
 
 
 def _padded(folder: str, depth: int) -> list[str]:

@@ -11,13 +11,13 @@ import pyarrow as pa
 from lidwh.support.paths import local_path
 from lidwh.warehouse import schemas
 from lidwh.warehouse.catalog import Catalog
+from lidwh.warehouse.files import read_if_whole
 from lidwh.warehouse.integrity import damaged_files
-from lidwh.warehouse.record_files import read_if_whole, read_record
+from lidwh.warehouse.record_files import Stored, read_record
+from lidwh.warehouse.records import Dataset, Run
 from lidwh.warehouse.repair_commands import dataset_arguments, repeat_command
-from lidwh.warehouse.runs import is_imported
 from lidwh.warehouse.scan import scan
-from lidwh.warehouse.schemas import Record
-from lidwh.warehouse.store import Store
+from lidwh.warehouse.store import Store, dataset_folder
 
 
 class Problem(NamedTuple):
@@ -35,15 +35,15 @@ def check(store: Store) -> pa.Table:
 def _problems(catalog: Catalog) -> Iterator[Problem]:
     store = catalog.store
     for dataset in catalog.datasets:
-        for file, what in _faults(store, dataset, "dataset").items():
+        for file, what in _faults(store, dataset).items():
             yield Problem(file, what, None, _access_fix(what) or _dataset_fix(catalog, dataset))
-    for run in reversed(catalog.runs_where()):
-        faults = _faults(store, run, "run")
-        if run["origin"] and run["dataset_id"] not in catalog.versions:
-            faults[store.dataset_folder(run).relative_to(store.root).as_posix()] = "missing"
+    for run in reversed(catalog.runs):
+        faults = _faults(store, run)
+        if run.origin and run.dataset_id not in catalog.versions:
+            faults[dataset_folder(run.dataset, run.dataset_id)] = "missing"
         for file, what in faults.items():
             fix = _access_fix(what) or _run_fix(catalog, run)
-            yield Problem(file, what, run["run_id"], fix)
+            yield Problem(file, what, run.run_id, fix)
 
     labels = [path.relative_to(store.root).as_posix() for path in store.root.glob("labels/[!.]*")]
     for path in sorted(store.root.glob("corpora/[!_]*/**/*.parquet")):
@@ -61,13 +61,13 @@ def _problems(catalog: Catalog) -> Iterator[Problem]:
             yield Problem(name, "missing", None, "any ingest restores it")
 
 
-def _faults(store: Store, known: Record, kind: str) -> dict[str, str]:
+def _faults(store: Store, known: Stored) -> dict[str, str]:
     """From the files themselves: the catalog does not hash what it has seen before."""
-    folder = store.root / known["folder"]
-    if (record := read_record(folder, kind)) is None:
-        return {known["folder"]: _unless_barred(folder, "its record is damaged or missing")}
-    faults = damaged_files(folder, record["files"])
-    return {f"{known['folder']}/{name}": what for name, what in faults.items()}
+    folder = store.root / known.folder
+    if (record := read_record(store, type(known), known.folder)) is None:
+        return {known.folder: _unless_barred(folder, "its record is damaged or missing")}
+    faults = damaged_files(folder, record.files)
+    return {f"{known.folder}/{name}": what for name, what in faults.items()}
 
 
 def _unless_barred(path: Path, what: str) -> str:
@@ -83,37 +83,35 @@ def _access_fix(what: str) -> str | None:
     return "give this user permission to read it" if what == "unreadable" else None
 
 
-def _run_fix(catalog: Catalog, run: Record) -> str:
-    removal = f"lidwh runs --remove {run['run_id']}"
-    latest = catalog.runs_where(model=run["model"], dataset_id=run["dataset_id"])[0]
-    current = catalog.current_datasets.get(run["dataset"], run)
-    if latest != run or current["dataset_id"] != run["dataset_id"]:
+def _run_fix(catalog: Catalog, run: Run) -> str:
+    removal = f"lidwh runs --remove {run.run_id}"
+    latest = catalog.runs_where(model=run.model, dataset_id=run.dataset_id)[0]
+    current = catalog.current_datasets.get(run.dataset)
+    if latest != run or (current and current.dataset_id != run.dataset_id):
         return removal  # No command makes an earlier run again.
-    command = repeat_command(catalog, run) if run["origin"] else None
+    command = repeat_command(catalog, run) if run.origin else None
     return shlex.join(_by_name_if_gone(command, current)) if command else f"repeat it, or {removal}"
 
 
-def _by_name_if_gone(command: list[str], dataset: Record) -> list[str]:
+def _by_name_if_gone(command: list[str], dataset: Dataset | None) -> list[str]:
     """A stored dataset outlives its file."""
-    origin = dataset["origin"]
-    if command[1] != "ingest" or not origin.startswith("/") or local_path(origin):
+    if dataset is None or command[1] != "ingest":
         return command
-    return [dataset["dataset"] if word.endswith(origin) else word for word in command]
+    if not (origin := dataset.origin).startswith("/") or local_path(origin):
+        return command
+    return [dataset.dataset if word.endswith(origin) else word for word in command]
 
 
-def _dataset_fix(catalog: Catalog, dataset: Record) -> str:
-    if dataset is not catalog.current_datasets[dataset["dataset"]]:
-        return f"it is an earlier version: delete {dataset['folder']}, and remove its runs"
-    if dataset["recipe"]:
+def _dataset_fix(catalog: Catalog, dataset: Dataset) -> str:
+    if dataset is not catalog.current_datasets[dataset.dataset]:
+        return f"it is an earlier version: delete {dataset.folder}, and remove its runs"
+    if dataset.recipe:
         return "build it again"
-    if not dataset["origin"]:
+    if not dataset.origin:
         return "ingest it again from its source"
-    runs = catalog.runs_where(dataset_id=dataset["dataset_id"])
-    for run in filter(is_imported, runs):
-        if (
-            dataset["origin"] in (run["origin"], "commonlid results")
-            and not dataset["read_options"]
-        ):
+    runs = catalog.runs_where(dataset_id=dataset.dataset_id)
+    for run in (run for run in runs if run.kind.is_import):
+        if dataset.origin in (run.origin, "commonlid results") and not dataset.read_options:
             return shlex.join(repeat_command(catalog, run) or [])
-    model = next((run["spec"] for run in runs if run["spec"]), "cld2")
+    model = next((run.spec for run in runs if run.spec), "cld2")
     return shlex.join(["lidwh", "ingest", "--model", model, *dataset_arguments(catalog, dataset)])

@@ -4,123 +4,196 @@ import os
 import uuid
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
 
 import pyarrow as pa
 
 from lidwh.errors import LidwhError, listing, suggestion
+from lidwh.languages import iso
+from lidwh.languages.labels import Label, parse_label
 from lidwh.support.paths import storable
 from lidwh.warehouse import schemas
-from lidwh.warehouse.files import atomic
-from lidwh.warehouse.record_files import (
-    TIME_IN_NAMES,
-    now,
-    read_if_whole,
-    with_defaults,
-    write_rows,
-)
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.answer_files import Answers
+from lidwh.warehouse.corrections import labels_of_run, run_corrections
+from lidwh.warehouse.files import atomic, write_rows
+from lidwh.warehouse.record_files import TIME_IN_NAMES, first_row, later_than
+from lidwh.warehouse.records import Corpus, CorpusRun, RunKind, to_row
+from lidwh.warehouse.schemas import Row
 from lidwh.warehouse.store import Store, digest, slug
+from lidwh.warehouse.upgrade import read_row
 
 
-class Answers(NamedTuple):
-    """One run's file for one shard. `content` is a hash of the shard's ids and texts."""
+class CorpusFolder:
+    """One corpus's folder in the warehouse. It need not exist yet."""
 
-    shard_id: str
-    content: str
-    documents: int
-    broken_lines: int
-    path: Path
-
-
-class StoredCorpus:
     def __init__(self, store: Store, name: str) -> None:
         self.store, self.name = store, storable(name)
-        self.folder = store.root / "corpora" / f"{slug(self.name)}-{digest(self.name)[:6]}"
+        self.path = store.root / "corpora" / f"{slug(self.name)}-{digest(self.name)[:6]}"
 
     def lock(self, purpose: str) -> AbstractContextManager[None]:
-        return self.store.lock(f"corpus-{self.folder.name}-{purpose}")
+        """Exclude other processes that do the same to this corpus."""
+        return self.store.lock(f"corpus-{self.path.name}-{purpose}")
 
-    def record(self) -> Record | None:
-        return _read(self.folder / "corpus.parquet", schemas.CORPUS)
+    def record(self) -> Corpus | None:
+        """The corpus's record, if it has one."""
+        return _read_corpus(self.path)
 
-    def write_record(self, record: Record) -> None:
-        _write(self.folder / "corpus.parquet", [record | {"corpus": self.name}], schemas.CORPUS)
+    def write_record(self, corpus: Corpus) -> None:
+        """Replace the corpus's record. Hold the lock "shards"."""
+        _write(self.path / "corpus.parquet", to_row(corpus), schemas.CORPUS)
 
-    def runs(self) -> list[Record]:
-        """Last chosen first."""
-        found = (_read(x, schemas.CORPUS_RUN) for x in self.folder.glob("runs/*/run.parquet"))
-        return sorted(filter(None, found), key=lambda run: run["chosen_at"], reverse=True)
+    def runs(self) -> list[CorpusRun]:
+        """Every run, last chosen first."""
+        found = filter(None, map(self._read_run, self.path.glob("runs/*/")))
+        return sorted(found, key=lambda run: run.chosen_at, reverse=True)
 
-    def current_runs(self) -> list[Record]:
-        latest = {run["model"]: run for run in reversed(self.runs())}
-        return [latest[model] for model in sorted(latest)]
-
-    def write_run(self, run: Record) -> None:
-        """It becomes its model's current run."""
-        chosen_at = _after(each["chosen_at"] for each in self.runs())
-        row = run | {"corpus": self.name, "chosen_at": chosen_at}
-        _write(self.run_folder(run) / "run.parquet", [row], schemas.CORPUS_RUN)
-
-    def run_folder(self, run: Record) -> Path:
-        return self.folder.joinpath("runs", run["run_id"])
-
-    def answers(self, run: Record) -> dict[str, Answers]:
-        """By shard id."""
-        names = (
-            (x, x.stem.split("-")) for x in self.run_folder(run).glob("shards/*-*-*-*.parquet")
+    def _read_run(self, folder: Path) -> CorpusRun | None:
+        if (row := first_row(folder / "run.parquet")).get("run_id"):
+            return read_row(CorpusRun, row, folder)
+        if not os.path.lexists(folder / "shards"):  # A record is written before any answer.
+            return None
+        return CorpusRun(
+            run_id=folder.name,
+            model=folder.name,
+            kind=RunKind.NAMED,
+            origin="",
+            corpus=self.name,
+            finished_at=datetime.fromordinal(1),
+            chosen_at=datetime.fromordinal(1),
+            is_damaged=True,
         )
-        return {a: Answers(a, b, int(c), int(d), path) for path, (a, b, c, d) in names}
 
-    def commit_answers(self, run: Record, facts: Iterable[object], file: bytes) -> None:
-        """`facts` are those of `Answers`. A listing of the folder then tells them all."""
+    def write_run(self, corpus: Corpus, run: CorpusRun) -> None:
+        """Replace a run's record. Hold the lock "shards"."""
+        _write(self.run_folder(run) / "run.parquet", self.run_row(corpus, run), schemas.CORPUS_RUN)
+
+    def publish_runs(self, corpus: Corpus) -> None:
+        """Bring up to date what the runs' records hold for the stock shell."""
+        for run in self.runs():
+            if not run.is_damaged:
+                self.write_run(corpus, run)
+
+    def run_row(self, corpus: Corpus, run: CorpusRun) -> Row:
+        """A run's record as SQL reads it: with what its labels mean, and its number of documents."""
+        meanings, stored = label_meanings(corpus, run), self.answers(run)
+        labels = [
+            {
+                "raw_label": raw,
+                "language": label.language,
+                "name": label.name,
+                "same_as": iso.same_in_use(label.language or ""),
+            }
+            for raw, label in meanings.items()
+        ]
+        listed = (stored[each.shard_id] for each in corpus.shards if each.shard_id in stored)
+        return to_row(run) | {
+            "labels": labels,
+            "corrected": corrected_labels(corpus, run),
+            "samples": sum(answers.documents for answers in listed),
+        }
+
+    def run_folder(self, run: CorpusRun) -> Path:
+        """The folder of a run's record and answers."""
+        return self.path / "runs" / run.run_id
+
+    def answers(self, run: CorpusRun) -> dict[str, Answers]:
+        """A run's files by shard id, with those of shards that have changed or gone."""
+        found = {}
+        for path in sorted(self.run_folder(run).glob("shards/*-*-*-*.parquet")):
+            shard_id, content, documents, broken = path.stem.split("-")
+            found[shard_id] = Answers(shard_id, content, int(documents), int(broken), path)
+        return found
+
+    def commit_answers(
+        self, run: CorpusRun, shard_id: str, content: str, counts: tuple[int, int], file: bytes
+    ) -> Answers:
+        """Store a run's answers for a shard. `counts` are its documents and its broken lines."""
         (folder := self.run_folder(run) / "shards").mkdir(exist_ok=True)
-        with atomic(folder / f"{'-'.join(map(str, facts))}.parquet") as scratch:
+        path = folder / f"{shard_id}-{content}-{counts[0]}-{counts[1]}.parquet"
+        with atomic(path) as scratch:
             scratch.write_bytes(file)
+        return Answers(shard_id, content, *counts, path)
 
     def files(self, kind: str) -> list[Path]:
-        """Its sheets or its verdicts, oldest first."""
-        return sorted(self.folder.glob(f"{kind}/*.parquet"))
+        """Its "sheets" or its "verdicts", oldest first."""
+        return sorted(self.path.glob(f"{kind}/*.parquet"))
 
-    def append(self, kind: str, rows: list[Record], schema: pa.Schema, time_column: str) -> None:
-        """Hold the lock of that kind."""
+    def append(self, kind: str, rows: list[Row], schema: pa.Schema, time_column: str) -> None:
+        """Add a file of "sheets" or "verdicts". Hold the lock of that kind."""
         times = (datetime.strptime(x.stem.split("-")[0], TIME_IN_NAMES) for x in self.files(kind))
-        shared = {"corpus": self.name, time_column: (time := _after(times))}
-        path = self.folder / kind / f"{time:{TIME_IN_NAMES}}-{uuid.uuid4().hex[:8]}.parquet"
-        _write(path, [row | shared for row in rows], schema)
+        shared = {"corpus": self.name, time_column: (time := later_than(times))}
+        path = self.path / kind / f"{time:{TIME_IN_NAMES}}-{uuid.uuid4().hex[:8]}.parquet"
+        write_rows(path, [row | shared for row in rows], schema)
 
 
-def stored_corpora(store: Store) -> list[Record]:
-    found = (
-        _read(path, schemas.CORPUS) for path in store.root.glob("corpora/[!_]*/corpus.parquet")
-    )
-    return sorted(filter(None, found), key=lambda corpus: corpus["corpus"])
+def label_meanings(corpus: Corpus, run: CorpusRun) -> dict[str, Label]:
+    """What each of a run's raw labels means, after the user's corrections."""
+    corrections = run_corrections(corpus, run)
+    raw_labels = sorted(labels_of_run(run))
+    return {raw: parse_label(raw, run.label_source, corrections) for raw in raw_labels}
 
 
-def find_corpus(store: Store, name: str) -> tuple[StoredCorpus, Record]:
+def corrected_labels(corpus: Corpus, run: CorpusRun) -> list[Row]:
+    """The raw labels of a run that corrections move to another language."""
+    meanings = label_meanings(corpus, run) if corpus.corrections else {}
+    return [
+        {"raw_label": raw, "language": label.language, "was": was}
+        for raw, label in meanings.items()
+        if (was := parse_label(raw, run.label_source).language) != label.language
+    ]
+
+
+def stored_corpora(store: Store) -> list[Corpus]:
+    """The record of every corpus, by name."""
+    found = filter(None, map(_read_corpus, store.root.glob("corpora/[!_]*/")))
+    return sorted(found, key=lambda corpus: corpus.corpus)
+
+
+def corpus_runs(store: Store) -> list[CorpusRun]:
+    """The runs on every corpus, last chosen first."""
+    runs = (run for x in stored_corpora(store) for run in CorpusFolder(store, x.corpus).runs())
+    return sorted(runs, key=lambda run: run.chosen_at, reverse=True)
+
+
+def find_corpus(store: Store, name: str) -> tuple[CorpusFolder, Corpus]:
+    """The folder and the record of the corpus that has this name, in any letter case."""
     store.require()
-    corpus = StoredCorpus(store, name)
-    if record := corpus.record():
-        return corpus, record
-    known = [each["corpus"] for each in stored_corpora(store)]
+    if record := (folder := CorpusFolder(store, name)).record():
+        return folder, record
+    known = {corpus.corpus: corpus for corpus in stored_corpora(store)}
+    if len(alike := [each for each in known if each.lower() == folder.name.lower()]) == 1:
+        return CorpusFolder(store, alike[0]), known[alike[0]]
     raise LidwhError(
         f"Which corpus is {name!r}? The warehouse has {listing(known)}.{suggestion(name, known)} "
         "Add one with `lidwh ingest --model cld2 --corpus NAME=FOLDER`."
     )
 
 
-def _after(times: Iterable[datetime]) -> datetime:
-    """Now, unless the clock has been set back."""
-    return max([now(), *(time + timedelta(microseconds=1) for time in times)])
+def corpus_table(corpora: Iterable[Corpus]) -> pa.Table:
+    """The relation `stored_corpora` of these records."""
+    return pa.Table.from_pylist(list(map(to_row, corpora)), schemas.CORPUS)
 
 
-def _read(path: Path, schema: pa.Schema) -> Record | None:
-    table = read_if_whole(path) if os.path.lexists(path) else None
-    return with_defaults(table.to_pylist()[0], schema) if table else None
+def run_table(rows: Iterable[Row]) -> pa.Table:
+    """The relation `stored_corpus_runs` of these rows."""
+    schema = schemas.CORPUS_RUN.append(pa.field("is_damaged", pa.bool_()))
+    return pa.Table.from_pylist(list(rows), schema)
 
 
-def _write(path: Path, rows: list[Record], schema: pa.Schema) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_rows(path, rows, schema)
+def corpus_run_table(store: Store) -> pa.Table:
+    """The relation `stored_corpus_runs` of every corpus."""
+    folders = ((CorpusFolder(store, corpus.corpus), corpus) for corpus in stored_corpora(store))
+    return run_table(
+        folder.run_row(corpus, run) for folder, corpus in folders for run in folder.runs()
+    )
+
+
+def _read_corpus(folder: Path) -> Corpus | None:
+    row = first_row(folder / "corpus.parquet")
+    return read_row(Corpus, row, folder) if row.get("corpus") else None
+
+
+def _write(path: Path, row: Row, schema: pa.Schema) -> None:
+    if [first_row(path)] != pa.Table.from_pylist([row], schema).to_pylist():
+        write_rows(path, [row], schema)

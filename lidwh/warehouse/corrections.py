@@ -1,35 +1,41 @@
-"""Which of a dataset's label corrections apply to its gold labels, and which to each run."""
+"""Which of the user's label corrections apply to gold labels, and which to each run."""
 
 from collections.abc import Iterable
 
 from lidwh.languages import iso
 from lidwh.languages.labels import Corrections, Label, parse_labels, spelling_of, split_set
 from lidwh.languages.sources import PLAIN
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import Corpus, CorpusRun, Dataset, Run
 
 
-def gold_corrections(dataset: Record) -> Corrections:
+def gold_corrections(dataset: Dataset) -> Corrections:
+    """The corrections that change how a dataset's own labels are read."""
     return _made_for(dataset, None)
 
 
-def run_corrections(dataset: Record, run: Record) -> Corrections:
-    """A corrected gold label is corrected in the answers of a model that spells as the gold does.
+def run_corrections(place: Dataset | Corpus, run: Run | CorpusRun) -> Corrections:
+    """The corrections that change how a run's labels are read, on its dataset or corpus.
 
+    A corrected gold label is corrected in the answers of a model that spells as the gold does.
     A model that was trained on a dataset where `my` is Malay means Malay by it. cld2 does not.
     """
-    if not dataset["corrections"] or run["members"]:  # An ensemble's answers are already read.
+    if not place.corrections or run.kind.is_ensemble:  # An ensemble's answers are already read.
         return ()
-    gold = spellings_in(dataset["gold_labels"])
+    gold = spellings_in(place.gold_labels if isinstance(place, Dataset) else ())
     shared = {
         label: meaning
-        for label, meaning in gold_corrections(dataset)
+        for label, meaning in _made_for(place, None)
         if label not in gold or _spells_like_gold(run, label, meaning)
     }
-    return tuple((shared | dict(_made_for(dataset, run["model"]))).items())
+    own = spellings_in(labels_of_run(run))
+    return tuple(
+        pair for pair in (shared | dict(_made_for(place, run.model))).items() if pair[0] in own
+    )
 
 
-def labels_of_run(run: Record) -> set[str]:
-    return {*(run["model_labels"] or ()), *(run["emitted_labels"] or ())}
+def labels_of_run(run: Run | CorpusRun) -> set[str]:
+    """Every raw label that a run's model lists, or has given."""
+    return {*run.model_labels, *run.emitted_labels}
 
 
 def spellings_in(raw_labels: Iterable[str]) -> set[str]:
@@ -37,14 +43,13 @@ def spellings_in(raw_labels: Iterable[str]) -> set[str]:
     return {spelling_of(part) for raw in raw_labels for part in [raw, *split_set(raw)]}
 
 
-def _made_for(dataset: Record, model: str | None) -> Corrections:
-    rows = dataset["corrections"] or []
-    return tuple((row["label"], row["meaning"]) for row in rows if row["model"] == model)
+def _made_for(place: Dataset | Corpus, model: str | None) -> Corrections:
+    return tuple((each.label, each.meaning) for each in place.corrections if each.model == model)
 
 
-def _spells_like_gold(run: Record, label: str, meaning: str) -> bool:
+def _spells_like_gold(run: Run | CorpusRun, label: str, meaning: str) -> bool:
     meant = parse_labels(meaning)
-    if run["label_source"] != PLAIN or meant[0].language is None:
+    if run.label_source != PLAIN or meant[0].language is None:
         return False
     own = (
         each

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -23,15 +24,14 @@ from lidwh.warehouse.label_map import gold_labels, stored_labels
 from lidwh.warehouse.record_files import (
     is_intact,
     make_current,
+    now,
     read_records,
-    with_defaults,
-    write_record,
+    write_first_record,
 )
-from lidwh.warehouse.schemas import Record
-from lidwh.warehouse.store import Store, digest, slug
-from lidwh.warehouse.summary import CHOSEN_GROUP, GROUP_NAMES, summarise
+from lidwh.warehouse.records import Dataset, DatasetSource, PlannedRun, fields_of
+from lidwh.warehouse.store import Store, dataset_folder, digest, slug
+from lidwh.warehouse.summary import CHOSEN_GROUP, GROUP_NAMES, Summary, summarise
 
-SAMPLE_OF = "sample of "
 LIMITED = re.compile(r"(.+)\+limit=([1-9]\d*)(?:\+seed=(-?\d+))?")
 
 # The source's columns of these names are kept as source_NAME.
@@ -69,7 +69,7 @@ class StagedDataset:
         samples_file = self.folder / "samples.parquet"
         self._content, self.samples, chosen_group = _write_samples(samples_file, batches)
         names = group_names if chosen_group is None else [chosen_group]
-        self.summary = summarise(samples_file, names) if self.samples else {}
+        self.summary = summarise(samples_file, names) if self.samples else Summary()
 
     def id_under(self, name: str) -> str:
         return digest(storable(name), self._content, self._label_source, self._recipe)
@@ -77,105 +77,98 @@ class StagedDataset:
     def commit(
         self,
         name: str,
-        origin: str,
-        before_choosing: Callable[[Record], None] | None = None,
-        **facts: object,
-    ) -> Record:
+        source: DatasetSource,
+        before_choosing: Callable[[Dataset], None] | None = None,
+    ) -> Dataset:
         """Make these samples the current version of the dataset `name`.
 
         `before_choosing` is called once they are stored, while the earlier version is still
-        current. `facts` are further columns of the record.
+        current. The label corrections are that version's, or for a sample its parent's.
         """
         if self.samples == 0:
-            raise LidwhError(f"{origin} has no rows.")
-        versions = read_records(self._store.root / "datasets" / slug(storable(name)), "dataset")
-        earlier = next((each for each in versions if each["dataset"] == storable(name)), {})
-        inherited: Record = {"lineage": [], "corrections": earlier.get("corrections")}
-        labels = {row["gold_label"] for row in self.summary["gold_counts"]} - {None}
-        record = with_defaults(inherited | self.summary | facts, schemas.DATASET) | {
-            "dataset_id": self.id_under(name),
-            "dataset": storable(name),
-            "origin": origin,
-            "recipe": self._recipe,
-            "label_source": self._label_source,
-            "samples": self.samples,
-            "gold_labels": sorted(labels),
-        }
-        del record["files"], record["chosen_at"]
-        store, folder = self._store, self._store.dataset_folder(record)
-        record |= {"folder": folder.relative_to(store.root).as_posix(), "is_damaged": False}
-        _publish_labels(store, record)
+            raise LidwhError(f"{source.origin} has no rows.")
+        store, name, counts = self._store, storable(name), self.summary.gold_counts
+        corrected = source.parent or name
+        versions = read_records(store, Dataset, f"datasets/{slug(corrected)}")
+        dataset = Dataset(
+            **fields_of(DatasetSource, replace(source, lineage=source.lineage or ())),
+            dataset_id=self.id_under(name),
+            dataset=name,
+            recipe=self._recipe,
+            label_source=self._label_source,
+            samples=self.samples,
+            gold_labels=tuple(sorted({x.gold_label for x in counts if x.gold_label is not None})),
+            gold_counts=counts,
+            group_column=self.summary.group_column,
+            corrections=next((x.corrections for x in versions if x.dataset == corrected), ()),
+            folder=dataset_folder(name, self.id_under(name)),
+            chosen_at=now(),
+        )
+        folder = store.root / dataset.folder
+        _publish_labels(store, dataset)
         with store.lock("datasets"):
-            if folder.exists() and not is_intact(folder, "dataset"):
+            if folder.exists() and not is_intact(store, Dataset, dataset.folder):
                 store.remove(folder)
             if not folder.exists():
-                is_ready = before_choosing is None
-                write_record(
-                    self.folder, "dataset", record, among=folder.parent, is_current=is_ready
-                )
+                write_first_record(store, self.folder, dataset, is_current=before_choosing is None)
                 commit_folder(self.folder, folder)
         if before_choosing:
-            before_choosing(record)
-        with store.lock("datasets"), while_stored(store, record):
-            make_current(folder, "dataset", record)
-        return record
+            before_choosing(dataset)
+        with store.lock("datasets"), while_stored(store, dataset):
+            return make_current(store, dataset)
 
 
-def amend(store: Store, dataset: Record, **facts: object) -> Record:
-    """Change what the record of a dataset's current version says about the same samples."""
-    amended = dataset | facts
-    _publish_labels(store, amended)
+def amend(store: Store, dataset: Dataset) -> Dataset:
+    """Store a changed record of a dataset's current version. Its samples stay the same."""
+    _publish_labels(store, dataset)
     with store.lock("datasets"), while_stored(store, dataset):
-        summary = {name: amended[name] for name in ("gold_counts", "group_column")}
-        make_current(store.dataset_folder(dataset), "dataset", summary | facts)
-    return amended
+        return make_current(store, dataset)
 
 
-def _publish_labels(store: Store, dataset: Record) -> None:
-    runs = Catalog.open(store, [dataset["dataset"]]).runs if dataset["corrections"] else None
+def _publish_labels(store: Store, dataset: Dataset) -> None:
+    runs = Catalog.open(store, [dataset.dataset]).run_table if dataset.corrections else None
     publish_labels(store, stored_labels(runs, [dataset]) if runs else gold_labels(dataset))
 
 
+def is_stored(store: Store, dataset: Dataset | PlannedRun) -> bool:
+    """Whether a version of a dataset, or the one that a run is on, is still there."""
+    return (store.root / dataset_folder(dataset.dataset, dataset.dataset_id)).exists()
+
+
 @contextmanager
-def while_stored(store: Store, dataset: Record) -> Iterator[None]:
+def while_stored(store: Store, dataset: Dataset | PlannedRun) -> Iterator[None]:
     """Give the true cause of whatever fails because another process removed the dataset."""
-    removed = LidwhError(f"The dataset {dataset['dataset']} was removed while it was in use.")
-    if not store.dataset_folder(dataset).exists():
+    removed = LidwhError(f"The dataset {dataset.dataset} was removed while it was in use.")
+    if not is_stored(store, dataset):
         raise removed
     try:
         yield
     except Exception as error:
-        if not store.dataset_folder(dataset).exists():
+        if not is_stored(store, dataset):
             raise removed from error
         raise
 
 
-def source_paths(dataset: Record) -> list[str]:
+def source_paths(dataset: Dataset) -> list[str]:
     """The local files, folders and globs that a dataset was read from."""
-    labels = json.loads(dataset["read_options"] or "{}").get("labels") or ""
-    return [path for path in (dataset["origin"], labels) if path.startswith("/")]
+    labels = json.loads(dataset.read_options or "{}").get("labels") or ""
+    return [path for path in (dataset.origin, labels) if path.startswith("/")]
 
 
-def parent_of(dataset: Record) -> str | None:
-    """The name of the dataset that a sample was drawn from. Its `revision` is that version's id."""
-    origin: str = dataset["origin"]
-    return origin.removeprefix(SAMPLE_OF) if origin.startswith(SAMPLE_OF) else None
-
-
-def sample_size(dataset: Record) -> tuple[int, int] | None:
+def sample_size(dataset: Dataset) -> tuple[int, int] | None:
     """The size and the seed of a sample that --limit drew."""
-    limited = parent_of(dataset) and LIMITED.fullmatch(dataset["dataset"])
+    limited = dataset.parent and LIMITED.fullmatch(dataset.dataset)
     return (int(limited[2]), int(limited[3] or 0)) if limited else None
 
 
-def require_intact(store: Store, dataset: Record) -> None:
-    if not is_intact(store.dataset_folder(dataset), "dataset"):
-        raise LidwhError(f"the stored {dataset['dataset']} is damaged. Ingest it from its source.")
+def require_intact(store: Store, dataset: Dataset) -> None:
+    if not is_intact(store, Dataset, dataset.folder):
+        raise LidwhError(f"the stored {dataset.dataset} is damaged. Ingest it from its source.")
 
 
 def read_samples(
     store: Store,
-    dataset: Record,
+    dataset: Dataset,
     columns: list[str] | None = None,
     *,
     rows: int = BATCH_ROWS,

@@ -1,10 +1,15 @@
-"""Writes that a crash cannot leave half done."""
+"""Writes that a crash cannot leave half done, and small Parquet files that show any damage."""
 
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from lidwh.warehouse.schemas import Row
 
 
 @contextmanager
@@ -35,3 +40,20 @@ def sync(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def write_rows(path: Path, rows: Iterable[Row], schema: pa.Schema) -> None:
+    """Write a small file with checksums. A column that a row lacks is null."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with atomic(path) as scratch:
+        table = pa.Table.from_pylist(list(rows), schema)
+        pq.write_table(table, scratch, compression="zstd", write_page_checksum=True)
+
+
+def read_if_whole(path: Path) -> pa.Table | None:
+    """Read a small file, unless it is missing, unreadable or damaged."""
+    try:
+        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            return file.read(use_threads=False)
+    except (OSError, ValueError, pa.ArrowException):
+        return None

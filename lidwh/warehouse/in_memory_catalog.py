@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from lidwh.languages.sources import PLAIN
 from lidwh.warehouse import schemas
-from lidwh.warehouse.catalog import Catalog, as_table
-from lidwh.warehouse.record_files import now, with_defaults
+from lidwh.warehouse.catalog import Catalog, as_run_table, as_table
+from lidwh.warehouse.record_files import now
+from lidwh.warehouse.records import Dataset, Run, RunKind
 from lidwh.warehouse.store import Store
 from lidwh.warehouse.summary import summarise
 
@@ -20,19 +20,34 @@ _NAME = "lists"
 
 
 def catalog_in_memory(rows: pa.Table) -> Catalog:
-    """`rows` has gold_label, script and raw_label, and may have group."""
+    """Make a catalog of rows that have gold_label, script and raw_label, and may have group."""
     pq.write_table(rows, file := io.BytesIO())
-    shared = {
-        **dict.fromkeys(["dataset", "dataset_id", "origin", "folder", "content"], _NAME),
-        "label_source": PLAIN,
-        "samples": len(rows),
-        "chosen_at": now(),
-        "is_damaged": False,
-    }
-    dataset = with_defaults(summarise(file), schemas.DATASET) | shared
-    dataset |= {"gold_labels": _distinct(rows["gold_label"]), "lineage": []}
-    run = shared | dict.fromkeys(["run_id", "model"], _NAME)
-    run |= {"model_labels": [], "emitted_labels": _distinct(rows["raw_label"]), "top_k": 1}
+    summary = summarise(file)
+    dataset = Dataset(
+        dataset=_NAME,
+        dataset_id=_NAME,
+        origin=_NAME,
+        folder=_NAME,
+        samples=len(rows),
+        gold_labels=_distinct(rows["gold_label"]),
+        gold_counts=summary.gold_counts,
+        group_column=summary.group_column,
+        lineage=(),
+        chosen_at=now(),
+    )
+    run = Run(
+        run_id=_NAME,
+        model=_NAME,
+        kind=RunKind.TABLE,
+        origin=_NAME,
+        dataset=_NAME,
+        dataset_id=_NAME,
+        folder=_NAME,
+        samples=len(rows),
+        emitted_labels=_distinct(rows["raw_label"]),
+        finished_at=now(),
+        chosen_at=now(),
+    )
 
     for name in ("run_id", "dataset_id"):
         rows = rows.append_column(name, pa.repeat(_NAME, len(rows)))
@@ -48,12 +63,12 @@ def catalog_in_memory(rows: pa.Table) -> Catalog:
     }
     nowhere = Store(Path(os.devnull))
     return Catalog(
-        nowhere, as_table([run], "run"), [dataset], as_table([], "profile"), 0, True, tables
+        nowhere, as_run_table([run]), [dataset], as_table([], "profile"), 0, True, tables
     )
 
 
-def _distinct(labels: pa.ChunkedArray) -> list[str]:
-    return sorted(pc.unique(labels).drop_null().to_pylist())
+def _distinct(labels: pa.ChunkedArray) -> tuple[str, ...]:
+    return tuple(sorted(pc.unique(labels).drop_null().to_pylist()))
 
 
 def _with_columns(table: pa.Table, schema: pa.Schema) -> pa.Table:

@@ -3,9 +3,10 @@
 import errno
 import hashlib
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+
+from lidwh.warehouse.records import StoredFile
 
 _ALWAYS_HASHED_BYTES = 200_000
 
@@ -18,15 +19,14 @@ def _hash(path: str | Path) -> str:
         ).hexdigest()
 
 
-def describe_files(folder: Path) -> list[dict[str, Any]]:
-    return [
-        {"name": path.name, "bytes": path.stat().st_size, "sha256": _hash(path)}
-        for path in sorted(folder.glob("*.parquet"))
-    ]
+def describe_files(folder: Path) -> tuple[StoredFile, ...]:
+    """Note the size and the hash of each Parquet file in a folder."""
+    paths = sorted(folder.glob("*.parquet"))
+    return tuple(StoredFile(path.name, path.stat().st_size, _hash(path)) for path in paths)
 
 
 def damaged_files(
-    folder: str | Path, files: Iterable[Mapping[str, Any]], *, quick: bool = False
+    folder: str | Path, files: Iterable[StoredFile], *, quick: bool = False
 ) -> dict[str, str]:
     """Return what is wrong with each file that is not as it was written.
 
@@ -34,15 +34,15 @@ def damaged_files(
     """
     problems = {}
     for file in files:
-        path = f"{folder}/{file['name']}"
+        path = f"{folder}/{file.name}"
         try:
-            is_whole = os.stat(path).st_size == file["bytes"]  # noqa: PTH116 - thousands of runs
+            is_whole = os.stat(path).st_size == file.bytes  # noqa: PTH116 - thousands of runs
             os.close(os.open(path, os.O_RDONLY))
-            if is_whole and (not quick or file["name"] == "counts.parquet"):
-                is_whole = _hash(path) == file["sha256"]
+            if is_whole and (not quick or file.name == "counts.parquet"):
+                is_whole = _hash(path) == file.sha256
         except OSError as error:
-            problems[file["name"]] = "unreadable" if error.errno == errno.EACCES else "missing"
+            problems[file.name] = "unreadable" if error.errno == errno.EACCES else "missing"
             continue
         if not is_whole:
-            problems[file["name"]] = "damaged"
+            problems[file.name] = "damaged"
     return problems

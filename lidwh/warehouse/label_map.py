@@ -16,7 +16,8 @@ from lidwh.warehouse.corrections import (
     run_corrections,
     spellings_in,
 )
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import Corpus, CorpusRun, Dataset, Run, from_row
+from lidwh.warehouse.schemas import Row
 
 _SCRIPT_COLUMN = "script column"
 
@@ -30,29 +31,30 @@ class RawLabel(NamedTuple):
     corrections: Corrections = ()
 
 
-def gold_labels(dataset: Record) -> set[RawLabel]:
-    source, corrections = dataset["label_source"], gold_corrections(dataset)
-    key = dataset["dataset_id"] if dataset["corrections"] else source
-    scripts = {row["script"] for row in dataset["gold_counts"] or []} - {None}
-    return {RawLabel(key, raw, source, corrections) for raw in dataset["gold_labels"]} | {
+def gold_labels(dataset: Dataset) -> set[RawLabel]:
+    source, corrections = dataset.label_source, gold_corrections(dataset)
+    key = dataset.dataset_id if dataset.corrections else source
+    scripts = {count.script for count in dataset.gold_counts if count.script}
+    return {RawLabel(key, raw, source, corrections) for raw in dataset.gold_labels} | {
         RawLabel(_SCRIPT_COLUMN, script, _SCRIPT_COLUMN) for script in scripts
     }
 
 
-def run_labels(run: Record, dataset: Record) -> set[RawLabel]:
-    source, corrections = run["label_source"], run_corrections(dataset, run)
-    key = run["run_id"] if dataset["corrections"] else source
+def run_labels(run: Run | CorpusRun, place: Dataset | Corpus) -> set[RawLabel]:
+    """A run's raw labels, each with what decides its meaning on this dataset or corpus."""
+    source, corrections = run.label_source, run_corrections(place, run)
+    key = run.run_id if place.corrections else source
     return {RawLabel(key, raw, source, corrections) for raw in labels_of_run(run)}
 
 
-def stored_labels(runs: pa.Table, datasets: Iterable[Record]) -> set[RawLabel]:
+def stored_labels(runs: pa.Table, datasets: Iterable[Dataset]) -> set[RawLabel]:
     """Every raw label of these records."""
     found: set[RawLabel] = set()
     for dataset in datasets:
         found |= gold_labels(dataset)
-        if dataset["corrections"]:
-            own = runs.filter(pc.equal(runs["dataset_id"], dataset["dataset_id"])).to_pylist()
-            found.update(label for run in own for label in run_labels(run, dataset))
+        if dataset.corrections:
+            own = runs.filter(pc.equal(runs["dataset_id"], dataset.dataset_id)).to_pylist()
+            found.update(*(run_labels(from_row(Run, row), dataset) for row in own))
     # Thousands of runs share a few sources, so they are not taken one by one.
     for source in pc.unique(runs["label_source"]).drop_null().to_pylist():
         is_own = pc.equal(runs["label_source"], source)
@@ -67,7 +69,7 @@ def label_table(labels: Iterable[RawLabel]) -> pa.Table:
     return pa.Table.from_pylist(rows, schemas.LABELS).drop_columns("mapped_at")
 
 
-def map_label(raw: RawLabel) -> list[Record]:
+def map_label(raw: RawLabel) -> list[Row]:
     """Return a row of `label_map` for each label in the set."""
     if raw.source == _SCRIPT_COLUMN:
         labels: Iterable[Label] = [Label(None, parse_script(raw.raw))]
@@ -78,7 +80,7 @@ def map_label(raw: RawLabel) -> list[Record]:
     return [row | _facts(label) for label in labels]
 
 
-def _facts(label: Label) -> Record:
+def _facts(label: Label) -> Row:
     code = label.language if label.is_iso else None
     macrolanguage = code and iso.macrolanguage_of(code)
     return {

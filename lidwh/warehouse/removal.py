@@ -7,7 +7,6 @@ from contextlib import suppress
 from lidwh.errors import LidwhError, listing
 from lidwh.support.paths import storable
 from lidwh.warehouse.catalog import Catalog
-from lidwh.warehouse.datasets import parent_of
 from lidwh.warehouse.staging import unfinished_runs
 from lidwh.warehouse.store import Store
 
@@ -18,7 +17,7 @@ def remove_run(store: Store, run_id: str) -> None:
     runs = Catalog.open(store).runs_where(run_id=run_id)
     if not runs:
         raise LidwhError(f"There is no run {run_id!r}. `lidwh runs` lists them.")
-    store.remove(store.root / runs[0]["folder"])
+    store.remove(store.root / runs[0].folder)
     Catalog.open(store)  # So that the catalog forgets it now.
 
 
@@ -34,11 +33,12 @@ def remove_dataset(store: Store, name: str) -> None:
         # Samples before their parent, and old versions first, so that after an interruption the
         # same command finds the rest, and no old version has come back.
         for each in reversed(names):
-            versions = [version for version in catalog.datasets if version["dataset"] == each]
-            for record in [*catalog.runs_where(dataset=each)[::-1], *versions[::-1]]:
-                store.remove(store.root / record["folder"])
+            versions = [version for version in catalog.datasets if version.dataset == each]
+            runs = [run for run in catalog.runs if run.dataset == each]
+            for record in [*runs[::-1], *versions[::-1]]:
+                store.remove(store.root / record.folder)
     for staged, run in unfinished_runs(store):
-        if run["dataset"] in names:
+        if run.dataset in names:
             with suppress(TimeoutError), store.lock(staged.folder.name, wait=False):
                 staged.discard()  # One that is running discards its own parts.
     store.sweep()
@@ -51,13 +51,13 @@ def remove_dataset(store: Store, name: str) -> None:
 def _with_samples(catalog: Catalog, name: str) -> list[str]:
     names = [name]
     for parent in names:
-        samples = {each["dataset"] for each in catalog.datasets if parent_of(each) == parent}
+        samples = {each.dataset for each in catalog.datasets if each.parent == parent}
         names += sorted(samples - set(names))
     return names
 
 
 def _built_from(catalog: Catalog, names: list[str]) -> list[str]:
-    recipes = ((d["dataset"], json.loads(d["recipe"])) for d in catalog.datasets if d["recipe"])
+    recipes = ((d.dataset, json.loads(d.recipe)) for d in catalog.datasets if d.recipe)
     return sorted(
         {name for name, recipe in recipes for each in recipe["sources"] if each["dataset"] in names}
     )

@@ -4,72 +4,71 @@ import json
 import re
 
 from lidwh.warehouse.catalog import Catalog
-from lidwh.warehouse.datasets import parent_of, sample_size
-from lidwh.warehouse.runs import cascade_threshold, is_imported
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.datasets import sample_size
+from lidwh.warehouse.records import Dataset, Run, RunKind
 
 _READ_DEFAULTS: tuple[object, ...] = (None, [], "utf-8")
 
 
-def repeat_command(catalog: Catalog, run: Record) -> list[str] | None:
-    """None for a model that was named with a key or an address, which are not stored."""
-    dataset = catalog.versions.get(run["dataset_id"])
-    if run["members"]:
+def repeat_command(catalog: Catalog, run: Run) -> list[str] | None:
+    """The command that makes a run again, unless it needs a key or an address, not stored."""
+    dataset = catalog.versions.get(run.dataset_id)
+    if run.kind.is_ensemble:
         return _ensemble_command(catalog, run)
-    if is_imported(run):
+    if run.kind.is_import:
         return _import_command(run)
-    if not run["spec"]:
+    if not run.spec:
         return None
     return [
-        *("lidwh", "ingest", "--model", run["spec"]),
-        *(dataset_arguments(catalog, dataset) if dataset else ["--dataset", run["dataset"]]),
-        *(["--top-k", str(run["top_k"])] if run["top_k"] > 1 else []),
+        *("lidwh", "ingest", "--model", run.spec),
+        *(dataset_arguments(catalog, dataset) if dataset else ["--dataset", run.dataset]),
+        *(["--top-k", str(run.top_k)] if run.top_k > 1 else []),
     ]
 
 
-def dataset_arguments(catalog: Catalog, dataset: Record) -> list[str]:
+def dataset_arguments(catalog: Catalog, dataset: Dataset) -> list[str]:
     """The options that read a dataset from its source."""
-    name = dataset["dataset"]
-    parent = catalog.current_datasets.get(parent_of(dataset) or "")
-    if parent and not parent_of(parent) and (drawn := sample_size(dataset)):
+    name = dataset.dataset
+    parent = catalog.current_datasets.get(dataset.parent or "")
+    if parent and not parent.parent and (drawn := sample_size(dataset)):
         size, seed = map(str, drawn)
         return [*dataset_arguments(catalog, parent), "--limit", size, "--seed", seed]
     # Only a file that `ingest` read, or the local copy of a named dataset, can be read again.
-    is_file = dataset["origin"].startswith("/") and not _imports_from(catalog, dataset["origin"])
-    source = dataset["target"] or (dataset["origin"] if is_file else name)
+    is_file = dataset.origin.startswith("/") and not _imports_from(catalog, dataset.origin)
+    source = dataset.target or (dataset.origin if is_file else name)
     can_be_named = source != name and re.fullmatch(r"\w[\w.-]*", name)
     return [
         *("--dataset", f"{name}={source}" if can_be_named else source),
-        *_flags(json.loads(dataset["read_options"] or "{}")),
+        *_flags(json.loads(dataset.read_options or "{}")),
     ]
 
 
 def _imports_from(catalog: Catalog, origin: str) -> bool:
-    is_read = any(each["origin"] == origin and each["read_options"] for each in catalog.datasets)
-    return not is_read and bool(catalog.runs_where(origin=origin))
+    is_read = any(each.origin == origin and each.read_options for each in catalog.datasets)
+    return not is_read and any(run.origin == origin for run in catalog.runs)
 
 
-def _import_command(run: Record) -> list[str]:
-    command = ["lidwh", "import", run["origin"]]
-    if run["library"] == "imported":
-        names = ["--model", run["model"], "--dataset", run["dataset"]]
-        return [*command, *names, *_flags(json.loads(run["options"]))]
-    if run["origin"].startswith("hf:"):
-        benchmark = run["dataset"].rpartition("_imported")[0]
-        return [*command, "--model", run["model"], "--dataset", benchmark]
+def _import_command(run: Run) -> list[str]:
+    command = ["lidwh", "import", run.origin]
+    if run.kind is RunKind.TABLE:
+        names = ["--model", run.model, "--dataset", run.dataset]
+        return [*command, *names, *_flags(run.option_values)]
+    if run.origin.startswith("hf:"):
+        benchmark = run.dataset.rpartition("_imported")[0]
+        return [*command, "--model", run.model, "--dataset", benchmark]
     return command
 
 
-def _ensemble_command(catalog: Catalog, run: Record) -> list[str] | None:
-    members = [catalog.runs_where(run_id=member["run_id"]) for member in run["members"]]
+def _ensemble_command(catalog: Catalog, run: Run) -> list[str] | None:
+    members = [catalog.runs_where(run_id=member.run_id) for member in run.members]
     if not all(members):
         return None
-    threshold = cascade_threshold(run)
+    threshold = run.cascade_threshold
     return [
-        *("lidwh", "ensemble", *(member["model"] for [member] in members)),
-        *("--dataset", run["dataset"], "--name", run["model"]),
+        *("lidwh", "ensemble", *(member.model for [member] in members)),
+        *("--dataset", run.dataset, "--name", run.model),
         *([] if threshold is None else ["--cascade", str(threshold)]),
-        *["--agree"] * (run["origin"] == "agree"),
+        *(["--agree"] if run.kind is RunKind.AGREE else []),
     ]
 
 

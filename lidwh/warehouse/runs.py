@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -25,129 +26,120 @@ from lidwh.warehouse.record_files import (
     now,
     read_record,
     read_records,
-    with_defaults,
-    write_record,
+    write_first_record,
 )
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import AnyRun, Dataset, PlannedRun, Provenance, Run, fields_of
 from lidwh.warehouse.staging import StagedRun
-from lidwh.warehouse.store import Store, digest
+from lidwh.warehouse.store import Store, dataset_folder, digest, runs_folder
 
-# Two pinned runs that agree on these give the same answer for the same text.
-ANSWERED_BY = ("model", "weights", "library", "options", "preprocessing", "code_revision")
-
-_DESCRIPTION = ("licence", "has_confidence", "trained_on")
-_SET_BY_COMMIT = (
-    *("run_id", "identity", "emitted_labels", "samples", "seconds", "input_tokens"),
-    *("output_tokens", "lidwh_version", "finished_at", "files", "chosen_at"),
-)
 _ANSWER_COLUMNS = ["raw_label", "score", "top_k", "answer"]
 
 
-def request(dataset: Record, facts: Record) -> Record:
-    """The record of a run that is yet to be stored."""
-    record = with_defaults({"top_k": 1, "model_labels": []} | facts, schemas.RUN)
-    record |= {"model": storable(record["model"])}
-    record |= {"dataset": dataset["dataset"], "dataset_id": dataset["dataset_id"]}
-    return {name: value for name, value in record.items() if name not in _SET_BY_COMMIT}
-
-
-def identity(record: Record) -> str:
-    """A pinned run is known by this and its top_k. Any other, by these and its answers."""
-    if not record["is_pinned"]:
-        return digest(record["model"], record["dataset_id"])
-    *settings, code_revision = (record[name] for name in ANSWERED_BY)
-    # Revision 1 adds nothing, so runs and parts from before there were revisions keep their ids.
-    return digest(*settings, record["dataset_id"], *[code_revision] * (code_revision > 1))
-
-
-def planned_id(record: Record) -> str:
-    """The id of a pinned run, unless a repetition of it gives other answers."""
-    return digest(identity(record), record["top_k"])
-
-
-def is_imported(run: Record) -> bool:
-    return run["preprocessing"] == "unknown" and not run["members"]
-
-
-def cascade_threshold(ensemble: Record) -> float | None:
-    """None if the members vote."""
-    threshold = ensemble["origin"].partition("@")[2]
-    return float(threshold) if threshold else None
-
-
-def reuse_run(store: Store, wanted: Record) -> str | None:
-    """Make a stored run that answers a pinned request the current one, and return its id."""
-    for rival in _rivals(store, wanted):
-        folder = store.runs_folder(wanted) / rival["run_id"]
-        if rival["top_k"] >= wanted["top_k"] and is_intact(folder, "run"):
-            # A copy of the weights does not take the place of the file that was ingested.
-            has_moved = rival["origin"] != wanted["origin"] and not local_path(rival["origin"])
-            # A stated licence is in the spec, by which the run is brought up to date.
-            is_restated = rival["licence"] != wanted["licence"]
-            place = ("origin", "spec") if has_moved or is_restated else ()
-            make_current(folder, "run", {name: wanted[name] for name in (*place, *_DESCRIPTION)})
-            return str(rival["run_id"])
-    return None
-
-
-def commit_run(
-    store: Store, staged: StagedRun, record: Record, samples: int, seconds: float | None = None
-) -> tuple[str, bool]:
-    """Make these answers the model's current run. Return its id, and whether it is new."""
-    parent = store.runs_folder(record)
-    with while_stored(store, record), store.lock(f"commit-{identity(record)}"):
-        run_id = _id_for(store, staged, record, samples)
-        if is_intact(parent / run_id, "run"):
-            stored = read_record(parent / run_id, "run") or {}
-            _publish_labels(store, record, run_id, stored["emitted_labels"])
-            make_current(parent / run_id, "run", record)
-            return run_id, False
-        with store.scratch_folder() as scratch:
-            (folder := scratch / "run").mkdir()
-            emitted, tokens = _write_predictions(folder, run_id, staged.answers(samples))
-            _write_counts(store, folder, store.dataset_folder(record) / "samples.parquet")
-            _publish_labels(store, record, run_id, emitted)
-            completed = record | tokens
-            completed |= {
-                "run_id": run_id,
-                "identity": identity(record),
-                "emitted_labels": sorted(emitted),
-                "samples": samples,
-                "seconds": seconds,
-                "lidwh_version": VERSION,
-                "finished_at": now(),
-            }
-            with store.lock("datasets"), while_stored(store, record):
-                if (parent / run_id).exists():  # A damaged copy.
-                    store.remove(parent / run_id)
-                write_record(folder, "run", completed, among=parent)
-                commit_folder(folder, parent / run_id)
-    return run_id, True
-
-
-def _publish_labels(store: Store, record: Record, run_id: str, emitted: Iterable[str]) -> None:
-    dataset = read_record(store.dataset_folder(record), "dataset") or {"corrections": None}
-    publish_labels(
-        store, run_labels(record | {"run_id": run_id, "emitted_labels": emitted}, dataset)
+def plan_run(provenance: Provenance, dataset: Dataset) -> PlannedRun:
+    """Describe the run of a model, or a copy of another run, on a dataset."""
+    return PlannedRun(
+        **fields_of(Provenance, replace(provenance, model=storable(provenance.model))),
+        dataset=dataset.dataset,
+        dataset_id=dataset.dataset_id,
     )
 
 
-def _rivals(store: Store, record: Record) -> list[Record]:
-    stored = read_records(store.runs_folder(record), "run")
-    return [rival for rival in stored if rival["identity"] == identity(record)]
+def identity(run: PlannedRun) -> str:
+    """A pinned run is known by this and its top_k. Any other, by these and its answers."""
+    if not run.is_pinned:
+        return digest(run.model, run.dataset_id)
+    *settings, code_revision = run.settings.values()
+    # The first revision adds nothing, which keeps the ids of stored runs and parts.
+    return digest(*settings, run.dataset_id, *([code_revision] if run.code_revision > 1 else []))
 
 
-def _id_for(store: Store, staged: StagedRun, record: Record, samples: int) -> str:
-    planned = planned_id(record)
-    first = store.runs_folder(record) / planned
-    if record["is_pinned"] and not is_intact(first, "run"):
+def planned_id(run: PlannedRun) -> str:
+    """The id of a pinned run, unless a repetition of it gives other answers."""
+    return digest(identity(run), run.top_k)
+
+
+def reuse_run(store: Store, wanted: PlannedRun) -> Run | None:
+    """Make a stored run that answers a pinned request the current one, and return it."""
+    for run in read_records(store, Run, runs_folder(wanted)):
+        is_enough = run.identity == identity(wanted) and run.top_k >= wanted.top_k
+        if is_enough and is_intact(store, Run, run.folder):
+            return make_current(store, redescribed(run, wanted))
+    return None
+
+
+def redescribed(run: AnyRun, wanted: Provenance) -> AnyRun:
+    """A stored run that is asked for again, with what is said of its model now."""
+    # A copy of the weights does not take the place of the file that was ingested.
+    has_moved = run.origin != wanted.origin and not local_path(run.origin)
+    # A stated licence is in the spec, by which the run is brought up to date.
+    located = wanted if has_moved or run.licence != wanted.licence else run
+    return replace(
+        run,
+        kind=located.kind,
+        origin=located.origin,
+        spec=located.spec,
+        licence=wanted.licence,
+        has_confidence=wanted.has_confidence,
+        trained_on=wanted.trained_on,
+    )
+
+
+def commit_run(
+    store: Store, staged: StagedRun, planned: PlannedRun, samples: int, seconds: float | None = None
+) -> tuple[Run, bool]:
+    """Make these answers the model's current run. Return it, and whether it is new."""
+    with while_stored(store, planned), store.lock(f"commit-{identity(planned)}"):
+        run_id = _id_for(store, staged, planned, samples)
+        place = f"{runs_folder(planned)}/{run_id}"
+        if is_intact(store, Run, place) and (stored := read_record(store, Run, place)):
+            _publish_labels(store, run := replace(stored, **fields_of(PlannedRun, planned)))
+            return make_current(store, run), False
+        with store.scratch_folder() as scratch:
+            (folder := scratch / "run").mkdir()
+            emitted, tokens = _write_predictions(folder, run_id, staged.answers(samples))
+            _write_counts(store, folder, store.root / _version_folder(planned) / "samples.parquet")
+            run = Run(
+                **fields_of(PlannedRun, planned),
+                run_id=run_id,
+                identity=identity(planned),
+                emitted_labels=tuple(sorted(emitted)),
+                samples=samples,
+                seconds=seconds,
+                input_tokens=tokens.get("input_tokens"),
+                output_tokens=tokens.get("output_tokens"),
+                lidwh_version=VERSION,
+                folder=place,
+                finished_at=now(),
+                chosen_at=now(),
+            )
+            _publish_labels(store, run)
+            with store.lock("datasets"), while_stored(store, planned):
+                if (store.root / place).exists():  # A damaged copy.
+                    store.remove(store.root / place)
+                write_first_record(store, folder, run)
+                commit_folder(folder, store.root / place)
+    return run, True
+
+
+def _version_folder(run: PlannedRun) -> str:
+    return dataset_folder(run.dataset, run.dataset_id)
+
+
+def _publish_labels(store: Store, run: Run) -> None:
+    if dataset := read_record(store, Dataset, _version_folder(run)):
+        publish_labels(store, run_labels(run, dataset))
+
+
+def _id_for(store: Store, staged: StagedRun, run: PlannedRun, samples: int) -> str:
+    planned = planned_id(run)
+    first = f"{runs_folder(run)}/{planned}"
+    if run.is_pinned and not is_intact(store, Run, first):
         return planned
     answers = _hash_answers(staged.answers(samples))
-    if record["is_pinned"] and answers == _hash_answers(
-        parquet_batches(first / "predictions.parquet")
-    ):
-        return planned
-    return digest(planned, answers)
+    stored = parquet_batches(store.root / first / "predictions.parquet")
+    return (
+        planned if run.is_pinned and answers == _hash_answers(stored) else digest(planned, answers)
+    )
 
 
 def _hash_answers(tables: Iterable[pa.Table | pa.RecordBatch]) -> str:

@@ -1,4 +1,4 @@
-"""The columns of every stored file.
+"""The columns of every stored file. `records` says what those of a record mean.
 
 A column may be added: files that lack it read as null, or as its entry in DEFAULTS. Removing one or
 changing its meaning needs a new format version and a migration.
@@ -13,10 +13,13 @@ _TEXTS = pa.list_(_TEXT)
 _FILES = pa.list_(pa.struct({"name": _TEXT, "bytes": pa.int64(), "sha256": _TEXT}))
 _SHARES = pa.list_(pa.struct({"label": _TEXT, "share": pa.float32()}))  # Of bytes, under +lines.
 _UTC_TIME = pa.timestamp("us")
+_CORRECTIONS = pa.list_(pa.struct(dict.fromkeys(["label", "meaning", "model"], _TEXT)))
+# The raw labels of a corpus run that the user corrected, with what they mean now and meant before.
+_CORRECTED = pa.list_(pa.struct(dict.fromkeys(["raw_label", "language", "was"], _TEXT)))
 
-Record = dict[str, Any]  # A row of DATASET, RUN or PROFILE.
+Row = dict[str, Any]  # A row of a table or of a query's result, by the names of its columns.
 
-DEFAULTS = {"code_revision": 1, "is_pinned": True}
+DEFAULTS = {"code_revision": 1, "is_pinned": True, "is_finished": True}
 
 
 DATASET = pa.schema(
@@ -25,21 +28,20 @@ DATASET = pa.schema(
         "dataset": _TEXT,
         "origin": _TEXT,
         "revision": _TEXT,
-        "target": _TEXT,  # What was given as --dataset, unless that was a file.
-        "read_options": _TEXT,  # JSON
-        "recipe": _TEXT,  # JSON, for a dataset that `build` made
-        "lineage": _TEXTS,  # The names of the datasets that its texts come from.
-        "drawn_by": _TEXT,  # For a sample, the version of its parent whose labels chose the rows.
+        "target": _TEXT,
+        "read_options": _TEXT,
+        "recipe": _TEXT,
+        "lineage": _TEXTS,
+        "parent": _TEXT,
+        "drawn_by": _TEXT,
         "label_source": _TEXT,
         "samples": pa.int64(),
         "gold_labels": _TEXTS,
-        # The rows of each gold label, by what the script column says if that names a script.
         "gold_counts": pa.list_(
             pa.struct({"gold_label": _TEXT, "script": _TEXT, "samples": pa.int64()})
         ),
-        "group_column": _TEXT,  # Rows that agree in it are resampled together.
-        # What the user says that a raw label means, for one model or with none for the dataset.
-        "corrections": pa.list_(pa.struct({"label": _TEXT, "meaning": _TEXT, "model": _TEXT})),
+        "group_column": _TEXT,
+        "corrections": _CORRECTIONS,
         "files": _FILES,
         "chosen_at": _UTC_TIME,
     }
@@ -79,7 +81,7 @@ FUNNEL = pa.schema(
 RUN = pa.schema(
     {
         "run_id": _TEXT,
-        "identity": _TEXT,  # See `warehouse.runs.identity`.
+        "identity": _TEXT,
         "model": _TEXT,
         "dataset": _TEXT,
         "dataset_id": _TEXT,
@@ -89,8 +91,7 @@ RUN = pa.schema(
         "options": _TEXT,
         "preprocessing": _TEXT,
         "top_k": pa.int32(),
-        "spec": _TEXT,  # What to give --model to run it again.
-        # An ensemble's runs, and the share of rows that asks each.
+        "spec": _TEXT,
         "members": pa.list_(pa.struct({"run_id": _TEXT, "share": pa.float64()})),
         "licence": _TEXT,
         "has_confidence": pa.bool_(),
@@ -104,10 +105,11 @@ RUN = pa.schema(
         "output_tokens": pa.int64(),
         "lidwh_version": _TEXT,
         "finished_at": _UTC_TIME,
-        "inputs": _TEXTS,  # The files and folders that a user's class names in its options.
-        "code_revision": pa.int32(),  # Of lidwh's own inference code for this model.
-        # False where weights and settings do not settle the answers, as for an import.
+        "inputs": _TEXTS,
+        "code_revision": pa.int32(),
         "is_pinned": pa.bool_(),
+        "kind": _TEXT,
+        "cascade_threshold": pa.float64(),
         "files": _FILES,
         "chosen_at": _UTC_TIME,
     }
@@ -178,28 +180,28 @@ LABELS = pa.schema(
     }
 )
 
-# A corpus stays where it is. This is what it held when it was last ingested.
 CORPUS = pa.schema(
     {
-        "corpus": _TEXT,
-        "location": _TEXT,
-        "root": _TEXT,  # The folder or URL that the shards' paths begin from.
-        "text_field": _TEXT,
+        **dict.fromkeys(["corpus", "location", "root", "text_field"], _TEXT),
         "shards": pa.list_(pa.struct({"shard": _TEXT, "shard_id": _TEXT, "bytes": pa.int64()})),
+        "corrections": _CORRECTIONS,
     }
 )
 
+_ONLY_ON_DATASETS = (
+    *("identity", "dataset", "dataset_id", "seconds"),
+    *("input_tokens", "output_tokens", "files"),
+)
 CORPUS_RUN = pa.schema(
     {
-        **dict.fromkeys(["run_id", "corpus", "model", "origin", "spec"], _TEXT),
-        **dict.fromkeys(["weights", "library", "options", "preprocessing", "label_source"], _TEXT),
-        "code_revision": pa.int32(),
-        "has_confidence": pa.bool_(),
-        # The meanings are a copy for the stock shell. lidwh maps the labels anew.
+        **{field.name: field.type for field in RUN if field.name not in _ONLY_ON_DATASETS},
+        "corpus": _TEXT,
+        "is_finished": pa.bool_(),
+        # These two, and `samples`, are a copy for the stock shell. lidwh works them out anew.
         "labels": pa.list_(
             pa.struct({"raw_label": _TEXT, "language": _TEXT, "name": _TEXT, "same_as": _TEXTS})
         ),
-        "chosen_at": _UTC_TIME,
+        "corrected": _CORRECTED,
     }
 )
 
@@ -208,7 +210,7 @@ DOCUMENTS = pa.schema(
     {
         "position": pa.int64(),
         "id": _TEXT,
-        "checksum": pa.int32(),  # Of the text. With the id, it is what a verdict holds on to.
+        "checksum": pa.int32(),  # Of the text.
         "bytes": pa.int32(),
         "host": _TEXT,
         "raw_label": _TEXT,
@@ -224,6 +226,7 @@ SHEET = pa.schema(
         "drawn_at": _UTC_TIME,
         "languages": _TEXTS,
         "contents": _TEXTS,  # The hashes of the shards that it was drawn from.
+        "corrected": _CORRECTED,
         "draws": pa.list_(
             pa.struct(
                 {
@@ -232,6 +235,7 @@ SHEET = pa.schema(
                     "checksum": pa.int32(),
                     "score": pa.float32(),
                     "was_judged": pa.bool_(),  # Then it was left off the sheet.
+                    "bytes": pa.int32(),
                 }
             )
         ),
@@ -248,6 +252,7 @@ VERDICTS = pa.schema(
         "is_right": pa.bool_(),
         "true_language": _TEXT,  # If the verdict tells.
         "judged_at": _UTC_TIME,
+        "bytes": pa.int32(),  # With the checksum, it finds the text under another id.
     }
 )
 

@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from lidwh.warehouse import schemas
-from lidwh.warehouse.files import atomic
-from lidwh.warehouse.record_files import read_if_whole
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.files import atomic, read_if_whole
+from lidwh.warehouse.records import PlannedRun, to_row
 from lidwh.warehouse.store import Store
+from lidwh.warehouse.upgrade import read_row
 
 _ROW_GROUP_ROWS = 250_000
 _ROW_GROUP_BYTES = 64_000_000
@@ -83,11 +83,11 @@ def resumable(store: Store, key: str) -> StagedRun:
     return StagedRun(store.root / "staging" / f"run-{key}")
 
 
-def begin(staged: StagedRun, record: Record) -> None:
+def begin(staged: StagedRun, run: PlannedRun) -> None:
     """Note whose parts these are."""
     staged.folder.mkdir(parents=True, exist_ok=True)
     with atomic(staged.folder / "run.json", durable=False) as scratch:
-        scratch.write_text(json.dumps(record))
+        scratch.write_text(json.dumps(to_row(run)))
 
 
 @contextmanager
@@ -96,7 +96,8 @@ def temporary(store: Store) -> Iterator[StagedRun]:
         yield StagedRun(scratch)
 
 
-def unfinished_runs(store: Store) -> Iterator[tuple[StagedRun, Record]]:
+def unfinished_runs(store: Store) -> Iterator[tuple[StagedRun, PlannedRun]]:
     for path in sorted(store.root.glob("staging/run-*/run.json")):
-        with suppress(OSError, ValueError):
-            yield StagedRun(path.parent), json.loads(path.read_bytes())
+        with suppress(OSError, ValueError, KeyError):
+            row = json.loads(path.read_bytes())
+            yield StagedRun(path.parent), read_row(PlannedRun, row, path.parent)

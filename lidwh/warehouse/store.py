@@ -16,9 +16,8 @@ from pathlib import Path
 
 from lidwh.errors import LidwhError
 from lidwh.warehouse import schemas
-from lidwh.warehouse.files import atomic
-from lidwh.warehouse.record_files import write_rows
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.files import atomic, write_rows
+from lidwh.warehouse.records import Dataset, PlannedRun
 
 FORMAT_VERSION = 1
 _FORMAT_FILE = "format.json"
@@ -50,6 +49,16 @@ def slug(name: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:60] or "x"
 
 
+def dataset_folder(name: str, dataset_id: str) -> str:
+    """The folder of one version of a dataset, from the warehouse's root."""
+    return f"datasets/{slug(name)}/{dataset_id}"
+
+
+def runs_folder(run: PlannedRun) -> str:
+    """The folder of one model's runs on one dataset, from the warehouse's root."""
+    return f"runs/{slug(run.dataset)}/{slug(run.model)}"
+
+
 @cache
 def _plain_link(path: Path) -> Path:
     folder = tempfile.mkdtemp(prefix="lidwh-")
@@ -71,15 +80,9 @@ class Store:
         is_default = self.path == Path(_DEFAULT_FOLDER).absolute()
         return [] if is_default else ["--warehouse", str(self.path)]
 
-    def dataset_folder(self, record: Record) -> Path:
-        return self.root.joinpath("datasets", slug(record["dataset"]), record["dataset_id"])
-
-    def runs_folder(self, record: Record) -> Path:
-        """The folder of one model's runs on one dataset."""
-        return self.root.joinpath("runs", slug(record["dataset"]), slug(record["model"]))
-
-    def samples_file(self, dataset: Record) -> Path:
-        return self.root.joinpath(dataset["folder"], "samples.parquet")
+    def samples_file(self, dataset: Dataset) -> Path:
+        """The file that holds a dataset's texts and gold labels."""
+        return self.root / dataset.folder / "samples.parquet"
 
     def exists(self) -> bool:
         return (self.root / _FORMAT_FILE).is_file()
@@ -123,7 +126,6 @@ class Store:
     def _write_seeds(self) -> None:
         for name, schema in (schemas.SEEDS | schemas.CORPUS_SEEDS).items():
             if not (self.root / name).exists():
-                (self.root / name).parent.mkdir(parents=True, exist_ok=True)
                 write_rows(self.root / name, [], schema)
 
     def _write_skeleton(self) -> None:
@@ -183,11 +185,20 @@ class Store:
                 shutil.rmtree(folder, ignore_errors=True)
 
 
+def is_warehouse(folder: Path) -> bool:
+    """Whether a folder is a warehouse, this one or any other."""
+    marks = (folder / name for name in ("runs/_empty", _LOCKS))
+    return os.path.isfile(folder / _FORMAT_FILE) and any(map(os.path.isdir, marks))  # noqa: PTH113
+
+
 def belongs_to_a_warehouse(path: Path) -> bool:
     """Whether a path is, or lies among, the own files of any warehouse."""
     return any(
-        part.name.lower() in OWN_NAMES
-        and (part.parent / _FORMAT_FILE).is_file()
-        and any((part.parent / name).is_dir() for name in ("runs/_empty", _LOCKS))
-        for part in (path, *path.parents)
+        part.lower() in OWN_NAMES and is_warehouse(Path(*path.parts[:place]))
+        for place, part in enumerate(path.parts)
     )
+
+
+def is_warehouse_data(path: Path) -> bool:
+    """Whether no dataset or corpus may be read from it. A warehouse holds others' private texts."""
+    return belongs_to_a_warehouse(path) or is_warehouse(path)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
@@ -9,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import GoldCount
 
 GROUP_NAMES = ("document", "document_id", "doc_id", "docid", "article", "article_id", "group")
 # In the metadata of a batch, the group column that the user named. Empty for none.
@@ -18,13 +19,21 @@ CHOSEN_GROUP = b"group_column"
 _BATCH_ROWS = 65_536
 
 
-def summarise(samples_file: Path | IO[bytes], group_names: Sequence[str] = GROUP_NAMES) -> Record:
-    """The group column is the first of these names that has two different values."""
+@dataclass(frozen=True)
+class Summary:
+    """The fields of `Dataset` that are read off its samples."""
+
+    gold_counts: tuple[GoldCount, ...] = ()
+    group_column: str | None = None
+
+
+def summarise(samples_file: Path | IO[bytes], group_names: Sequence[str] = GROUP_NAMES) -> Summary:
+    """Count the gold labels, and take the first of these columns that varies for the groups."""
     with pq.ParquetFile(samples_file, pre_buffer=False) as file:
         columns = {_key(name): name for name in file.schema_arrow.names}
         present = (columns[_key(name)] for name in group_names if _key(name) in columns)
         group_column = next((name for name in present if _varies(file, name)), None)
-        return {"gold_counts": _gold_counts(file), "group_column": group_column}
+        return Summary(_gold_counts(file), group_column)
 
 
 def _key(name: str) -> str:
@@ -40,7 +49,7 @@ def _varies(file: pq.ParquetFile, column: str) -> bool:
     return False
 
 
-def _gold_counts(file: pq.ParquetFile) -> list[Record]:
+def _gold_counts(file: pq.ParquetFile) -> tuple[GoldCount, ...]:
     from lidwh.languages.scripts import parse_script
 
     counts, keys = Counter[tuple[str | None, str | None]](), ["gold_label", "script"]
@@ -55,4 +64,4 @@ def _gold_counts(file: pq.ParquetFile) -> list[Record]:
             label, script = divmod(pair["values"], width)
             counts[labels.dictionary[label].as_py(), known[script]] += pair["counts"]
     rows = sorted(counts.items(), key=repr)
-    return [{"gold_label": label, "script": script, "samples": n} for (label, script), n in rows]
+    return tuple(GoldCount(label, script, count) for (label, script), count in rows)

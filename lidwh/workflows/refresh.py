@@ -3,7 +3,6 @@
 A gate must never pass on the run of a model that has since been edited.
 """
 
-import json
 import logging
 from collections.abc import Sequence
 
@@ -17,148 +16,151 @@ from lidwh.ingest.readers.options import DatasetOptions, PredictionOptions
 from lidwh.ingest.runner import Runner
 from lidwh.predictors.registry import find_model
 from lidwh.predictors.weights import content_hash
-from lidwh.results.names import dataset_named, model_named, runs_named
-from lidwh.results.scope import open_scope, stored_runs
+from lidwh.results.names import dataset_named, model_named
+from lidwh.results.scope import open_scope, run_names
 from lidwh.results.selection import Selection
 from lidwh.support.credentials import name_without_secrets
-from lidwh.support.in_memory import Held
-from lidwh.support.paths import as_list, as_typed, exists, local_path
-from lidwh.support.plugins import can_be_found, is_reference
+from lidwh.support.in_memory import InMemory, Named
+from lidwh.support.paths import as_typed, exists, local_path
+from lidwh.support.plugins import can_be_found
 from lidwh.warehouse.catalog import Catalog, current_datasets
 from lidwh.warehouse.database.connection import Database
-from lidwh.warehouse.runs import is_imported
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import Dataset, Run, RunKind
 from lidwh.warehouse.store import Store
 
 log = logging.getLogger(__name__)
 
 
-def up_to_date_runs(store: Store, models: Sequence[str], selection: Selection) -> list[str]:
-    """Return a run id for each model. Without models, that of the only run."""
-    if len(typed := as_list(selection.dataset)) > 1:
+def up_to_date_runs(store: Store, models: Sequence[Named], datasets: Sequence[Named]) -> list[str]:
+    """Return a run id for each model, on the one dataset. Without models, that of the only run."""
+    if len(datasets) > 1:
         raise LidwhError("Name one dataset.")
     if models and not store.exists():
-        return [ingest(Runner(store=store), [model], typed)[0].run_id for model in models]
+        return [ingest(Runner(store=store), [model], datasets)[0].run_id for model in models]
     catalog = Catalog.open(store)
     if not models:
-        only = _one_run(store, [], typed)
-        models, typed = [only["model"]], [only["dataset_id"]]
-    is_held = any(isinstance(name, Held) for name in [*models, *typed])
-    if is_held and not store.is_writable():
-        raise LidwhError("The warehouse is read-only, so nothing new can be stored in it.")
+        only = _stored_run(store, [], datasets)
+        models, datasets = [only.model], [only.dataset_id]
+    changeable = [model for model in models if not _names_a_run(catalog, model)]
     if not store.is_writable():
+        if any(isinstance(each, InMemory) for each in [*models, *datasets]):
+            raise LidwhError("The warehouse is read-only, so nothing new can be stored in it.")
         log.warning("The warehouse is read-only, so its runs are used as they were stored.")
-    if not store.is_writable() or all(_names_a_run(catalog, model) for model in models):
-        return [_one_run(store, [model], typed)["run_id"] for model in models]
+    if not (changeable and store.is_writable()):
+        return [_stored_run(store, [model], datasets).run_id for model in models]
 
-    name = typed[0] if typed else _implied_dataset(catalog, models)
-    with writing(store):
-        stored = None if isinstance(name, Held) else dataset_named(catalog.current_datasets, name)
-        dataset = (
-            refresh_dataset(store, stored)
-            if stored
-            else prepare_dataset(store, name, DatasetOptions())
-        )
-    name = dataset["dataset"]
-    made = {model: _update(store, model, name) for model in models}
-    if current_datasets(store)[name]["dataset_id"] != dataset["dataset_id"]:
+    dataset = _refreshed_dataset(catalog, datasets[0] if datasets else _implied(catalog, models))
+    name = dataset.dataset
+    ids = {model: _refresh(store, model, name) for model in changeable}
+    if current_datasets(store)[name].dataset_id != dataset.dataset_id:
         # An imported table brought new gold labels, so a run that was found before it is stale.
-        made = {model: _update(store, model, name) for model in models}
+        ids = {model: _refresh(store, model, name) for model in changeable}
     # MODEL~1 is looked up last, since running MODEL may have changed what it means.
-    return [made[model] or _one_run(store, [model], [name])["run_id"] for model in models]
+    return [ids[x] if x in ids else _stored_run(store, [x], [name]).run_id for x in models]
 
 
-def _one_run(store: Store, models: list[str], datasets: list[str]) -> Record:
-    with open_scope(Catalog.open(store), Selection(model=models, dataset=datasets)) as scope:
+def _stored_run(store: Store, models: Sequence[Named], datasets: Sequence[Named]) -> Run:
+    selection = Selection(model=list(map(str, models)), dataset=list(map(str, datasets)))
+    with open_scope(Catalog.open(store), selection) as scope:
         return scope.one_run()
 
 
-def _runs(catalog: Catalog, datasets: list[str] | None) -> list[Record]:
-    with Database(catalog, datasets) as database:
-        return sorted(stored_runs(database), key=lambda run: run["chosen_at"], reverse=True)
-
-
-def _implied_dataset(catalog: Catalog, models: Sequence[str]) -> str:
-    """The only dataset on which every stored model has run, or else the only one there is."""
-    runs = _runs(catalog, None)
-    own = [{run["dataset"] for run in runs_named(catalog, runs, model)} for model in models]
-    stored = set(catalog.current_datasets)
-    names = sorted(stored.intersection(*filter(None, own)) or stored or [DEFAULT_DATASET])
-    if len(names) > 1:
-        raise LidwhError(f"Choose one with --dataset: {listing(names, most=40)}.")
-    return names[0]
-
-
-def _names_a_run(catalog: Catalog, name: str) -> bool:
+def _names_a_run(catalog: Catalog, name: Named) -> bool:
     """Whether it is a run id or MODEL~N, rather than a model."""
+    if isinstance(name, InMemory):
+        return False
     model, _, steps = name.rpartition("~")
-    is_earlier = model and steps.isdecimal() and not (exists(name) or model_named(catalog, name))
-    return bool(is_earlier or catalog.runs_where(run_id=name))
+    if model and steps.isdecimal() and not (exists(name) or model_named(catalog.runs, name)):
+        return True
+    return bool(catalog.runs_where(run_id=name))
 
 
-def _update(store: Store, name: str, dataset: str) -> str | None:
-    """Return the id of a run that was made or checked. None leaves the name to be looked up."""
-    if isinstance(name, Held):
+def _implied(catalog: Catalog, models: Sequence[Named]) -> str:
+    """The only dataset on which every stored model has run, or else the only one there is."""
+    with Database(catalog) as database:
+        names = run_names(database)
+    own = [{run.dataset for run in names.matching(str(model))} for model in models]
+    stored = set(catalog.current_datasets)
+    found = sorted(stored.intersection(*filter(None, own)) or stored or [DEFAULT_DATASET])
+    if len(found) > 1:
+        raise LidwhError(f"Choose one with --dataset: {listing(found, most=40)}.")
+    return found[0]
+
+
+def _refreshed_dataset(catalog: Catalog, name: Named) -> Dataset:
+    with writing(catalog.store):
+        if isinstance(name, str) and (stored := dataset_named(catalog.current_datasets, name)):
+            return refresh_dataset(catalog.store, stored)
+        return prepare_dataset(catalog.store, name, DatasetOptions())
+
+
+def _refresh(store: Store, name: Named, dataset: str) -> str:
+    """Return the id of a model's run on a dataset, once that run is up to date."""
+    if isinstance(name, InMemory):
         return _ingest(store, name, dataset)
     catalog = Catalog.open(store)
-    if _names_a_run(catalog, name):
-        return None
-    model = model_named(catalog, name)
-    has_key = name not in (model, name_without_secrets(name))
-    if model is None or has_key:
+    model = model_named(catalog.runs, name)
+    if model is None or name not in (model, name_without_secrets(name)):  # It is new, or has a key.
         return _ingest(store, name, dataset)
-    here = [run for run in _runs(catalog, [dataset]) if run["model"] == model]
-    current = [run for run in here if run["status"] == "current"]
+    with Database(catalog, [dataset]) as database:
+        here = [run for run in database.runs if run.model == model]
+        current = [run for run in here if database.statuses[run.run_id] == "current"]
     # A model that has only run on other datasets is known from there.
     run = (current or here or catalog.runs_where(model=model))[0]
-    if run["members"]:
-        return _update_ensemble(catalog, run, dataset)
-    if is_imported(run) and (here or not find_model(name)):
-        return _import_if_changed(store, run) if here else None
-    if (current and not _may_have_changed(run)) or (here and not current and not run["spec"]):
-        return None  # With no spec it costs money or needs a key, so it is reported as stale.
-    if is_reference(run["origin"]) and not run["spec"]:
-        raise LidwhError(
-            f"{model} was given a key, which is not stored. Name it with its key, so that it can "
-            f"be checked for changes, or give the run id {run['run_id']}."
-        )
-    return _ingest(store, as_typed(run["spec"] or "") or name, dataset, run["top_k"] or 1)
+    match run.kind:
+        case RunKind.VOTE | RunKind.AGREE | RunKind.CASCADE:
+            _combine_again(catalog, run, dataset)
+        case RunKind.TABLE | RunKind.COMMONLID if here:
+            _import_again(store, run)
+        case RunKind.TABLE | RunKind.COMMONLID if not find_model(name):
+            pass  # Its answers are for another dataset.
+        case _ if here and not current and not run.spec:
+            pass  # It costs money or needs a key, so it is reported as stale.
+        case _ if not current or _may_have_changed(run):
+            return _ingest(store, _spec_of(run) or name, dataset, run.top_k)
+        case _:
+            return run.run_id
+    return _stored_run(store, [name], [dataset]).run_id
 
 
-def _may_have_changed(run: Record) -> bool:
+def _may_have_changed(run: Run) -> bool:
     """A user's own file or class may have, if it is here. A named model does not."""
-    origin = run["origin"]
-    if not (is_reference(origin) or origin.startswith("/")):
+    if run.kind not in (RunKind.FILE, RunKind.CLASS):
         return False
-    is_here = can_be_found(origin) if is_reference(origin) else bool(local_path(origin))
+    is_here = bool(local_path(run.origin)) if run.kind is RunKind.FILE else can_be_found(run.origin)
     if not is_here:
-        log.warning(f"{origin} is not here, so the stored run of {run['model']} is used.")
+        log.warning(f"{run.origin} is not here, so the stored run of {run.model} is used.")
     return is_here
 
 
-def _update_ensemble(catalog: Catalog, run: Record, dataset: str) -> str | None:
-    store, stored_ids = catalog.store, [member["run_id"] for member in run["members"]]
-    members = [found["model"] for each in stored_ids for found in catalog.runs_where(run_id=each)]
-    if len(members) < len(stored_ids):
-        return None
-    ids = [
-        _update(store, member, dataset) or _one_run(store, [member], [dataset])["run_id"]
-        for member in members
-    ]
-    return None if ids == stored_ids else store_again(store, run, ids).run_id
+def _spec_of(run: Run) -> str:
+    if run.kind is RunKind.CLASS and not run.spec:
+        raise LidwhError(
+            f"{run.model} was given a key, which is not stored. Name it with its key, so that it "
+            f"can be checked for changes, or give the run id {run.run_id}."
+        )
+    return as_typed(run.spec or "")
 
 
-def _import_if_changed(store: Store, run: Record) -> str | None:
-    file = local_path(run["origin"])
-    if not (file and file.is_file()) or run["weights"].startswith(content_hash(file)):
-        return None
-    if run["is_pinned"]:  # Version 0.1.0 did not store how the file was read.
+def _combine_again(catalog: Catalog, ensemble: Run, dataset: str) -> None:
+    stored_ids = [member.run_id for member in ensemble.members]
+    members = [run.model for each in stored_ids for run in catalog.runs_where(run_id=each)]
+    if len(members) == len(stored_ids):
+        ids = [_refresh(catalog.store, member, dataset) for member in members]
+        if ids != stored_ids:
+            store_again(catalog.store, ensemble, ids)
+
+
+def _import_again(store: Store, run: Run) -> None:
+    file = local_path(run.origin)
+    if not (file and file.is_file()) or run.weights.startswith(content_hash(file)):
+        return
+    if run.is_pinned:  # It is known by the file alone, and does not say how that was read.
         raise LidwhError(f"{file} has changed since it was imported. Import it again.")
-    options = PredictionOptions(**json.loads(run["options"]))
-    return import_table(store, file, run["model"], run["dataset"], options).run_id
+    import_table(store, file, run.model, run.dataset, PredictionOptions(**run.option_values))
 
 
-def _ingest(store: Store, model: str, dataset: str, top_k: int = 1) -> str:
+def _ingest(store: Store, model: Named, dataset: str, top_k: int = 1) -> str:
     models, failures = choose_models([model], None)
     runner = Runner(store=store, top_k=top_k)
     with runner.ready_for(models[0]):

@@ -9,7 +9,10 @@ from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
+from typer.main import get_command
 
+from lidwh import LidwhError
+from lidwh.cli.app import app
 from tests.helpers import SENTENCES, cli, cli_rows, store_answers, write_csv
 
 FORMULA = '=HYPERLINK("http://example.invalid")'
@@ -145,3 +148,34 @@ def test_export(warehouse):
 def test_a_mistake_gets_one_message(warehouse, arguments, message):
     store_answers(warehouse, ["en"], {"a": ["en"], "b": ["de"]})
     assert message in cli(*arguments, status=1).stderr
+
+
+def single_options(command, path=()):
+    for option in command.params:
+        if option.param_type_name == "option" and not (option.multiple or option.is_flag):
+            yield path, option.opts[0]
+    for name, inner in getattr(command, "commands", {}).items():
+        yield from single_options(inner, (*path, name))
+
+
+def test_no_option_takes_the_last_of_two_values():
+    options = list(single_options(get_command(app)))
+    assert (("corpus", "filter"), "--policy") in options and len(options) > 200
+    command = get_command(app)
+    for path, option in options:
+        with pytest.raises(Exception, match=f"{option} takes one value"):
+            command.main([*path, option, "1", option, "2"], standalone_mode=False)
+    assert "one value" in cli("-w", "a", "runs", "-w", "b", status=2).stderr
+
+
+def test_no_name_takes_the_last_of_two_values(warehouse, sentences):
+    with pytest.raises(LidwhError, match="given two"):
+        warehouse.ingest("cld2+preprocess=nfc+preprocess=none", sentences)
+    with pytest.raises(LidwhError, match="two values"):
+        warehouse.ingest("cld2", "hf:a/b+split=test+split=dev")
+    assert "two meanings" in cli("labels", "--set", "de=de", "--set", "de=nl", status=1).stderr
+
+
+def test_a_pipe_gets_every_row():
+    lines = cli("predict", input="Hallo\n" * 10_003).stdout.splitlines()
+    assert [line.split()[0] for line in lines[2:]] == [str(n) for n in range(1, 10_004)]

@@ -1,5 +1,6 @@
 """Labelling and filtering shards: their layouts, and what breaks or changes."""
 
+import glob
 import gzip
 import io
 import json
@@ -10,6 +11,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 import boto3
@@ -123,7 +125,7 @@ def test_each_layout_is_labelled_and_filtered_with_no_option(warehouse, layout):
     keep_german_and_english(warehouse)
     counts = warehouse.corpus_filter("c", "p.json", "kept", removed="rest", workers=1)
     assert by(counts, "language", "kept")["deu"] == 2
-    assert sorted(os.listdir("kept")) == ["deu", "eng"]  # noqa: PTH208
+    assert sorted(os.listdir("kept")) == [".lidwh-manifest", "deu", "eng"]  # noqa: PTH208
     assert read_back("kept/deu") == {f"d{n}": (TEXTS[n], "deu") for n in (2, 3)}
     assert sorted(read_back("rest")) == ["d4", "d5", "d6", "d7"]
     if layout != "wet":
@@ -268,50 +270,51 @@ def test_the_hub(hub):
     assert [row["documents"] for row in rows] == [8, 8]
 
 
-def kill_at_random(command, seconds, draw):
-    with subprocess.Popen(
-        ["lidwh", *command], start_new_session=True, stdout=subprocess.DEVNULL
-    ) as process:
-        try:
-            assert process.wait(draw.uniform(0.3, 1) * seconds) == 0
-        except subprocess.TimeoutExpired:
+def kill_midway(command, progress, shards):
+    """Kill a command and its workers once it has done so many shards. Return whether it ran still."""
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(["lidwh", *command.split()], start_new_session=True, **quiet) as process:
+        while process.poll() is None and progress() < shards:
+            time.sleep(0.002)
+        if process.poll() is None:
             os.killpg(process.pid, signal.SIGKILL)
+    assert process.returncode in (0, -signal.SIGKILL)
+    return process.returncode != 0
 
 
-@pytest.mark.parametrize("kills", [4, pytest.param(50, marks=pytest.mark.heavy)])
+@pytest.mark.parametrize("kills", [2, pytest.param(50, marks=pytest.mark.heavy)])
 def test_kills_lose_and_double_no_document(warehouse, kills):
-    write_shards("c", rows := documents(5000), 40)
-    ingest = ["ingest", "-m", "cld2", "--corpus", "c", "--workers", "2"]
-    filtering = "corpus filter c --policy p.json --out kept --removed rest --workers 2"
-    filtering = filtering.split()
-    draw = random.Random(0)
+    """Each of the two commands is killed so many times, before it has done every shard."""
+    write_shards("c", rows := documents(2000), 40)  # Each has one language, and gives one file.
+    ids, draw, landed = sorted(x["id"] for x in rows), random.Random(0), Counter()
 
-    def interrupted(command, reset):
-        started = time.perf_counter()
-        cli(*command)
-        seconds = time.perf_counter() - started
-        reset()
-        for _ in range(2):
-            kill_at_random(command, seconds, draw)
-        cli(*command)
+    def interrupted(command, pattern):
+        def progress():
+            return len(glob.glob(pattern))  # noqa: PTH207 - it bears a folder that vanishes
 
-    for _ in range(kills // 4 + (kills % 4 > 0)):
+        for shards in sorted(draw.sample(range(1, 30), 2)):
+            has_landed = kill_midway(command, progress, max(shards, progress() + 1))
+            landed[command] += has_landed and progress() < 40
+        return 40 - progress()
+
+    for _ in range(kills):
         for folder in ("lidwh-data", "kept", "rest"):
             shutil.rmtree(folder, ignore_errors=True)
         Path("p.json").unlink(missing_ok=True)
-        interrupted(ingest, lambda: shutil.rmtree("lidwh-data"))
-        assert sorted(column(warehouse, "select id from corpus_predictions")) == sorted(
-            x["id"] for x in rows
-        )
+        ingest = "ingest -m cld2 --corpus c --workers 2"
+        lacking = interrupted(ingest, "lidwh-data/corpora/c-*/runs/*/shards/*.parquet")
+        assert warehouse.ingest("cld2", corpus="c")[0].inferred == lacking * len(rows) // 40
+        assert sorted(column(warehouse, "select id from corpus_predictions")) == ids
         keep_german_and_english(warehouse)
-        interrupted(filtering, lambda: [shutil.rmtree(x) for x in ("kept", "rest")])
-        files = [path for x in ("kept", "rest") for path in Path(x).rglob("*") if path.is_file()]
-        found = [
-            json.loads(x)["id"]
-            for path in files
-            for x in gzip.decompress(path.read_bytes()).splitlines()
-        ]
-        assert sorted(found) == sorted(x["id"] for x in rows)
+        filtering = "corpus filter c --policy p.json --out kept --removed rest --workers 2"
+        interrupted(filtering, "[kr]*/*/*.gz")
+        warehouse.corpus_filter("c", "p.json", "kept", removed="rest")
+        files = [path for x in ("kept", "rest") for path in Path(x).glob("*/*")]
+        lines = [line for path in files for line in gzip.decompress(path.read_bytes()).splitlines()]
+        assert sorted(json.loads(line)["id"] for line in lines) == ids
+        if min(landed.values()) >= kills:
+            return
+    pytest.fail(f"Too few kills landed: {landed}")
 
 
 def test_dask_workers_read_the_shards_although_one_is_killed(warehouse):

@@ -130,18 +130,21 @@ def test_a_write_that_fails(job, warehouse, expected):
 
 
 def test_several_ingests_at_once_while_others_read(job, warehouse, expected):
+    store_answers(warehouse, ["en"], {"m": ["en"]}, dataset="before")  # Readers must always see it.
     processes = [start(*INGEST) for _ in range(3)]
     processes.append(start("ingest", "--model", "cld2", "--dataset", "other=texts.csv"))
     while any(process.poll() is None for process in processes):
-        if (warehouse.path / "format.json").exists():
-            assert set(warehouse.leaderboard(intervals=False)["samples"].to_pylist()) <= {
-                len(TEXTS)
-            }
+        assert warehouse.leaderboard(intervals=False)["samples"].to_pylist() in (
+            [1],
+            [1, len(TEXTS)],
+            [1, len(TEXTS), len(TEXTS)],
+        )
         time.sleep(0.3)
     messages = [process.communicate()[1] for process in processes]
     assert [process.returncode for process in processes] == [0] * 4, messages
     assert sum("already stored" in message for message in messages) == 2
-    assert column(warehouse, "select count(*) from predictions group by model") == [len(TEXTS)] * 2
+    assert warehouse.leaderboard()["samples"].to_pylist() == [1, len(TEXTS), len(TEXTS)]
+    assert column(warehouse, "select count(*) from predictions") == [1 + 2 * len(TEXTS)]
 
 
 def flip(path):

@@ -1,18 +1,28 @@
 """What is deployed is what was scored."""
 
 import json
+import os
 import pickle
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 
 import lidwh
 from lidwh import LidwhError
+from lidwh.ingest import worker
+from lidwh.ingest.datasets.udhr_excerpts import read_excerpts
 from lidwh.predictors.choose import choose_model
+from lidwh.predictors.registry import find_model
+from tests import model_files
+from tests.corpus.helpers import MODEL, write_lines, write_model
 from tests.crawl import write_shards
-from tests.helpers import SENTENCES, by, cli, cli_rows, column, real_data, write_csv, write_fasttext
+from tests.helpers import SENTENCES, by, cli, cli_rows, column, write_csv, write_fasttext
 
 TEXTS = [text for text, _ in SENTENCES]
 
@@ -24,11 +34,15 @@ def answers(warehouse, model):
 
 @pytest.mark.parametrize("how", [{}, {"cascade": 0.8}, {"agree": True}])
 def test_an_ensembles_policy_gives_the_ensembles_answers(warehouse, lid176, how):
-    pq.write_table(table := pq.read_table(real_data("short_texts.parquet"))[::300], "d.parquet")
+    # The starts of lines in hundreds of languages, on which the models often differ.
+    excerpts = pa.Table.from_batches(read_excerpts().batches)[::5]
+    table = pa.table({"text": pc.utf8_slice_codeunits(excerpts[0], 0, 30), "language": excerpts[1]})
+    pq.write_table(table, "d.parquet")
     warehouse.ingest([f"ft={lid176}", "cld2+best_effort", "pyfranc"], "d.parquet")
     warehouse.ensemble(["ft", "cld2+best_effort", "pyfranc"], name="stored", policy="p.json", **how)
     warehouse.ingest("p.json", "d")
     assert answers(warehouse, "p") == answers(warehouse, "stored")
+    assert len({row["raw_label"] for row in answers(warehouse, "p")}) > 20
 
     texts = table["text"].to_pylist()
     write_shards("c", [{"id": n, "text": text} for n, text in enumerate(texts)], 2)
@@ -106,3 +120,107 @@ def test_lines_give_the_label_with_the_most_bytes_and_each_share(warehouse):
         2,
     ]
     assert choose_model("cld2+lines").load().predict(["", " \n"]) == [[], []]
+
+
+@pytest.mark.parametrize("how", [None, {}, {"cascade": 0.5}])
+def test_a_policy_reads_labels_as_they_were_corrected(warehouse, how):
+    write_model()
+    write_model("second", "text.split()[0].replace('se', 'sv')")
+    gold = {"se": "sv", "de": "de", "en": "en"}
+    rows = [(f"{said} 0.{n + 700} {n}", label) for said, label in gold.items() for n in range(80)]
+    warehouse.ingest([MODEL, "n=second:M"], write_csv("d.csv", rows))
+    warehouse.labels("d", model="m", set={"se": "sv"})
+    if how is None:
+        warehouse.thresholds("m", precision=0.8, policy="p.json")
+    else:
+        warehouse.ensemble(["m", "n"], policy="p.json", **how)
+    decision = lidwh.load_policy("p.json")("se 0.99")
+    assert decision[:2] == ("swe", "se" if how is None else "swe")
+
+    warehouse.ingest("p.json", "d")
+    assert by(warehouse.languages("p"), "language", "precision") == {"swe": 1, "deu": 1, "eng": 1}
+    write_lines("c/a.jsonl", [{"text": "se 0.99"}])
+    for name, models in {"c": [MODEL, "n=second:M"], "by_itself": "p.json"}.items():
+        warehouse.ingest(models, corpus=f"{name}=c")
+        counts = warehouse.corpus_filter(name, "p.json", f"from_{name}")
+        assert by(counts, "language", "kept") == {"swe": 1}
+        assert Path(f"from_{name}/swe/a.jsonl").exists()
+
+
+def test_a_correction_to_a_code_that_the_model_uses_otherwise(warehouse, lid176, sentences):
+    """lid.176's als is Swiss German, and ISO's is Tosk Albanian."""
+    warehouse.ingest([f"ft={lid176}", "cld2"], sentences)
+    warehouse.labels("sentences", model="ft", set={"de": "als"})
+    warehouse.ensemble(["ft", "cld2"], cascade=0.1, policy="p.json")
+    single = json.loads(Path("p.json").read_text())
+    single = single | {"models": single["models"][:1], "combine": None, "cascade_threshold": None}
+    Path("single.json").write_text(json.dumps(single))
+    assert warehouse.predict("single.json", TEXTS[2])["language"].to_pylist() == ["als"]
+
+
+def write_policy_of(spec, **fields):
+    model = choose_model(spec)
+    member = {"model": spec, "weights": model.weights, "preprocess": "none", "label_source": "iso"}
+    policy = {"lidwh_policy": 1, "models": [member], "other_labels": "keep", "verified": False}
+    Path("p.json").write_text(json.dumps(policy | fields))
+
+
+OVERWRITTEN = """
+import sys, lidwh
+from pathlib import Path
+
+policy, texts = lidwh.load_policy("p.json"), [f"text number {n} a b c" for n in range(200)]
+before = policy.label(texts)
+for share in (0.5, 0):  # Other numbers, and then a file that is cut short, as while it is copied.
+    for file in map(Path, sys.argv[1:]):
+        old = file.read_bytes()
+        file.write_bytes(old[: len(old) // 2].ljust(len(old), b"\\0") if share else b"")
+    assert policy.label(texts) == before and all(before)
+"""
+
+
+@pytest.mark.parametrize("name", ["fastText", "ConLID", "AfroLID", "neuml"])
+def test_a_loaded_policy_keeps_the_weights_that_it_was_checked_with(name):
+    if name == "fastText":
+        files = [write_fasttext("m.bin", ["en", "de", "fr"])]
+        write_policy_of("./m.bin")
+    else:
+        model_files.require(find_model(name))
+        write = {"ConLID": model_files.write_conlid, "neuml": model_files.write_neuml}
+        (folder := Path("m")).mkdir()
+        write.get(name, model_files.write_transformer)(folder)
+        files = list(folder.glob("*.safetensors"))
+        write_policy_of(f"{name}=./m")
+    subprocess.run([sys.executable, "-c", OVERWRITTEN, *files], check=True)
+
+
+def test_weights_that_workers_share_stop_them_once_they_change():
+    model = choose_model(str(write_fasttext("m.bin", ["en", "de"])))
+    assert len(worker.predict_part(model, pa.array(TEXTS), 1)) == len(TEXTS)
+    with Path("m.bin").open("r+b") as file:
+        file.seek(-4, os.SEEK_END)
+        file.write(bytes(4))
+    for use in (lambda: worker.predict_part(model, pa.array(TEXTS), 1), model.load):
+        with pytest.raises(LidwhError, match="changed while it ran"):
+            use()
+
+
+def test_mistakes_with_a_policy_are_refused(warehouse, sentences):
+    write_policy_of("cld2")
+    policy = lidwh.load_policy("p.json")
+    for mistake in (lambda: policy.label("one text"), lambda: policy(TEXTS)):
+        with pytest.raises(LidwhError, match="one text"):
+            mistake()
+    write_policy_of("cld2", thresholds={"en": 65})
+    with pytest.raises(LidwhError, match="65 is no threshold"):
+        lidwh.load_policy("p.json")
+    assert pickle.loads(pickle.dumps(policy))(TEXTS[0]).language == "eng"  # As it was loaded.
+
+    warehouse.ingest(["cld2", "cld2+best_effort"], sentences)
+    for threshold in (65, float("nan")):
+        with pytest.raises(LidwhError, match="between 0 and 1"):
+            warehouse.ensemble(["cld2", "cld2+best_effort"], cascade=threshold)
+        with pytest.raises(LidwhError, match="between 0 and 1"):
+            choose_model(f"{write_fasttext('m.bin', ['en'])}+threshold={threshold}")
+    with pytest.raises(LidwhError, match="must be a number"):
+        warehouse.recommend(max_latency_ms=float("nan"))

@@ -57,6 +57,14 @@ def test_publish(hub, warehouse, sentences, monkeypatch, tmp_path):
     sent += readable(hub.uploaded["index.html"].decode())
     assert str(tmp_path) not in sent and not any(text in sent for text, _ in SENTENCES)
 
+    hub.spaces["org/open"], hub.uploaded = False, {}
+    assert "Add --public" in cli("publish", "org/open", "--space", status=1).stderr
+    assert hub.uploaded == {}
+    cli("publish", "org/open", "--space", "--public")
+    assert list(hub.uploaded) == ["index.html"]
+    with pytest.raises(LidwhError, match="only with --space"):
+        warehouse.publish("org/results", public=True)
+
 
 @pytest.fixture
 def store(warehouse):

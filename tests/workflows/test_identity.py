@@ -1,5 +1,6 @@
 """When two requests are the same run, and which run a name means."""
 
+import ast
 import dataclasses
 import hashlib
 import inspect
@@ -13,7 +14,16 @@ from lidwh.ingest.readers.options import DatasetOptions, PredictionOptions
 from lidwh.predictors import registry
 from lidwh.predictors.info import ModelInfo
 from lidwh.predictors.model import Model
-from tests.helpers import ROOT, SENTENCES, cli, column, store_answers, write_csv, write_module
+from tests.helpers import (
+    ROOT,
+    SENTENCES,
+    cli,
+    cli_rows,
+    column,
+    store_answers,
+    write_csv,
+    write_module,
+)
 
 KNOWS_ALL = f"""
 class M:
@@ -41,7 +51,10 @@ def test_the_gate_and_thresholds_see_an_edited_class(warehouse, many, revision):
     write_module("my", SAYS_FRENCH.replace("REVISION", revision))
     assert "worse than" in cli("compare", "cld2", "my:M", "--fail-on-regression", status=3).stdout
     write_module("my", KNOWS_ALL.replace("REVISION", revision))
-    assert "0.2500" not in cli("thresholds", "-m", "my:M").stdout
+    rows = cli_rows("thresholds", "-m", "my:M")
+    assert {row["raw_label"]: row["precision_before"] for row in rows} == dict.fromkeys(
+        ["en", "de", "fr", "cmn", "es"], 1
+    )
     assert column(warehouse, "select accuracy from leaderboard where model = 'my:M'") == [1]
     write_module("my", SAYS_FRENCH.replace("REVISION", revision))
     cli("compare", "my:M~1", "my:M", "--fail-on-regression", status=3)
@@ -159,7 +172,13 @@ def test_every_option_is_classed_as_part_of_a_runs_identity_or_not():
     changes_no_answer |= {"target", "spec", "is_local", "file_state", "library_predictor", "extra"}
     changes_no_answer |= {"oldest_python", "licence", "megabytes", "score", "has_confidence"}
     changes_no_answer |= {"trained_on", "unnamed_options", "label_source", "group_column"}
-    changes_no_answer |= {"label_list", "policy", "overwrite"}
+    changes_no_answer |= {
+        "label_list",
+        "policy",
+        "overwrite",
+        "gives_fractions",
+        "can_share_weights",
+    }
 
     methods = (Warehouse.ingest, Warehouse.import_results, Warehouse.ensemble)
     found = {name for method in methods for name in inspect.signature(method).parameters}
@@ -169,14 +188,37 @@ def test_every_option_is_classed_as_part_of_a_runs_identity_or_not():
     assert found - {"self", "read_options"} == classed
 
 
+def code_hash(source):
+    """Of what the code does: not of its comments, docstrings or layout, nor of Python's version."""
+
+    def outline(node):
+        if isinstance(node, list):
+            is_prose = (isinstance(x, ast.Expr) and isinstance(x.value, ast.Constant) for x in node)
+            return [outline(x) for x, skipped in zip(node, is_prose, strict=True) if not skipped]
+        if not isinstance(node, ast.AST):
+            return node
+        parts = ((name, outline(value)) for name, value in ast.iter_fields(node))
+        return type(node).__name__, [part for part in parts if part[1] not in (None, [])]
+
+    return hashlib.sha256(ascii(outline(ast.parse(source))).encode()).hexdigest()[:8]
+
+
+def test_only_a_change_to_code_changes_its_hash():
+    code = "def f(x):\n    if x:\n        x += 1\n    return x\n"
+    assert code_hash(code) == code_hash(code.replace("(x):", '( x ):  # Why.\n    """What."""'))
+    assert code_hash(code) != code_hash(code.replace("1", "0"))
+    assert code_hash(code) != code_hash(code.replace("    return", "        return"))
+
+
 def test_a_change_to_inference_code_is_classed_as_a_new_revision_or_not():
     """If the change can alter an answer, raise code_revision for the models that use the file."""
     describes_models = {"__init__", "choose", "info", "listing", "own_files", "registry", "spec"}
     describes_models |= {"closed_sets"}  # The labels that it chooses are in a run's record.
-    files = [f for f in (ROOT / "lidwh/predictors").glob("*.py") if f.stem not in describes_models]
+    package = ROOT / "lidwh"
+    files = [f for f in package.glob("predictors/**/*.py") if f.stem not in describes_models]
     found = {
-        file.stem: hashlib.sha256(file.read_bytes()).hexdigest()[:8]
-        for file in [*files, ROOT / "lidwh/ingest/worker.py"]
+        file.relative_to(package).as_posix(): code_hash(file.read_bytes())
+        for file in [*files, package / "ingest/worker.py"]
     }
     classed = (ROOT / "tests/data/inference-code.txt").read_text().splitlines()
     assert found == dict(map(str.split, classed))

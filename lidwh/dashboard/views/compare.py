@@ -25,10 +25,10 @@ _COLUMNS = (
 def show() -> None:
     selection, runs = controls.selection()
     if len(runs) < 2:
-        other = "cld2" if runs[0]["model"] == "pyfranc" else "pyfranc"
+        other = "cld2" if runs[0].model == "pyfranc" else "pyfranc"
         raise widgets.NothingToShow(
             "A comparison needs a second model. Choose one above, or run one:",
-            *("ingest", "--model", other, "--dataset", runs[0]["dataset"]),
+            *("ingest", "--model", other, "--dataset", runs[0].dataset),
         )
     with controls.row():
         a = controls.select_run("A, the baseline", "a", runs)
@@ -37,13 +37,13 @@ def show() -> None:
 
     board = data.ask(leaderboard, selection, None).to_pylist()
     for row in board:
-        if row["trained_on_dataset"] and row["run_id"] in (a["run_id"], b["run_id"]):
+        if row["trained_on_dataset"] and row["run_id"] in (a.run_id, b.run_id):
             trained = (
                 f"† {row['model']} was trained on this dataset or its source, which flatters it."
             )
             widgets.plain(trained, "notice")
     scores = {row["run_id"]: row["macro_f1"] for row in board}
-    if None in (before := scores[a["run_id"]], after := scores[b["run_id"]]):
+    if None in (before := scores[a.run_id], after := scores[b.run_id]):
         raise LidwhError("No labelled row is left to compare.")
     # The tests take longest, so their result comes last, in a place that is kept for it.
     with (verdict := st.container(key="verdict").empty()).container():
@@ -67,7 +67,7 @@ def show() -> None:
     with controls.row():
         kind = controls.select("Read what B has", "rows", ["broken", "fixed"])
         language = controls.select("In", "changed", list(names), format_func=names.get)
-    title = f"What {b['model']} has {kind} in {names[language]}"
+    title = f"What {b.model} has {kind} in {names[language]}"
     viewer.texts(title, examples.changes, selection, a, b, kind == "fixed", language or None)
     result = data.ask(compare, selection, a, b, changes)
     with verdict.container():

@@ -7,13 +7,14 @@ import streamlit as st
 
 from lidwh.corpus.judging import Line, judge, waiting
 from lidwh.corpus.policies import purity
-from lidwh.corpus.runs import OWN_LABELS, Corpus
 from lidwh.corpus.sampling import as_sheet, sample
+from lidwh.corpus.scope import OWN_LABELS, CorpusScope
 from lidwh.corpus.summary import score_spread, summary
 from lidwh.dashboard import controls, data, url, viewer, widgets
 from lidwh.report import charts, glossary
 from lidwh.warehouse.corpora import stored_corpora
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import CorpusRun
+from lidwh.warehouse.schemas import Row
 
 _DRAWN_AT_ONCE = 50
 _HOSTS = 200
@@ -27,32 +28,32 @@ def _cached(key: str, _question: Callable[[], Any]) -> Any:
 
 
 def _ask(
-    question: Callable[..., Any], corpus: Corpus, *arguments: Any, by_verdicts: bool = False
+    question: Callable[..., Any], corpus: CorpusScope, *arguments: Any, by_verdicts: bool = False
 ) -> Any:
-    """Remembered until the corpus's answers change, or also its verdicts."""
-    answers = [list(corpus.answers(run).values()) for run in corpus.runs]
-    verdicts = [corpus.stored.files(kind) for kind in ("sheets", "verdicts") if by_verdicts]
-    key = repr((question.__name__, arguments, answers, verdicts))
+    """Remembered until the corpus's answers or corrections change, or also its verdicts."""
+    answers = [list(corpus.answers(run).values()) for run in corpus.current_runs]
+    verdicts = [corpus.folder.files(kind) for kind in ("sheets", "verdicts") if by_verdicts]
+    key = repr((question.__name__, arguments, answers, verdicts, corpus.record.corrections))
     return _cached(key, lambda: question(corpus, *arguments))
 
 
 def show() -> None:
-    names = [each["corpus"] for each in stored_corpora(data.store())]
+    names = [each.corpus for each in stored_corpora(data.store())]
     if not names:
         raise widgets.NothingToShow(
             "This warehouse has no corpus yet. Label a folder of shards:",
             *("ingest", "--model", "cld2", "--corpus", "crawl=FOLDER"),
         )
     with controls.row():
-        corpus = Corpus(data.store(), controls.select("Corpus", "corpus", names))
-        if not corpus.runs:
+        corpus = CorpusScope(data.store(), controls.select("Corpus", "corpus", names))
+        if not corpus.current_runs:
             raise widgets.NothingToShow(
                 "No model has labelled it:", "ingest", "--model", "cld2", "--corpus", corpus.name
             )
         run = controls.select_run(
-            "Model", "labeller", sorted(corpus.runs, key=lambda x: x["model"] == OWN_LABELS)
+            "Model", "labeller", sorted(corpus.current_runs, key=lambda x: x.model == OWN_LABELS)
         )
-        rows = _ask(summary, corpus, [run["run_id"]], None, [], None).to_pylist()
+        rows = _ask(summary, corpus, [run.run_id], None, [], None).to_pylist()
         known = {row["language"]: row["name"] for row in rows if row["language"]}
         if not known:
             st.info("This model names no language in it.")
@@ -65,8 +66,10 @@ def show() -> None:
         _overview(corpus, run, rows, language, known[language])
 
 
-def _overview(corpus: Corpus, run: Record, rows: list[Record], language: str, name: str) -> None:
-    judged = _ask(purity, corpus, run["run_id"], [], None, by_verdicts=True).to_pylist()
+def _overview(
+    corpus: CorpusScope, run: CorpusRun, rows: list[Row], language: str, name: str
+) -> None:
+    judged = _ask(purity, corpus, run.run_id, [], None, by_verdicts=True).to_pylist()
     widgets.table(
         glossary.corpus_rows(rows, judged),
         glossary.CORPUS,
@@ -79,14 +82,14 @@ def _overview(corpus: Corpus, run: Record, rows: list[Record], language: str, na
     with left:
         widgets.draw(charts.corpus_scores(_ask(score_spread, corpus, run, language), name))
     with right:
-        hosts = _ask(summary, corpus, [run["run_id"]], "host", [f"={language}"], _HOSTS)
+        hosts = _ask(summary, corpus, [run.run_id], "host", [f"={language}"], _HOSTS)
         widgets.table(
             hosts.to_pylist(), ["host", "documents", "share", "score_median"], most_rows=9
         )
 
 
 @st.fragment
-def _judging(corpus: Corpus, run: Record, language: str, name: str) -> None:
+def _judging(corpus: CorpusScope, run: CorpusRun, language: str, name: str) -> None:
     draws, judged = waiting(corpus, run, language)
     widgets.plain(f"Judged: {judged:,}. Waiting: {len(draws):,}.", "faint")
     if not draws:
@@ -98,7 +101,7 @@ def _judging(corpus: Corpus, run: Record, language: str, name: str) -> None:
     if (draw := draws[0]) and (corpus.name, draw["sheet_id"]) not in texts:
         with st.spinner("Reading the corpus"):
             texts |= {
-                (corpus.name, x["id"]): x["text"] for x in as_sheet(corpus, draws).to_pylist()
+                (corpus.name, x["id"]): x["text"] for x in as_sheet(corpus, run, draws).to_pylist()
             }
     widgets.plain(f"Is this {name}?", "question")
     with controls.row():

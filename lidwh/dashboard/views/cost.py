@@ -25,11 +25,11 @@ def show() -> None:
 
     points, palette = data.rows("pareto", selection), data.palette()
     measured = {row["model"] for row in points}
-    if lacking := [run["model"] for run in runs if run["model"] not in measured]:
+    if lacking := [run.model for run in runs if run.model not in measured]:
         widgets.plain(
             f"These models have no profile: {listing(lacking, most=40)}. To measure them:"
         )
-        widgets.command("profile", "--dataset", runs[0]["dataset"])
+        widgets.command("profile", "--dataset", runs[0].dataset)
     if not points:
         return
     for column, memory in zip(st.columns(2, gap="large"), (False, True), strict=True):

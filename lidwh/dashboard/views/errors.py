@@ -7,7 +7,7 @@ import streamlit as st
 from lidwh.dashboard import controls, data, url, viewer, widgets
 from lidwh.report import charts
 from lidwh.results import examples
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.schemas import Row
 
 _MISSES, _FALSE_POSITIVES = "misses", "false positives"
 _ALL = "all of them"
@@ -37,7 +37,7 @@ def show() -> None:
     rows = data.ask(examples.mistakes, selection, run, side, language, None)
     column = "predicted" if side == _MISSES else "gold"
     pairs = Counter(zip(rows[column].to_pylist(), rows[f"{column}_name"].to_pylist(), strict=True))
-    others: list[Record] = [
+    others: list[Row] = [
         {"code": code or "und", "other": name or "no answer", "samples": count}
         for (code, name), count in pairs.most_common()
     ]
@@ -73,10 +73,10 @@ def show() -> None:
         title = f"The {side} of {own['name']}" + f", {heading.lower()} {names[other]}" * bool(other)
         viewer.texts(title, examples.mistakes, selection, run, side, language, other or None)
     confusions = data.rows("confusions", selection, [run])
-    widgets.draw(charts.confusions(confusions, data.palette().colour_of(run["model"])))
+    widgets.draw(charts.confusions(confusions, data.palette().colour_of(run.model)))
 
 
-def _worst_first(scores: list[Record]) -> list[Record]:
+def _worst_first(scores: list[Row]) -> list[Row]:
     """The languages that the model does not support come last."""
     counted = (
         row

@@ -22,7 +22,7 @@ def show() -> None:
     selection, runs = controls.selection()
     with controls.row():
         is_wanted = _search(controls.text("Find a language", "search", placeholder="name or code"))
-    models = [run["model"] for run in runs]
+    models = [run.model for run in runs]
     keys = {model: f"model-{place}" for place, model in enumerate(models)}
     scores = data.ask(f1_scores, selection)
     wide: dict[str, dict[str, Any]] = {}

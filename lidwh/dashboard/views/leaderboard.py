@@ -34,7 +34,7 @@ def show() -> None:
     widgets.download(board, "leaderboard")
     widgets.plain(board.schema.metadata[b"signature"].decode(), "faint")
     if len(data.dataset_ids()) > 1:
-        _every_dataset([run["model"] for run in runs])
+        _every_dataset([run.model for run in runs])
 
 
 def _every_dataset(models: list[str]) -> None:

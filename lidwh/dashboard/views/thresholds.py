@@ -36,7 +36,7 @@ def _first_class(row: Mapping[str, Any]) -> str:
 
 def show() -> None:
     selection, runs = controls.selection()
-    confident = [run for run in runs if run["has_confidence"]]
+    confident = [run for run in runs if run.has_confidence]
     if not confident:
         st.info("No model here has a score that carries confidence, so no threshold helps.")
         return
@@ -81,14 +81,14 @@ def show() -> None:
     )
     with controls.row():
         widgets.download(table, "thresholds")
-        if run["spec"] or run["members"]:
+        if run.spec or run.members:
             policy = data.later(threshold_policy_text, selection, run, table, target)
             st.download_button("Download the policy", policy, "policy.json", on_click="ignore")
     cut = "with no threshold" if own["threshold"] is None else f"from a score of {own['threshold']}"
     title = f"What {label} lets through {cut}, the wrong ones first"
     viewer.texts(title, examples.let_through, selection, run, label, own["threshold"])
 
-    colour = palette.colour_of(run["model"])
+    colour = palette.colour_of(run.model)
     left, middle, right = st.columns(3, gap="large")
     with left:
         if statuses["reached"]:

@@ -195,6 +195,10 @@ def hub_dataset(text: str, options: ReadOptions) -> HubDataset:
     """Read `hf:owner/name[+KEY=VALUE]…`."""
     repository, *pairs = text[3:].split("+")
     given = dict(pair.partition("=")[::2] for pair in pairs)
+    if len(given) < len(set(pairs)):
+        raise LidwhError(
+            f"{text} gives one option two values. Give each as a --dataset of its own."
+        )
     keys = ("split", "config", "files", "revision", "text_column", "label_column", "group_column")
     if unknown := given.keys() - keys:
         raise LidwhError(f"hf: datasets take {', '.join(keys)}, not {', '.join(unknown)}.")

@@ -17,9 +17,9 @@ from lidwh.ingest.readers.options import ReadOptions
 from lidwh.ingest.readers.table import ClassNames, Table, with_class_names
 from lidwh.ingest.readers.tokens import has_tokens, read_tokens
 from lidwh.ingest.readers.workbook import read_workbook
-from lidwh.support.in_memory import Held
+from lidwh.support.in_memory import InMemory
 
-Input = Path | Held
+Input = Path | InMemory
 
 _HEAD_LINES = 200
 _PARQUET = (".parquet", ".pq")
@@ -55,7 +55,7 @@ def read_head(path: Path, options: ReadOptions) -> list[str]:
 
 
 def read_table(source: Input, options: ReadOptions, class_names: ClassNames | None = None) -> Table:
-    if isinstance(source, Held):
+    if isinstance(source, InMemory):
         return read_frame(source.value)
     suffix = inner_name(source).suffix.lower()
     if suffix in _PARQUET:
@@ -90,7 +90,7 @@ class _UnreadableError(LidwhError):
 
 
 @contextmanager
-def reading(path: Path | str) -> Iterator[None]:
+def reading(path: Input | str) -> Iterator[None]:
     """Put the file's name before a reader's message, or before a library's complaint."""
     try:
         yield

@@ -9,13 +9,14 @@ from pathlib import Path
 import pyarrow as pa
 
 from lidwh.ingest.readers.columns import LABEL_NAMES, positions
-from lidwh.ingest.readers.folders import find_files, languages_in_paths
+from lidwh.ingest.readers.folders import files_of_texts, languages_in_paths
 from lidwh.ingest.readers.formats import Input, has_labels_in_lines, is_table, read_table, reading
 from lidwh.ingest.readers.options import DatasetOptions
 from lidwh.ingest.readers.plain_lines import count_lines, read_language_file, read_parallel
 from lidwh.ingest.readers.reshape import with_label
 from lidwh.ingest.readers.samples import select_samples, within_limits
 from lidwh.ingest.readers.table import Batches, Table
+from lidwh.support.folders import name_passed_over
 from lidwh.support.paths import as_typed, fixed_part
 
 
@@ -41,10 +42,12 @@ class Source:
 
     def _from_files(self, pattern: Path) -> Batches:
         root, options = fixed_part(pattern), self._options
-        files = find_files(pattern)
+        files, passed_over = files_of_texts(pattern)
         unlabelled = [file for file in files if not _has_labels(root / file, options)]
         if labels := languages_in_paths(unlabelled):
+            passed_over += map(str, set(unlabelled).difference(labels))
             files = sorted(set(files).difference(unlabelled).union(labels))
+        name_passed_over(root, passed_over)
         plain = [file for file in labels if not is_table(root / file)]
         lengths = {file: count_lines(root / file, options.encoding) for file in plain}
         alike = Counter(lengths.values())

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from lidwh.errors import LidwhError
 from lidwh.predictors.ngram.engine import NgramEngine
-from lidwh.predictors.ngram.weights import Array, NgramWeights, Vectors, map_file
+from lidwh.predictors.ngram.weights import Array, NgramWeights, Vectors, frozen, weights_in
 
 # Its words lose any other white space at their ends, as under Python's `strip`.
 _SPACES = r"[\x00\t-\r\x1c-\x1f\x{85}\pZ]*"
@@ -21,9 +21,9 @@ _AT_AN_EDGE = rf"{_SPACES}(^|[\x00\t-\r ]|$){_SPACES}"
 
 
 class ConLid(NgramEngine):
-    def __init__(self, folder: Path, **options: Any) -> None:
+    def __init__(self, folder: Path, *, shares_weights: bool = False, **options: Any) -> None:
         try:
-            weights = _read(folder)
+            weights = _read(folder, shares_weights)
         except (ValueError, KeyError, TypeError, struct.error) as error:
             raise LidwhError(f"{folder} is not a complete ConLID model: {error}.") from error
         super().__init__(weights, **options)
@@ -32,7 +32,7 @@ class ConLid(NgramEngine):
         return super().predict_arrow(pc.replace_substring_regex(texts, _AT_AN_EDGE, " "), k)
 
 
-def _read(folder: Path) -> NgramWeights:
+def _read(folder: Path, is_shared: bool) -> NgramWeights:
     config, vocabulary, labels = (
         json.loads((folder / f"{name}.json").read_bytes()) for name in ("config", "vocab", "labels")
     )
@@ -40,7 +40,7 @@ def _read(folder: Path) -> NgramWeights:
         raise LidwhError(f"ConLID's aggregation must be mean, not {config['aggr']!r}.")
     unused = {config.get("pad_id", 0), config.get("unk_id", 1)}
     rows = {word: row for word, row in vocabulary.items() if row not in unused}
-    tensors = map_file(folder / "model.safetensors", in_full=True)
+    tensors = weights_in(folder / "model.safetensors", is_shared=is_shared)
     return NgramWeights(
         labels=sorted(labels, key=labels.get),
         words=[word.encode(errors="surrogatepass") for word in rows],
@@ -62,4 +62,6 @@ def _tensor(data: mmap.mmap, name: str, dimensions: int) -> Array:
     if (tensor["dtype"], len(shape := tensor["shape"])) != ("F32", dimensions):
         raise ValueError(f"{name} must be float32, with {dimensions} dimensions")
     start = 8 + header_size + tensor["data_offsets"][0]
-    return np.frombuffer(data, np.float32, math.prod(shape), start).reshape(shape)
+    return frozen(
+        np.frombuffer(data, np.float32, math.prod(shape), start).reshape(shape), np.float32
+    )

@@ -13,7 +13,7 @@ from lidwh.errors import LidwhError
 from lidwh.predictors.base import Guess, repair
 from lidwh.predictors.info import ModelInfo, Option, Parallelism
 from lidwh.predictors.own_files import hash_files, named_paths, source_files
-from lidwh.support.in_memory import Held
+from lidwh.support.in_memory import InMemory
 from lidwh.support.plugins import is_reference, load_reference
 
 PREDICTOR = "lidwh.predictors.adapters.custom:Custom"
@@ -23,7 +23,7 @@ class InHand:
     """A function of one text, or an object that may leave out `labels`, `k` and scores."""
 
     def __init__(self, own: Any) -> None:
-        self.inner = own.value if isinstance(own, Held) else own
+        self.inner = own.value if isinstance(own, InMemory) else own
         method = getattr(self.inner, "predict", None)
         is_python = inspect.isfunction(method) or inspect.ismethod(method)
         self._takes_k = is_python and "k" in inspect.signature(self.inner.predict).parameters
@@ -64,7 +64,7 @@ def _guesses(answer: Any) -> list[Guess]:
     )
 
 
-def describe_held(own: Held) -> ModelInfo:
+def describe_in_memory(own: InMemory) -> ModelInfo:
     if isinstance(own.value, type):
         raise LidwhError(f"it is a class. Give an object of it, as in {own.value.__name__}().")
     if not (callable(own.value) or hasattr(own.value, "predict")):
@@ -79,6 +79,7 @@ def _described(name: str, predictor: str, own: object) -> ModelInfo:
         predictor=predictor,
         licence=getattr(own, "licence", "unknown"),
         score="the model's own",
+        gives_fractions=False,
         trained_on=tuple(getattr(own, "trained_on", ())),
     )
 

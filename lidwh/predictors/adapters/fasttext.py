@@ -11,11 +11,13 @@ from lidwh.predictors.base import Guess, Predictor, repair, with_same_first
 _LABEL_PREFIX = "__label__"
 
 
-def load_fasttext(path: Path, **options: Any) -> Predictor:
+def load_fasttext(path: Path, *, shares_weights: bool = False, **options: Any) -> Predictor:
+    """Load a model file into lidwh's engine."""
     from lidwh.predictors.ngram.engine import NgramEngine
     from lidwh.predictors.ngram.fasttext_file import read_fasttext
+    from lidwh.predictors.ngram.weights import weights_in
 
-    return NgramEngine(read_fasttext(path, in_full=True), **options)
+    return NgramEngine(read_fasttext(path, weights_in(path, is_shared=shares_weights)), **options)
 
 
 class FastText:

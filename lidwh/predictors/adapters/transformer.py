@@ -37,6 +37,11 @@ class Transformer:
             raise ValueError(f"{folder} is not a trained text classifier")
         self._device = best_device()
         self._model = model.to(self._device).eval()
+        for tensor in [*model.parameters(), *model.buffers()]:
+            if (
+                tensor.is_cpu
+            ):  # The library leaves it in its file, where a later write would change it.
+                tensor.data = tensor.data.clone()
         known = sorted(model.config.id2label.items())
         self._allowed = [place for place, label in known if only is None or label in only]
         self._labels = [model.config.id2label[place] for place in self._allowed]

@@ -1,4 +1,4 @@
-"""Reads a fastText model file. Its matrices stay in the file."""
+"""Reads a fastText model file, without copying its matrices."""
 
 import mmap
 import struct
@@ -20,10 +20,10 @@ _CENTROIDS = 256
 _CUT_SHORT = "it is cut short"
 
 
-def read_fasttext(path: Path, *, in_full: bool = False) -> NgramWeights:
-    """This also guards the library, which hangs or crashes on a damaged file."""
+def read_fasttext(path: Path, data: mmap.mmap | None = None) -> NgramWeights:
+    """Read and check a file, or its `data`. The library hangs or crashes on a damaged one."""
     try:
-        return _read(path, map_file(path, in_full=in_full))
+        return _read(path, data or map_file(path, in_full=False))
     except ValueError as error:
         raise LidwhError(
             f"{path} is not a complete fastText model: {error}. Copy or download it again."
@@ -93,7 +93,7 @@ def _array(data: mmap.mmap, kind: Any, *shape: int) -> Array:
     if min(shape) < 0 or start + (size := count * np.dtype(kind).itemsize) > len(data):
         raise ValueError(_CUT_SHORT)
     data.seek(start + size)
-    return np.frombuffer(data, kind, count, start).reshape(shape)
+    return frozen(np.frombuffer(data, kind, count, start).reshape(shape), kind)
 
 
 def _dense(data: mmap.mmap) -> Vectors:

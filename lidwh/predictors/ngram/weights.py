@@ -1,7 +1,9 @@
 """What a classifier over hashed n-grams consists of: fastText's shape, and ConLID's."""
 
 import mmap
+import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
@@ -23,10 +25,25 @@ def frozen(values: Any, kind: Any) -> Array:
 
 
 def map_file(path: Path, *, in_full: bool) -> mmap.mmap:
-    """Every worker shares the pages. `in_full` spares it a fault at its first use of each."""
-    flags = mmap.MAP_SHARED | getattr(mmap, "MAP_POPULATE", 0) * in_full
+    """View a file, in pages that every process shares. `in_full` spares a fault on each.
+
+    They change with the file, and reading them kills the process once it is cut short.
+    """
+    flags = mmap.MAP_SHARED | (getattr(mmap, "MAP_POPULATE", 0) if in_full else 0)
     with path.open("rb") as file:
         return mmap.mmap(file.fileno(), 0, flags, mmap.PROT_READ)
+
+
+def weights_in(path: Path, *, is_shared: bool) -> mmap.mmap:
+    """A file's bytes: shared with it, or else a copy that no later write to it can change."""
+    if is_shared:
+        return map_file(path, in_full=True)
+    with path.open("rb") as file:
+        copy = mmap.mmap(-1, max(os.fstat(file.fileno()).st_size, 1), mmap.MAP_PRIVATE)
+        with suppress(AttributeError, OSError):  # Where there are huge pages, they fill faster.
+            copy.madvise(mmap.MADV_HUGEPAGE)
+        file.readinto(copy)
+    return copy
 
 
 class Vectors(NamedTuple):

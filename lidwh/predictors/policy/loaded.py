@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,16 +12,15 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from lidwh.errors import LidwhError
-from lidwh.languages.labels import parse_label
 from lidwh.predictors.answers import ArrowPredictor, answer, to_columns
-from lidwh.predictors.base import Guess
+from lidwh.predictors.base import Guess, repair
 from lidwh.predictors.choose import choose_members
 from lidwh.predictors.policy.file import AGREE, CASCADE, Member, Policy, read_policy
 from lidwh.support.paths import StrPath
 
 
 class Decision(NamedTuple):
-    """`language` is an ISO 639-3 code, and `label` the model's own."""
+    """What a policy says of a text. `language` is an ISO 639-3 code, and `label` the model's own."""
 
     language: str
     label: str
@@ -30,35 +30,59 @@ class Decision(NamedTuple):
 class LoadedPolicy(ArrowPredictor):
     """Call it with a text. It gives a `Decision`, or None for a text that the policy drops."""
 
-    def __init__(self, path: Path) -> None:
-        self._path, self._policy = path, read_policy(path)
-        self._members = [(each.load(), each.steps) for each in choose_members(self._policy)]
+    def __init__(self, policy: Path | Policy, *, shares_weights: bool = False) -> None:
+        self._policy = read_policy(policy) if isinstance(policy, Path) else policy
+        models = choose_members(self._policy)
+        self._members = [(each.load(shares_weights=shares_weights), each.steps) for each in models]
+        self._shared = models if shares_weights else []
+        self._meaning = cache(self._policy.meaning)
 
-    def __reduce__(self) -> tuple[type, tuple[Path]]:
-        """Another process loads the weights for itself."""
-        return LoadedPolicy, (self._path,)
+    def __reduce__(self) -> tuple[type, tuple[Policy]]:
+        """Another process checks and loads the weights for itself."""
+        return LoadedPolicy, (self._policy,)
 
     def __call__(self, text: str) -> Decision | None:
+        if not isinstance(text, str):
+            raise LidwhError(
+                f"A policy is called with one text, and not a {type(text).__name__}. Give many to its `label`."
+            )
         return self.label([text])[0]
 
     def label(self, texts: Iterable[str]) -> list[Decision | None]:
-        """Many texts at once are much faster."""
-        return [self._decision(*found[0]) if found else None for found in self.predict(list(texts))]
-
-    def _decision(self, label: str, score: float | None) -> Decision | None:
-        language = parse_label(label, self._policy.label_source).language
-        return Decision(language, label, score) if language else None
+        """Decide on many texts at once, which is much faster than one by one."""
+        if isinstance(texts, str | bytes):
+            raise LidwhError("`label` takes a list of texts. For one text, call policy(text).")
+        answers = self._kept(pa.array(map(repair, texts), pa.large_string()))
+        return [
+            Decision(language, label, score)
+            if (language := self._meaning(label).language)
+            else None
+            for label, score in zip(
+                *answers.select(["raw_label", "score"]).to_pydict().values(), strict=True
+            )
+        ]
 
     def labels(self) -> frozenset[str]:
-        pairs = zip(self._policy.models, self._members, strict=True)
+        """Every label that it can give as a model."""
+        policy = self._policy
         known = {
-            parse_label(label, member.label_source).tag if self._policy.combine else label
-            for member, (predictor, _) in pairs
+            member.meaning(label).tag if policy.combine else label
+            for member, (predictor, _) in zip(policy.models, self._members, strict=True)
             for label in predictor.labels()
         }
-        return frozenset(label for label in known if self._policy.least_score(label) < np.inf)
+        return frozenset(self._spelt(x) for x in known if policy.least_score(x) < np.inf)
 
     def predict_arrow(self, texts: pa.Array, k: int) -> pa.RecordBatch:
+        """Answer as a model, which abstains on the texts that the policy drops."""
+        answers = self._kept(texts)
+        coded = answers["raw_label"].dictionary_encode()
+        spelt = pa.array(map(self._spelt, coded.dictionary.to_pylist()), pa.string())
+        return answers.set_column(0, "raw_label", spelt.take(coded.indices))
+
+    def _spelt(self, label: str) -> str:
+        return self._meaning(label).tag if self._policy.respells_labels else label
+
+    def _kept(self, texts: pa.Array) -> pa.RecordBatch:
         policy, said = self._policy, list[pa.RecordBatch]()
         is_open = np.ones(len(texts), bool)
         for member, (predictor, steps) in zip(policy.models, self._members, strict=True):
@@ -66,9 +90,10 @@ class LoadedPolicy(ArrowPredictor):
             said.append(asked.take(pa.array(is_open.cumsum() - 1, mask=~is_open)))
             if policy.combine == CASCADE:  # The next member is asked only where this one is unsure.
                 is_open &= ~np.array([_is_sure(policy, x) for x in _votes(member, said[-1])], bool)
+        for model in self._shared:
+            model.require_unchanged()
         answers = combine(policy, said)
-        kept = pa.array(np.arange(len(texts)), mask=~is_kept(policy, answers))
-        return answers.take(kept)
+        return answers.take(pa.array(np.arange(len(texts)), mask=~is_kept(policy, answers)))
 
 
 def load_policy(path: StrPath) -> LoadedPolicy:
@@ -80,6 +105,7 @@ def load_policy(path: StrPath) -> LoadedPolicy:
 
 
 def is_kept(policy: Policy, answers: pa.RecordBatch) -> NDArray[np.bool_]:
+    """Which of these answers reach their labels' thresholds."""
     coded = answers["raw_label"].dictionary_encode()
     least = [policy.least_score(label) for label in coded.dictionary.to_pylist()]
     bars = pa.array(least, pa.float32()).take(coded.indices)  # Scores are stored in 32 bits.
@@ -88,7 +114,7 @@ def is_kept(policy: Policy, answers: pa.RecordBatch) -> NDArray[np.bool_]:
 
 
 def combine(policy: Policy, said: Sequence[pa.RecordBatch]) -> pa.RecordBatch:
-    """By the rules of sql/commit/ensemble.sql, which combines stored runs."""
+    """Combine the members' answers, by the rules that sql/commit/ensemble.sql has for runs."""
     if policy.combine is None:
         return said[0]
     rows = zip(*map(_votes, policy.models, said), strict=True)
@@ -102,8 +128,10 @@ class _Vote(NamedTuple):
 
 
 def _votes(member: Member, answers: pa.RecordBatch) -> list[_Vote | None]:
+    meaning = cache(member.meaning)
+
     def vote(raw: str | None, score: float | None) -> _Vote | None:
-        label = parse_label(raw, member.label_source)
+        label = meaning(raw)
         if raw is None or label.language is None:
             return None
         detail = (label.script or "") + (label.variety or "")

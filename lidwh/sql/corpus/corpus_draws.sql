@@ -1,11 +1,17 @@
 -- The documents that were drawn for each run, and what their readers said. One row per draw.
--- uses: stored_sheets, score_band(), shard_cohorts, label_verdicts()
+-- A verdict on a copy counts only if it was there at the draw. Otherwise a sheet that is partly
+-- read would favour the texts that have many copies.
+-- uses: stored_draws, sampled_languages, score_band(), shard_cohorts, label_verdicts()
 create or replace view corpus_draws as
 with draws as materialized (
-    select corpus, run_id, drawn_at, unnest(draws, max_depth := 2) from stored_sheets
+    from stored_draws semi join sampled_languages using (run_id, drawn_at, language)
 )
 
-select draws.*, score_band(score) as band, cohort, is_right
+select
+    draws.*,
+    score_band(score) as band,
+    cohort,
+    case when is_own or was_judged then is_right end as is_right
 from draws
 join shard_cohorts using (run_id, language, content)
 left join label_verdicts('draws') using (run_id, language, id, checksum);

@@ -1,10 +1,10 @@
 -- One row per current run and document of its corpus. predicted is null for an abstention.
--- uses: stored_documents, stored_corpora, corpus_runs, corpus_labels
+-- uses: stored_documents, stored_corpora, shown_corpus_runs, corpus_labels
 create or replace view corpus_predictions as
 with shards as materialized (
     select run_id, corpus, model, shard, shard_id
     from (select corpus, unnest(shards, max_depth := 2) from stored_corpora)
-    join corpus_runs using (corpus)
+    join shown_corpus_runs using (corpus)
 )
 
 select

@@ -1,6 +1,7 @@
--- Each model's current run on each corpus. One row per (corpus, model).
--- uses: stored_corpus_runs
+-- One row per run on a corpus, whatever its status.
+-- uses: stored_corpus_runs, run_status()
 create or replace view corpus_runs as
-select *
-from stored_corpus_runs
-qualify chosen_at = max(chosen_at) over (partition by corpus, model);
+select
+    *,
+    run_status(model, corpus, chosen_at, run_id, is_damaged, is_finished := is_finished) as status
+from stored_corpus_runs;

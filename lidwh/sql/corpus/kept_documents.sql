@@ -1,5 +1,5 @@
 -- What a threshold keeps of a language. One row per (run_id, language) of `cuts`.
--- judged counts its documents that have a verdict, whichever model they were drawn for.
+-- judged counts the verdicts on its documents, whichever model they were drawn for.
 -- uses: corpus_predictions, verdicts, label_verdicts()
 create or replace macro kept_documents(cuts) as table
 with documents as not materialized (
@@ -9,7 +9,7 @@ with documents as not materialized (
 ),
 
 seen as materialized (
-    from documents semi join verdicts using (corpus, id, checksum) where is_kept
+    from documents semi join verdicts using (corpus, checksum) where is_kept
 )
 
 select sizes.*, coalesce(judged, 0) as judged
@@ -23,5 +23,8 @@ from (
     from documents
     group by all
 ) as sizes
-left join (select run_id, language, count(*) as judged from label_verdicts('seen') group by all)
-    using (run_id, language);
+left join (
+    select run_id, language, count(distinct (verdict_id, checksum)) as judged
+    from label_verdicts('seen')
+    group by all
+) using (run_id, language);

@@ -2,11 +2,11 @@
 -- with the same weights and library: the newest on the run's dataset, else the newest of all.
 -- An ensemble pays for each member on the share of rows that asks it, and holds them all in
 -- memory. Its percentiles add those of the members that so many rows ask, so they are estimates.
--- uses: profiles(), runs, selected_runs()
+-- uses: profiles(), dataset_runs, selected_runs()
 create or replace macro costs(only_runs := null, max_length := null) as table
 with own as (
     select runs.run_id, profiles.*
-    from runs
+    from dataset_runs as runs
     join profiles(max_length) as profiles using (model, weights, library)
     qualify row_number() over (
         partition by runs.run_id order by profiles.dataset = runs.dataset desc, measured_at desc

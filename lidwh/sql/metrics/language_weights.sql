@@ -1,7 +1,7 @@
 -- The weight of each row, so that languages occur in given shares. One row per (run_id, gold).
 -- shares maps a language, spelt as in only_languages, to a fraction. The others divide what is
 -- left, as they do in the dataset. A name that is no gold language is an error.
--- uses: selected_counts(), requested_languages(), require_gold(), runs
+-- uses: selected_counts(), requested_languages(), require_gold(), dataset_runs
 create or replace macro language_weights(
     shares, matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
     classes, sets
@@ -19,7 +19,7 @@ with golds as materialized (
 named as (
     select run_id, gold, min(request) as request
     from (select run_id, gold, unnest(string_split(gold, ',')) as language from golds)
-    join runs using (run_id)
+    join dataset_runs using (run_id)
     join requested_languages(matching, map_keys(shares::map(varchar, double)), classes)
         using (dataset_id, language)
     group by run_id, gold

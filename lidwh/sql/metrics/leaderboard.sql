@@ -9,7 +9,7 @@ create or replace macro leaderboard(
 -- and read once.
 with stored_runs as materialized (from stored_runs),
 stored_datasets as materialized (from stored_datasets),
-runs as materialized (from runs),
+dataset_runs as materialized (from dataset_runs),
 label_map as materialized (from label_map),
 gold_parts as materialized (from gold_parts),
 dataset_classes as materialized (from dataset_classes),

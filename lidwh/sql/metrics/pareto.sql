@@ -1,6 +1,6 @@
 -- Accuracy beside cost. One row per run that has a profile.
 -- A run is on a frontier if no other is at least as good on both axes and better on one.
--- uses: averages(), costs(), runs
+-- uses: averages(), costs(), dataset_runs
 create or replace macro pareto(
     matching := 'aligned', only_runs := null, max_length := null,
     scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
@@ -13,7 +13,7 @@ with points as materialized (
         classes, sets
     )
     join costs(only_runs, max_length) as costs using (run_id)
-    join runs using (run_id)
+    join dataset_runs using (run_id)
 )
 
 select

@@ -1,6 +1,6 @@
 -- The classes that the arguments choose, if they narrow them, and each set that holds one of those.
 -- One row per (run_id, language).
--- uses: language_tallies(), is_narrowed(), gold_classes(), label_matches(), runs, as_set()
+-- uses: language_tallies(), is_narrowed(), gold_classes(), label_matches(), dataset_runs, as_set()
 create or replace macro selected_languages(
     matching, only_runs, max_length, scenario, only_languages, min_support, classes
 ) as table
@@ -10,7 +10,7 @@ with chosen as materialized (
         matching, only_runs, max_length, scenario, only_languages, min_support, true, classes,
         'strict', null
     )
-    join runs using (run_id)
+    join dataset_runs using (run_id)
     where is_narrowed(scenario, only_languages, min_support)
 ),
 

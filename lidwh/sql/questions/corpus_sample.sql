@@ -27,7 +27,7 @@ candidates as (
                 {
                     'corpus': corpus, 'run_id': run_id, 'language': language, 'shard': shard,
                     'content': content, 'position': position, 'id': id, 'checksum': checksum,
-                    'score': score, 'lot': lot
+                    'bytes': bytes, 'score': score, 'lot': lot
                 },
                 lot,
                 $rows::bigint
@@ -68,7 +68,9 @@ chosen as materialized (
     from turns qualify row_number() over (partition by language order by turn, lot) <= $rows
 )
 
-select language, shard, content, position, id, checksum, score, is_right is not null as was_judged
+select
+    language, shard, content, position, id, checksum, bytes, score,
+    is_right is not null as was_judged
 from chosen
 left join label_verdicts('chosen') using (run_id, language, id, checksum)
 order by language, short_hash(lot::varchar);

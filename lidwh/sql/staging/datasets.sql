@@ -11,6 +11,7 @@ select
     label_source,
     chosen_at as ingested_at,
     group_column,
-    corrections
+    corrections,
+    parent
 from stored_datasets
 qualify row_number() over (partition by dataset order by chosen_at desc, dataset_id) = 1;

@@ -6,7 +6,7 @@ create or replace view lineage as
 with recursive unrecorded as (from stored_datasets where lineage is null),
 
 parents as (
-    select dataset_id, revision as parent_id from stored_datasets where origin like 'sample of %'
+    select dataset_id, revision as parent_id from stored_datasets where parent is not null
     union all
     select dataset_id, unnest(json_extract_string(recipe, '$.sources[*].dataset_id'))
     from stored_datasets

@@ -1,5 +1,5 @@
 -- The id of the run that an id, or a model's name in any letter case, means. It fails if none does.
--- uses: runs
+-- uses: dataset_runs
 create or replace macro named_run(run_name, dataset_name) as (
     select case
         when count(*) = 1 then min(run_id)
@@ -9,7 +9,7 @@ create or replace macro named_run(run_name, dataset_name) as (
         ))
     end
     from (
-        from runs
+        from dataset_runs
         where (run_id = run_name or (lower(model) = lower(run_name) and status = 'current'))
             and (dataset_name is null or lower(dataset) = lower(dataset_name))
         qualify rank() over (order by model = run_name desc) = 1

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,10 +13,12 @@ import pyarrow as pa
 
 from lidwh.errors import LidwhError
 from lidwh.warehouse import schemas
-from lidwh.warehouse.catalog import Catalog, as_table, where
-from lidwh.warehouse.database.sql_files import Sql, in_order, relations, unbound
+from lidwh.warehouse.catalog import Catalog, as_runs, as_table, where
+from lidwh.warehouse.corpora import corpus_run_table, corpus_table, stored_corpora
+from lidwh.warehouse.database.sql_files import Sql, in_order, read_sql, relations, unbound
 from lidwh.warehouse.database.users_sql import relations_needed, syntax_tree
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import Dataset, Run, Status, to_row
+from lidwh.warehouse.schemas import Row
 from lidwh.warehouse.store import Store
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
@@ -26,11 +29,9 @@ _BATCH_ROWS = 16_384
 _SAMPLES = "datasets/*/*/samples.parquet"
 _LABEL_LISTS = ["model_labels", "emitted_labels"]
 # Small, and named by nearly every other relation, which would plan them again each time.
-KEPT_AS_TABLES = ("datasets", "runs", "gold_parts", "dataset_classes")
+KEPT_AS_TABLES = ("datasets", "dataset_runs", "gold_parts", "dataset_classes")
 _FROM_FILE_NAMES = dict.fromkeys(["run_id", "shard_id", "content"], pa.string())
 _WITHOUT_CORPORA = {
-    "stored_corpora": schemas.CORPUS,
-    "stored_corpus_runs": schemas.CORPUS_RUN,
     "stored_documents": pa.schema([*_FROM_FILE_NAMES.items(), *schemas.DOCUMENTS]),
     "stored_sheets": schemas.SHEET,
     "stored_verdicts": schemas.VERDICTS,
@@ -97,8 +98,9 @@ class Database:
         memory_mb: int | None = None,
     ) -> None:
         self.catalog = catalog
-        self.runs = catalog.runs if datasets is None else where(catalog.runs, "dataset", datasets)
-        self._versions = [d for d in catalog.datasets if not datasets or d["dataset"] in datasets]
+        every = catalog.run_table
+        self._run_table = every if datasets is None else where(every, "dataset", datasets)
+        self._versions = [d for d in catalog.datasets if not datasets or d.dataset in datasets]
         limit = None if for_user else memory_mb or memory_limit()
         self.connection = open_duckdb(catalog.store.spill_folder(), limit)
         self._created: set[str] = set()
@@ -106,10 +108,14 @@ class Database:
         self._files: dict[str, list[str]] = {}
         self._tables: dict[str, Callable[[], pa.Table]] = {
             "stored_runs": self._stored_runs,
-            "stored_run_labels": lambda: self.runs.select(["run_id", *_LABEL_LISTS]),
+            "stored_run_labels": lambda: self._run_table.select(["run_id", *_LABEL_LISTS]),
             "stored_datasets": self._stored_datasets,
             "stored_profiles": lambda: catalog.profiles.select(schemas.PROFILE.names),
             "label_map": self._label_map,
+        }
+        self._tables |= {
+            "stored_corpora": lambda: corpus_table(stored_corpora(catalog.store)),
+            "stored_corpus_runs": lambda: corpus_run_table(catalog.store),
         }
         if not (catalog.store.root / "corpora").exists():
             self._tables |= {name: kind.empty_table for name, kind in _WITHOUT_CORPORA.items()}
@@ -121,31 +127,46 @@ class Database:
         if for_user:
             self.read_everything()
 
+    @cached_property
+    def runs(self) -> list[Run]:
+        """The runs on its datasets, last chosen first."""
+        is_whole = self._run_table is self.catalog.run_table
+        return self.catalog.runs if is_whole else as_runs(self._run_table)
+
+    @cached_property
+    def statuses(self) -> dict[str, Status]:
+        """The status of each of those runs, by id."""
+        return {row["run_id"]: row["status"] for row in self.rows(read_sql("questions/statuses"))}
+
+    def current_runs(self) -> list[Run]:
+        """Those that are ranked, by dataset and model."""
+        current = (run for run in self.runs if self.statuses[run.run_id] == "current")
+        return sorted(current, key=lambda run: (run.dataset, run.model))
+
     def _stored_runs(self) -> pa.Table:
-        return self.runs.select([*schemas.RUN.names, "is_damaged"]).drop_columns(_LABEL_LISTS)
+        return self._run_table.select([*schemas.RUN.names, "is_damaged"]).drop_columns(_LABEL_LISTS)
 
     def _stored_datasets(self) -> pa.Table:
-        table = as_table(self.catalog.datasets, "dataset")
+        table = as_table(map(to_row, self.catalog.datasets), "dataset")
         return table.select([*schemas.DATASET.names, "is_damaged"])
 
     def _label_map(self) -> pa.Table:
         from lidwh.warehouse.label_map import label_table, stored_labels
 
-        return label_table(stored_labels(self.runs, self._versions))
+        return label_table(stored_labels(self._run_table, self._versions))
 
     def read_everything(self) -> None:
-        runs = self.runs.select(["folder", "is_damaged"]).to_pylist()
-        self.read_files(runs, self._versions)
+        self.read_files(self.runs, self._versions)
 
-    def read_files(self, runs: Iterable[Record], datasets: Iterable[Record]) -> None:
+    def read_files(self, runs: Iterable[Run], datasets: Iterable[Dataset]) -> None:
         """Give the next queries the files of these runs and versions of datasets, and no others."""
-        folders = [run["folder"] for run in runs if not run["is_damaged"]]
+        folders = [run.folder for run in runs if not run.is_damaged]
         for name in ("counts.parquet", "predictions.parquet"):
             self.list_files(f"runs/*/*/*/{name}", [f"{folder}/{name}" for folder in folders])
-        whole = sorted((d for d in datasets if not d["is_damaged"]), key=lambda d: d["folder"])
+        whole = sorted((d for d in datasets if not d.is_damaged), key=lambda d: d.folder)
         for name in ("samples.parquet", "dropped.parquet", "funnel.parquet"):
-            owners = [d for d in whole if name == "samples.parquet" or d["recipe"]]
-            self.list_files(f"datasets/*/*/{name}", [f"{d['folder']}/{name}" for d in owners])
+            owners = [d for d in whole if name == "samples.parquet" or d.recipe]
+            self.list_files(f"datasets/*/*/{name}", [f"{d.folder}/{name}" for d in owners])
 
     def list_files(self, pattern: str, files: list[str]) -> None:
         """Let a list of files in the warehouse stand in for a pattern of `stored_files`."""
@@ -205,12 +226,12 @@ class Database:
         self.execute(kept, **parameters)
         return self.connection.table("_result").to_arrow_table()
 
-    def _prepare(self, query: Sql, parameters: Record) -> Record | None:
+    def _prepare(self, query: Sql, parameters: Row) -> Row | None:
         self.create(query.uses)
         return {name: parameters[name] for name in re.findall(r"\$([a-z_]+)", query.text)} or None
 
-    def rows(self, query: Sql, /, **parameters: Any) -> list[Record]:
-        rows: list[Record] = self.table(query, **parameters).to_pylist()
+    def rows(self, query: Sql, /, **parameters: Any) -> list[Row]:
+        rows: list[Row] = self.table(query, **parameters).to_pylist()
         return rows
 
     def create_all(self) -> None:

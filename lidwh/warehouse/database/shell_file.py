@@ -16,10 +16,10 @@ from lidwh.warehouse import schemas
 from lidwh.warehouse.catalog import Catalog
 from lidwh.warehouse.database.connection import KEPT_AS_TABLES
 from lidwh.warehouse.database.sql_files import read_sql, schema_script, unbound
-from lidwh.warehouse.files import atomic
+from lidwh.warehouse.files import atomic, read_if_whole, write_rows
 from lidwh.warehouse.label_map import RawLabel, map_label, stored_labels
-from lidwh.warehouse.record_files import TIME_IN_NAMES, now, read_if_whole, write_rows
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.record_files import TIME_IN_NAMES, now
+from lidwh.warehouse.schemas import Row
 from lidwh.warehouse.store import Store
 
 log = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ def refresh_shell(store: Store) -> None:
     store.create()  # It may lack the empty file of a view that is new.
     _refresh_views(store)
     catalog = Catalog.open(store)
-    publish_labels(store, stored_labels(catalog.runs, catalog.datasets))
+    publish_labels(store, stored_labels(catalog.run_table, catalog.datasets))
 
 
 def shell_command(store: Store) -> list[str]:
@@ -52,7 +52,7 @@ def shell_command(store: Store) -> list[str]:
 def publish_labels(store: Store, coming: Iterable[RawLabel]) -> None:
     """Append the mappings of these labels that the shell lacks or has wrong."""
     with store.lock("labels"):
-        known: dict[tuple[str, str], list[Record]] = {}
+        known: dict[tuple[str, str], list[Row]] = {}
         for file in sorted(store.root.glob("labels/*.parquet")):
             if (table := read_if_whole(file)) is None:
                 file.unlink()  # Only a copy, which the next ingest completes.

@@ -24,7 +24,8 @@ from lidwh.warehouse.database.connection import Database
 from lidwh.warehouse.database.sql_files import whole_view
 from lidwh.warehouse.datasets import read_samples
 from lidwh.warehouse.profiles import store_profile
-from lidwh.warehouse.schemas import Record
+from lidwh.warehouse.records import Dataset
+from lidwh.warehouse.schemas import Row
 from lidwh.warehouse.store import Store
 from lidwh.workflows.profile.timing import measure
 
@@ -40,9 +41,9 @@ def profile(
     with writing(store):
         dataset = prepare_dataset(store, next(iter(datasets), DEFAULT_DATASET), DatasetOptions())
     catalog = Catalog.open(store)
-    runs = reversed(catalog.runs_where(dataset_id=dataset["dataset_id"]))
-    latest = {run["model"]: run["spec"] for run in runs}
-    known = {model: as_typed(latest[model]) for model in sorted(latest) if latest[model]}
+    runs = reversed(catalog.runs_where(dataset_id=dataset.dataset_id))
+    latest = {run.model: run.spec for run in runs}
+    known = {model: as_typed(spec) for model in sorted(latest) if (spec := latest[model])}
     specs = [known.get(name, name) for name in names] or list(known.values())
     rows = _sample_rows(catalog, dataset, samples)
     ids, failures = _measure_each(store, specs, dataset, rows, seconds, threads)
@@ -53,7 +54,7 @@ def profile(
     return table.sort_by([("samples_per_second", "descending")])
 
 
-def _sample_rows(catalog: Catalog, dataset: Record, samples: int) -> list[Record]:
+def _sample_rows(catalog: Catalog, dataset: Dataset, samples: int) -> list[Row]:
     drawn = stratified_rows(catalog, dataset, samples, seed=0)
     languages = dict(zip(*drawn.to_pydict().values(), strict=True))
     rows = [
@@ -63,7 +64,7 @@ def _sample_rows(catalog: Catalog, dataset: Record, samples: int) -> list[Record
         if row["text"] is not None
     ]
     if not rows:
-        raise LidwhError(f"{dataset['dataset']} was imported without its texts.")
+        raise LidwhError(f"{dataset.dataset} was imported without its texts.")
     random.Random(0).shuffle(rows)  # A slow model's time may run out before the last row.
     return rows
 
@@ -71,8 +72,8 @@ def _sample_rows(catalog: Catalog, dataset: Record, samples: int) -> list[Record
 def _measure_each(
     store: Store,
     specs: Sequence[str],
-    dataset: Record,
-    rows: list[Record],
+    dataset: Dataset,
+    rows: list[Row],
     seconds: float,
     threads: int,
 ) -> tuple[list[str], list[str]]:
@@ -91,7 +92,7 @@ def _measure_each(
         timed = zip(rows, measured.pop("milliseconds"), strict=False)
         record = measured | {
             "model": model_name(store, model),
-            "dataset": dataset["dataset"],
+            "dataset": dataset.dataset,
             "weights": model.weights,
             "library": model.info.library(),
             "threads": threads,

@@ -114,7 +114,7 @@ def load(warehouse):
             Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
         store = Store(warehouse.path)
         store.create()
-        return stored(warehouse, prepare_dataset(store, spec, DatasetOptions())["dataset"])
+        return stored(warehouse, prepare_dataset(store, spec, DatasetOptions()).dataset)
 
     return load
 

@@ -1,6 +1,7 @@
 """Data and predictions in the shapes that people publish them in."""
 
 import json
+import logging
 import os
 import pty
 import subprocess
@@ -390,3 +391,33 @@ def test_an_export_as_csv_reads_back_as_the_same_rows(warehouse):
         subprocess.run(["lidwh", "sql", query, "--format", output], stdout=terminal, check=True)
         shown = os.read(screen, 9999).decode()
         assert "[31m" in shown and not {"\x1b", "\x9b"} & set(shown)
+
+
+def test_a_users_own_sample_id_column_costs_no_apostrophe():
+    write_csv(
+        "d.csv",
+        [(1, "'=' is a sign", "en"), (2, "'-ig' ist eine Endung", "de")],
+        ["sample_id", "text", "gold"],
+    )
+    assert read("d.csv")["text"] == ["'=' is a sign", "'-ig' ist eine Endung"]
+
+
+@pytest.mark.parametrize(
+    ("names", "passed_over", "labels"),
+    [
+        ("wiki.de wiki.en wiki.sh", "get.sh split.py README.md", "de en sh"),
+        ("gold.de gold.fr gold.it gold.me", "LICENSE-MIT gold.txt .DS_Store", "de fr it me"),
+        (
+            "de/a.txt de/license-plates.txt en/a.txt en/citation-needed.txt",
+            "de/LICENSE.txt",
+            "de de en en",
+        ),
+    ],
+)
+def test_a_folder_loses_no_texts_and_names_what_it_passes_over(caplog, names, passed_over, labels):
+    caplog.set_level(logging.INFO)
+    for name in f"{names} {passed_over}".split():
+        write(f"d/{name}", f"A line of {name}")
+    assert sorted(read("d")["gold_label"]) == labels.split()
+    [message] = caplog.messages
+    assert sorted(message.split("'")[1::2]) == sorted(passed_over.split())
