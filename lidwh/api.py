@@ -49,6 +49,7 @@ class Warehouse:
 
     @property
     def path(self) -> Path:
+        """The warehouse's folder."""
         return self._store.path
 
     @contextmanager
@@ -142,7 +143,7 @@ class Warehouse:
         set: Mapping[str, str] | None = None,
         unset: Names | None = None,
     ) -> pa.Table:
-        """How each raw label of a dataset or a corpus was read, after `set` and `unset` correct some."""
+        """How a dataset's or a corpus's raw labels are read. `set` and `unset` correct some."""
         from lidwh.workflows.corrections import Changes, corpus_labels, corpus_meant, dataset_labels
 
         name, only = (os.fspath(each) if each else None for each in (dataset, model))
@@ -409,6 +410,7 @@ class Warehouse:
         return CorpusScope(self._store, name)
 
     def corpora(self) -> pa.Table:
+        """List the corpora, with each model's current run on them."""
         from lidwh.corpus.summary import list_corpora
 
         return list_corpora(self._store)
@@ -526,6 +528,7 @@ class Warehouse:
 
     @known_keywords()
     def sql(self, query: str, parameters: Parameters = None) -> pa.Table:
+        """Run a DuckDB query on the views, and return its whole result."""
         with self.stream(query, parameters) as batches:
             return batches.read_all()
 
@@ -622,12 +625,14 @@ class Warehouse:
     # Listings
 
     def runs(self) -> pa.Table:
+        """List every run on a dataset or a corpus, with its status and provenance."""
         from lidwh.results.inventory import runs
 
         with self._scope() as scope:
             return runs(scope)
 
     def datasets(self) -> pa.Table:
+        """List the named datasets and the stored ones."""
         from lidwh.results.inventory import datasets
 
         if not self._store.exists():
@@ -644,6 +649,7 @@ class Warehouse:
             return dataset_summary(scope, part)
 
     def models(self) -> pa.Table:
+        """List the models that have a name, and whether each is ready to run."""
         from lidwh.predictors.listing import models
 
         return models()

@@ -49,7 +49,10 @@ def score(
     seed: int = 0,
     **selection: Any,
 ) -> Scores:
-    """Labels are read as in a file. Rows of one group are resampled together."""
+    """Score predicted labels against gold ones.
+
+    Labels are read as in a file. Rows of one group are resampled together.
+    """
     if stored := selection.keys() & {"dataset", "model", "max_length"}:
         raise LidwhError(f"{min(stored)} needs a warehouse, and score has only the two lists.")
     given = {"gold": gold, "predicted": predicted, "group": groups}

@@ -1,1 +1,3 @@
+"""lidwh's version, which the build also reads."""
+
 VERSION = "0.2.0"

@@ -98,6 +98,7 @@ def _before_any_command(
 
 
 def main() -> None:
+    """Run the command line, and print a mistake as one message with no traceback."""
     gc.set_threshold(100_000)  # Imports make many objects, and no garbage.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")

@@ -13,6 +13,8 @@ from lidwh.errors import LidwhError
 
 
 class Part(StrEnum):
+    """The tables of a dataset's summary."""
+
     LANGUAGES = "languages"
     SCRIPTS = "scripts"
     SOURCES = "sources"
@@ -110,7 +112,10 @@ def build(
 
 
 def show_summary(target: "lidwh.Warehouse", name: str, part: Part | None, output: Format) -> None:
-    """People get every part. A format that holds one table gets the languages."""
+    """Print a dataset's summary, or one part of it.
+
+    People get every part. A format that holds one table gets the languages.
+    """
     if part or output != Format.TABLE:
         _show_part(target.dataset_summary(name, part or Part.LANGUAGES), output)
         return

@@ -16,6 +16,8 @@ Command = Callable[..., None]
 
 
 class Format(StrEnum):
+    """The ways to print a table."""
+
     TABLE = "table"
     CSV = "csv"
     JSON = "json"

@@ -59,6 +59,7 @@ def show(
 
 
 def show_pivot(wide: Pivot, output: Format) -> None:
+    """Print a table of models by datasets, with the best of each dataset marked."""
     if output in (Format.CSV, Format.JSON):
         return show(wide.table(for_people=False), output)
     table = wide.table(for_people=True)
@@ -168,6 +169,7 @@ def _print_rows(
 
 
 def escape_markdown(text: str) -> str:
+    """Keep a text from being read as Markdown."""
     return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", text)
 
 

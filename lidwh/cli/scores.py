@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 
 def show_leaderboard(table: "pa.Table", output: Format) -> None:
+    """Print a ranking with its legend and its signature."""
     from lidwh.cli.output import say, show
 
     notes = {key.decode(): value.decode() for key, value in table.schema.metadata.items()}

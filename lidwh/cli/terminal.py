@@ -12,6 +12,7 @@ _UNPRINTABLE = re.compile("[\0-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\ud
 
 
 def printable(text: str) -> str:
+    """Spell out the characters that a terminal would obey instead of showing."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
@@ -19,15 +20,20 @@ class Printable(io.TextIOBase):
     """Standard output, for a format that would pass controls on to a terminal."""
 
     def write(self, text: str) -> int:
+        """Print a text, with its controls spelt out."""
         return sys.stdout.write("\n".join(map(printable, text.split("\n"))))
 
 
 def note(message: str) -> None:
+    """Print a message on stderr, where it stays out of the results."""
     print(*map(printable, message.split("\n")), sep="\n", file=sys.stderr)
 
 
 class Notes(logging.Handler):
+    """Prints lidwh's log as notes and warnings."""
+
     def emit(self, record: logging.LogRecord) -> None:
+        """Print one record."""
         note(("Warning: " if record.levelno >= logging.WARNING else "") + self.format(record))
 
 

@@ -139,7 +139,7 @@ class _Filter:
     def _answers(
         self, shards: Sequence[Shard], workers: Workers, failures: Failures
     ) -> dict[Shard, list[Answers]]:
-        """Each model's file for each shard. One that was renamed or touched is known by its texts."""
+        """Each model's file for each shard. A renamed or touched shard is known by its texts."""
         by_id = [self._known.by_shard_id(run) for run in self._runs]
         found = {
             shard: [files[shard.shard_id] for files in by_id]

@@ -29,12 +29,16 @@ _ALSO_LANGUAGES = {"no": _YES | _NO, "cs": _CORRECT | _INCORRECT, "nl": _CORRECT
 
 
 class Line(NamedTuple):
+    """A row of a sheet, as its reader left it."""
+
     id: str
     language: str
     verdict: str
 
 
 class Verdict(NamedTuple):
+    """What a reader's word means."""
+
     is_right: bool
     true_language: str | None
 

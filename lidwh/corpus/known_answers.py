@@ -50,7 +50,7 @@ class KnownAnswers:
     def likely_known(
         self, shards: Sequence[Shard], workers: Workers, failures: Failures
     ) -> list[Shard]:
-        """Those that begin as some labelled shard does. The others need not be read to know."""
+        """The shards that begin as a labelled one does. Only those need be read to know."""
         if not (shards and self._by_hash):
             return []
         known = {content_hash[:OPENING_DIGITS] for content_hash in self._by_hash}

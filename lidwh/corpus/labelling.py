@@ -33,7 +33,7 @@ def label_shard(model: Model, shard: Shard, with_own: bool) -> tuple[Reading, li
 
 
 def describe_shard(shard: Shard) -> tuple[Reading, NewAnswers]:
-    """Read a shard with no model. The file has its documents, with the labels that they came with."""
+    """Read a shard with no model, and return a file of its documents and their own labels."""
     reading, [own] = _read(shard, [Documents.own_answers])
     return reading, own
 

@@ -62,7 +62,9 @@ def describe_file(path: Path) -> Written:
 
 
 class OutputFolder:
-    """Making one only reads the folder. Nothing is written before `begin`.
+    """One folder of a filter's output.
+
+    Making one only reads the folder. Nothing is written before `begin`.
 
     A file is listed before it appears, and is gone before it is struck off. So after a kill, the
     manifest and its journal still list every file that the filter wrote.

@@ -141,7 +141,7 @@ def choose_thresholds(
     threshold: float | None,
     rule: str | None,
 ) -> Thresholds:
-    """Find thresholds for the named languages, or else for all that were sampled, if any need be."""
+    """Find thresholds for the named languages, or else for all that the method can speak for."""
     if not 0 < precision < 1:
         raise LidwhError("The target precision must be above 0 and below 1, such as 0.9.")
     if rule not in (None, *RULES) or (rule and threshold is not None):

@@ -35,7 +35,7 @@ class Shard(NamedTuple):
 
     @property
     def format(self) -> str:
-        """JSON Lines, unless its name says otherwise."""
+        """Its format, which is JSON Lines unless its name says otherwise."""
         return format_of(self.name) or JSON_LINES
 
     def open(self) -> AbstractContextManager[IO[Any]]:

@@ -40,7 +40,7 @@ class Split(NamedTuple):
 def split_shard(
     policy: Policy, shard: Shard, answers: Sequence[Answers], scratch: dict[str, Path]
 ) -> Split:
-    """Write a file for each language, named as its folder is, in the scratch folder of each side."""
+    """Write each language's file into a scratch folder, under the name of its own folder."""
     split = Split({KEPT: Counter(), REMOVED: Counter()}, {side: {} for side in scratch})
     for folder in scratch.values():
         folder.mkdir(parents=True)

@@ -55,6 +55,7 @@ def summary(
     names: Sequence[str],
     limit: int | None,
 ) -> pa.Table:
+    """Count each language's documents, for some models or all, and perhaps `by` a field."""
     runs = (
         list({run.run_id: run for run in map(corpus.run, models)}.values()) or corpus.current_runs
     )
@@ -84,6 +85,7 @@ def _fetch_values(corpus: CorpusScope, runs: list[CorpusRun], field: str, folder
 
 
 def score_spread(corpus: CorpusScope, run: CorpusRun, language: str) -> list[Row]:
+    """Count a language's documents in each step of the score."""
     with corpus.database([run]) as database:
         return database.rows(read_sql("questions/corpus_scores"), language=language)
 
@@ -91,6 +93,7 @@ def score_spread(corpus: CorpusScope, run: CorpusRun, language: str) -> list[Row
 def disagreements(
     corpus: CorpusScope, model: str | None, other: str, names: Sequence[str], limit: int | None
 ) -> pa.Table:
+    """Count the documents to which two runs give different languages."""
     a, b = corpus.run(model), corpus.run(other)
     if a.run_id == b.run_id:
         raise LidwhError("Name two different models, with --model and --against.")

@@ -72,7 +72,7 @@ class CorpusUpdate:
         return not own or own.is_damaged or shard.shard_id not in self.known.by_shard_id(own)
 
     def reuse_answers(self, workers: Workers) -> None:
-        """Give every run's answers to the shards that were only moved, renamed, touched or repacked."""
+        """Give every run's answers to the shards that were only moved, touched or repacked."""
         failures: Failures = {}
         unknown = [shard for shard in self.shards if not self.known.any_for(shard)]
         likely = self.known.likely_known(unknown, workers, failures)

@@ -32,6 +32,7 @@ def find_runs(store: Store, models: Sequence[str], sources: Sequence[Dataset]) -
 
 
 def disputed_rows(store: Store, runs: list[str], memory_mb: int) -> Iterator[pa.RecordBatch]:
+    """Stream the rows that all these runs give one other language than their label."""
     catalog = Catalog.open(store)
     records = [run for run in catalog.runs if run.run_id in runs]
     versions = {run.dataset_id: catalog.versions[run.dataset_id] for run in records}

@@ -19,7 +19,10 @@ _WEIGHTS = {"Hani": 3, "Yiii": 3, "Hang": 2, "Hira": 2, "Kana": 2, "Ethi": 2, "V
 
 
 def measure(batch: pa.RecordBatch) -> pa.RecordBatch:
-    """Combining marks are letters: without them Thai or Hindi would be half symbols."""
+    """Add each text's counts of letters, digits and symbols, and its script.
+
+    Combining marks are letters: without them Thai or Hindi would be half symbols.
+    """
     classes, scripts = _character_classes()
     texts = batch["text"].to_pylist()
     codes = np.frombuffer("".join(texts).encode("utf-32-le"), "<u4")

@@ -15,7 +15,10 @@ _DIMENSIONS = 512
 
 
 class Encoder(Protocol):
-    def encode(self, inputs: Any, **kwargs: Any) -> NDArray[Any]: ...
+    """Anything that turns texts into vectors."""
+
+    def encode(self, inputs: Any, **kwargs: Any) -> NDArray[Any]:
+        """Return a vector for each text."""
 
 
 class Ngrams:
@@ -26,6 +29,7 @@ class Ngrams:
     """
 
     def encode(self, inputs: Sequence[str], **kwargs: Any) -> NDArray[np.float32]:
+        """Return a vector for each text."""
         from sklearn.feature_extraction import FeatureHasher
 
         hasher = FeatureHasher(_DIMENSIONS, input_type="string", dtype=np.float32)
@@ -39,6 +43,7 @@ def _ngrams(text: str) -> set[str]:
 
 
 def load_encoder(name: str) -> Encoder:
+    """Load the encoder that a recipe names."""
     if name == "ngrams":
         return Ngrams()
     library, _, model = name.partition(":")

@@ -47,7 +47,10 @@ def build(
     overwrite: bool,
     memory_mb: int,
 ) -> Dataset:
-    """`options` are a recipe's keys, and take precedence over the file's."""
+    """Make a dataset from its sources, store it, and report what needs a look.
+
+    `options` are a recipe's keys, and take precedence over the file's.
+    """
     if memory_mb < _LEAST_MEMORY_MB:
         raise LidwhError(f"A build needs at least {_LEAST_MEMORY_MB} MB of memory.")
     sources, frames = without_frames(source)

@@ -30,7 +30,7 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
 
 
 class Source(Options, frozen=True):
-    """`[NAME=]DATASET`, with the options for reading a file."""
+    """A source of a build, as `[NAME=]DATASET`, with the options for reading a file."""
 
     dataset: Name
     labels: str | None = None
@@ -43,11 +43,15 @@ class Source(Options, frozen=True):
 
 
 class Split(Options, frozen=True):
+    """How texts are cut into sentences and shorter editions."""
+
     sentences: bool = False
     editions: Annotated[tuple[Edition, ...], Meta(min_length=1)] = (WHOLE,)
 
 
 class Clean(Options, frozen=True):
+    """Which junk is stripped or dropped."""
+
     enabled: bool = True
     strip: bool = True
     min_letters: Count = 3
@@ -56,12 +60,16 @@ class Clean(Options, frozen=True):
 
 
 class Deduplicate(Options, frozen=True):
+    """How repeated texts, conflicting labels and training texts are treated."""
+
     enabled: bool = True
     conflicts: Action = "drop"
     training: tuple[Name | Source, ...] = ()
 
 
 class Semhash(Options, frozen=True):
+    """How near-duplicates and outliers are found."""
+
     enabled: bool = True
     encoder: Name = "ngrams"
     threshold: Annotated[float, Meta(gt=0, le=1)] = 0.9
@@ -71,6 +79,8 @@ class Semhash(Options, frozen=True):
 
 
 class Audit(Options, frozen=True):
+    """How labels that look wrong are found."""
+
     enabled: bool = True
     settings: tuple[Setting, ...] = ("short-ngrams", "long-ngrams", "logistic")
     encoder: Name | None = None
@@ -79,16 +89,22 @@ class Audit(Options, frozen=True):
 
 
 class Agreement(Options, frozen=True):
+    """Which stored models are asked whether a label is wrong."""
+
     models: tuple[Name, ...] = ()
     suspects: Action = "flag"
 
 
 class Sample(Options, frozen=True):
+    """How many rows a language must and may have."""
+
     min_per_language: Count = 1
     max_per_language: Count | None = None
 
 
 class Recipe(Options, frozen=True):
+    """Every option of a build."""
+
     sources: tuple[Name | Source, ...] = ()
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
     split: Split = Split()
@@ -119,6 +135,7 @@ def read_recipe(path: Path | None, overrides: Mapping[str, Any]) -> Recipe:
 
 
 def as_source(source: str | Source) -> Source:
+    """Give a source that is only a name its default options."""
     return Source(source) if isinstance(source, str) else source
 
 

@@ -16,6 +16,7 @@ _CANDIDATES_A_PLACE = 5
 
 
 def judge_similarity(rows: pa.Table, encoder: Encoder, options: Semhash) -> pa.Table:
+    """Find the near-duplicates, outliers and surplus rows of one language."""
     records = rows.select(["row_id", "text"]).to_pylist()
     vectors = np.asarray(encoder.encode([record["text"] for record in records]))
     verdicts: dict[int, tuple[str, str | None]] = {}

@@ -53,6 +53,7 @@ def without_frames(sources: Any) -> tuple[list[Any], dict[str, Named]]:
 def store_inputs(
     store: Store, name: str, inputs: Iterable[str | Source], frames: Mapping[str, Named]
 ) -> list[Dataset]:
+    """Read each input into the warehouse, and return their records."""
     stored: dict[str, Dataset] = {}
     for source in map(as_source, inputs):
         options = DatasetOptions(
@@ -73,7 +74,7 @@ def store_inputs(
 
 
 def check_replacement(store: Store, name: str, sources: Iterable[Dataset]) -> None:
-    """Only an earlier build from the same sources is replaced without being asked for."""
+    """Fail unless the name is free, or is that of an earlier build from the same sources."""
     earlier = current_datasets(store).get(name)
     if earlier is None:
         return

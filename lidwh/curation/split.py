@@ -18,6 +18,7 @@ _GRAPHEME = regex.compile(r"\X")
 
 
 def split_sentences(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """Give each sentence a row of its own."""
     import sentencex
 
     def sentences(text: str, language: str | None) -> list[str]:
@@ -31,6 +32,8 @@ def split_sentences(batch: pa.RecordBatch) -> pa.RecordBatch:
 
 
 def cut_edition(batch: pa.RecordBatch, edition: str) -> pa.RecordBatch:
+    """Cut texts into the pieces of one edition: words, word pairs or beginnings."""
+
     def pieces(text: str, _language: str | None) -> list[str]:
         if edition == "words":
             return [text[start:end] for start, end in _word_spans(text)]

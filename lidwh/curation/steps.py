@@ -38,6 +38,7 @@ class Build:
 
     @property
     def has_editions(self) -> bool:
+        """Whether it makes any edition but that of whole texts."""
         return set(self.recipe.split.editions) != {WHOLE}
 
     @property
@@ -47,10 +48,12 @@ class Build:
 
     @property
     def has_groups(self) -> bool:
+        """Whether some of its rows belong together."""
         return self.is_cut or any(source.group_column for source in self.sources)
 
 
 def run_steps(build: Build, work: Workspace) -> None:
+    """Run the steps that the recipe asks for, in their fixed order."""
     recipe = build.recipe
     # Editions are cut late: junk, a wrong label and a leak all show in a sentence, not in a word.
     steps = [

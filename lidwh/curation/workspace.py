@@ -18,7 +18,10 @@ VERDICTS = pa.schema({"row_id": pa.int64(), "reason": pa.string(), "detail": pa.
 
 
 class Workspace:
-    """Rows never change. A step only adds to the tables `drops` and `flags`."""
+    """The rows of a build, and what each step decided about them.
+
+    Rows never change. A step only adds to the tables `drops` and `flags`.
+    """
 
     def __init__(self, folder: Path, memory_mb: int) -> None:
         self._folder = folder
@@ -29,9 +32,11 @@ class Workspace:
         self.run("tables")
 
     def run(self, name: str, **parameters: Any) -> None:
+        """Run a statement from sql/curation."""
         self.connection.execute(read_sql(f"curation/{name}").text, parameters)
 
     def stream(self, name: str, **parameters: Any) -> Iterator[pa.RecordBatch]:
+        """Yield the result of a query from sql/curation, in batches."""
         with self.connection.cursor() as cursor:
             result = cursor.sql(read_sql(f"curation/{name}").text, params=parameters or None)
             yield from result.to_arrow_reader(BATCH_ROWS)
@@ -50,6 +55,8 @@ class Workspace:
         relation.create_view(view)
 
     def add_rows(self, batches: Iterable[pa.RecordBatch]) -> None:
+        """Number some rows, and add them to the build."""
+
         def numbered(batch: pa.RecordBatch) -> pa.RecordBatch:
             first, self._rows = self._rows, self._rows + len(batch)
             return with_columns(batch, {"row_id": pa.array(np.arange(first, self._rows))})
@@ -66,6 +73,7 @@ class Workspace:
     def judge_rows(
         self, step: str, verdicts: Iterable[pa.Table], only_flag: Sequence[str] = ()
     ) -> None:
+        """Drop or flag rows by verdicts that Python has made."""
         for table in verdicts:
             self.connection.from_arrow(table).insert_into("verdicts")
         self._apply(step, only_flag)
@@ -76,6 +84,7 @@ class Workspace:
         self.connection.execute("truncate verdicts")
 
     def finish(self, step: str) -> None:
+        """Count what a step has dropped and passed on."""
         self._steps += 1
         self.run("count_step", position=self._steps, step=step)
 
@@ -95,7 +104,7 @@ class Workspace:
 
 
 def verdict_table(verdicts: Mapping[int, tuple[str, str | None]]) -> pa.Table:
-    """From row ids to their reason and detail."""
+    """Make a table of the rows that a step objects to, each with its reason and detail."""
     rows = [
         {"row_id": row_id, "reason": reason, "detail": detail}
         for row_id, (reason, detail) in verdicts.items()

@@ -20,7 +20,7 @@ _WIDE, _NARROW = 200, 150
 
 
 def row() -> Any:
-    """Controls side by side, on as many lines as they need."""
+    """Begin a row of controls, which takes as many lines as it needs."""
     return st.container(horizontal=True, vertical_alignment="bottom")
 
 
@@ -34,12 +34,14 @@ def _given(name: str) -> str | None:
 
 
 def select(label: str, name: str, options: Sequence[str], first: int = 0, **more: Any) -> str:
+    """Show a list to choose one entry from, and return the choice."""
     value = _given(name) if _given(name) in options else options[first]
     more.setdefault("width", _WIDE)
     return str(st.selectbox(label, options, **_bound(name, value), **more))
 
 
 def number(label: str, name: str, default: Any, low: Any, high: Any, **more: Any) -> Any:
+    """Show a field for a number, and return its value."""
     try:
         value = type(low)(_given(name))
     except (TypeError, ValueError):
@@ -49,16 +51,19 @@ def number(label: str, name: str, default: Any, low: Any, high: Any, **more: Any
 
 
 def text(label: str, name: str, *, area: bool = False, **more: Any) -> str:
+    """Show a field for a text, and return its value."""
     field: Callable[..., Any] = st.text_area if area else st.text_input
     size = {} if area else {"width": _WIDE}
     return str(field(label, **_bound(name, _given(name) or ""), **size | more) or "")
 
 
 def yes_or_no(label: str, name: str, default: bool = False, **more: Any) -> bool:
+    """Show a choice of yes or no, and return it."""
     return select(label, name, ("yes", "no"), int(not default), width=_NARROW, **more) == "yes"
 
 
 def select_run(label: str, name: str, runs: list[AnyRun], first: int = 0) -> AnyRun:
+    """Show the runs' models to choose from, and return the chosen one's run."""
     by_model = {run.model: run for run in runs}
     if (asked := _given(name)) and asked not in by_model:
         st.caption("The model in this link is not among these.")

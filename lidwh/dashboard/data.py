@@ -30,10 +30,12 @@ class _Open(NamedTuple):
 
 
 def store() -> Store:
+    """The warehouse that the dashboard was started on."""
     return Store(Warehouse().path)
 
 
 def current_state() -> str:
+    """A hash that changes whenever the warehouse does."""
     return catalog.state(store())
 
 
@@ -78,7 +80,7 @@ def ask(
 def later(
     question: Callable[..., Result], selection: Selection, *arguments: Any
 ) -> Callable[[], Result]:
-    """For a download, which is made outside the page's run, and is not remembered."""
+    """Put off a question until its download is clicked. The answer is not cached."""
     opened = _open(st.session_state["state"], repr(selection), selection)
 
     def answer() -> Result:
@@ -93,18 +95,21 @@ def _runs(scope: Scope) -> list[Run]:
 
 
 def runs(selection: Selection) -> list[Run]:
+    """The runs of a selection. There are none before the first ingest."""
     return ask(_runs, selection) if store().exists() else []
 
 
 def dataset_ids() -> dict[str, str]:
-    """By name."""
+    """The id of each dataset's current version, by name."""
     stored = _catalog(st.session_state["state"]).current_datasets if store().exists() else {}
     return {name: stored[name].dataset_id for name in sorted(stored)}
 
 
 def rows(name: str, selection: Selection, only: list[Run] | None = None) -> list[Row]:
+    """The rows of one of the figures in `results.figures`."""
     return ask(figure, selection, name, only=only)
 
 
 def palette() -> Palette:
+    """The colour of each model."""
     return Palette(ask(models_in_order, Selection()))

@@ -42,6 +42,7 @@ _SETTINGS: dict[str, Any] = {
 
 
 def serve(port: int | None, *, open_browser: bool) -> None:
+    """Run the dashboard on this machine alone, and print the link that opens it."""
     port, token = _free_port([port] if port else _USUAL_PORTS), secrets.token_urlsafe(32)
     logging.getLogger("lidwh").setLevel(logging.WARNING)  # The pages say the rest.
     # Altair uses pandas as soon as any thread has begun to import it, as a page's first table does.

@@ -18,15 +18,19 @@ _DEPENDENTS = {
 
 
 class Jump(NamedTuple):
+    """Another page to go to, and the choices to take along."""
+
     page: str
     parameters: Values
 
 
 def read(name: str) -> list[str]:
+    """The values that the URL has for a choice."""
     return st.query_params.get_all(name)
 
 
 def for_links() -> Values:
+    """The choices that a link to another page carries."""
     return {name: read(name) for name in st.query_params}
 
 
@@ -42,14 +46,16 @@ def _with(choices: dict[str, object]) -> Values:
 
 
 def choose(**choices: object) -> None:
+    """Write some choices into the URL."""
     st.query_params.from_dict(_with(choices))
 
 
 def jump(page: str, **choices: object) -> None:
-    """From a callback, which cannot change the page itself."""
+    """Ask for another page. This is for a callback, which cannot change the page itself."""
     st.session_state["jump"] = Jump(page, _with(choices))
 
 
 def take_jump() -> Jump | None:
+    """Return the page that a callback asked for, once."""
     found: Jump | None = st.session_state.pop("jump", None)
     return found

@@ -22,7 +22,7 @@ _MOST_CHARACTERS = 1000
 
 
 def texts(title: str, question: Question, selection: Selection, *arguments: Any) -> None:
-    """`question` is one of `results.examples`."""
+    """Show the texts that a question from `results.examples` finds, a page at a time."""
     total = len(rows := data.ask(question, selection, *arguments))
     widgets.plain(f"{title}: {total:,} {'text' if total == 1 else 'texts'}.", "total")
     if not total:
@@ -42,6 +42,7 @@ def texts(title: str, question: Question, selection: Selection, *arguments: Any)
 
 
 def sample(text: str | None, most: int = _MOST_CHARACTERS) -> str:
+    """The HTML for one text, shortened and in its own direction."""
     if text is None:
         return '<p class="plain sample faint">(imported without its text)</p>'
     shown = html.escape(text[:most]) + "…" * (len(text) > most)

@@ -34,28 +34,31 @@ STYLE = """<style>
 
 
 class NothingToShow(Exception):
-    """With the arguments of the command that would give the page something."""
+    """A page has no data yet. It holds the arguments of the command that would make some."""
 
     def __init__(self, message: str, *arguments: str) -> None:
         self.message, self.arguments = message, arguments
 
 
 def plain(text: str, style: str = "") -> None:
+    """Show a text as it is, and never as Markdown."""
     st.html(f'<p class="plain {style}">{html.escape(text)}</p>')
 
 
 def problem(text: str) -> None:
+    """Show a text as an error."""
     plain(text, "problem")
 
 
 def command(*arguments: str) -> None:
-    """As it must be typed to reach this warehouse."""
+    """Show a command as it must be typed to reach this warehouse."""
     st.code(
         shlex.join(["lidwh", *data.store().options(), *arguments]), language=None, wrap_lines=True
     )
 
 
 def draw(chart: Any) -> None:
+    """Show a chart at the width of its column."""
     spec = specification(chart, "container")
     spec["autosize"] = {"type": "fit-x", "contains": "padding"}
     plain(_take_title(spec), "title")  # Within the chart it could not wrap.
@@ -68,6 +71,7 @@ def _take_title(spec: dict[str, Any]) -> str:
 
 
 def width_for(characters: int) -> int:
+    """The width in pixels of a table's column for so many characters."""
     return min(max(8 * characters + 24, 100), 420)
 
 
@@ -121,6 +125,8 @@ def table(
 
 
 def download(result: pa.Table | Callable[[], pa.Table], name: str) -> None:
+    """Show a button that saves a table as CSV."""
+
     def content() -> bytes:
         file = io.StringIO()
         write_csv((result() if callable(result) else result).to_reader(), file)

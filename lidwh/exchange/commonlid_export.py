@@ -27,6 +27,7 @@ _OFFICIAL = {
 
 
 def folder_name(name: str) -> str:
+    """Turn a name into one that is safe for a folder."""
     return re.sub(r"[^\w.+=,-]", "_", name).lstrip(".")[:200] or "_"
 
 

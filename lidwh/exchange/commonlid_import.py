@@ -32,7 +32,10 @@ log = logging.getLogger(__name__)
 def import_commonlid(
     store: Store, source: str, model: str | None, dataset: str | None
 ) -> list[Outcome]:
-    """`source` is a folder or `hf:owner/name`. `model` and `dataset` choose among its runs."""
+    """Store each of commonlid's results as a run.
+
+    `source` is a folder or `hf:owner/name`. `model` and `dataset` choose among its runs.
+    """
     folders = _run_folders(source, model, dataset)
     if not folders:
         raise LidwhError(f"{source} has no matching DATASET/MODEL/summary.json.")

@@ -29,6 +29,7 @@ _POSSIBLE_FILES = re.compile(r"""'((?:[^']|'')*)'|"([^"]*)"|([\w.]+)""")
 
 
 def export_view(scope: Scope, view: str, path: Path, overwrite: bool) -> None:
+    """Write the selected rows of a view to a file."""
     if view not in _VIEWS:
         raise LidwhError(f"The view must be one of {listing(_VIEWS)}. For others use --query.")
     with output_file(scope.catalog, path, overwrite) as scratch:
@@ -38,6 +39,7 @@ def export_view(scope: Scope, view: str, path: Path, overwrite: bool) -> None:
 def export_query(
     catalog: Catalog, query: str, selection: Selection, path: Path, overwrite: bool
 ) -> None:
+    """Write the result of a user's query to a file."""
     if selection != Selection(matching=selection.matching):
         raise LidwhError("A query chooses its own rows. Leave out the options that select them.")
     words = ("".join(groups).replace("''", "'") for groups in _POSSIBLE_FILES.findall(query))
@@ -50,6 +52,7 @@ def export_query(
 
 
 def export_thresholds(catalog: Catalog, table: pa.Table, path: Path, overwrite: bool) -> None:
+    """Write each raw label's threshold to a file."""
     by_label = by_raw_label(table)
     with output_file(catalog, path, overwrite) as scratch:
         if path.suffix.lower() in (".json", ".yaml", ".yml"):

@@ -22,6 +22,7 @@ def import_results(
     dataset: Named | None,
     options: PredictionOptions,
 ) -> list[Outcome]:
+    """Store a table of predictions or commonlid's results, whichever the source is."""
     if isinstance(dataset, InMemory):
         with writing(store):
             dataset = prepare_dataset(store, dataset, DatasetOptions()).dataset

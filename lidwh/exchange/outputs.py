@@ -48,6 +48,7 @@ def output_folder(path: Path) -> Iterator[Path]:
 
 
 def outside_warehouses(path: Path) -> Path:
+    """Resolve the path of an output, and fail if it is among a warehouse's own files."""
     # Both spellings, since a warehouse's folder may itself be a link to another disk.
     typed, target = (
         Path(os.path.normpath(path.expanduser().absolute())),

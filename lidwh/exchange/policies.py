@@ -61,6 +61,7 @@ def threshold_policy_text(scope: Scope, run: Run, table: pa.Table, target: float
 
 
 def write_policy(catalog: Catalog, policy: Policy, path: Path, overwrite: bool) -> None:
+    """Write a policy's file."""
     if path.suffix.lower() != ".json":
         raise LidwhError(f"A policy's name must end in .json, and {path} does not.")
     with output_file(catalog, path, overwrite) as scratch:

@@ -23,7 +23,7 @@ _ANY_FOLDERS = re.compile(_START + r"(?:~|\.\.?)?/(?:[^/,+()]+/)+")
 
 
 class WithoutFolders:
-    """Called on a text, it shortens every local path that the catalog knows to its last part."""
+    """Shortens each local path in a text or a record to its last part."""
 
     def __init__(self, catalog: Catalog) -> None:
         runs = catalog.runs
@@ -99,6 +99,7 @@ def _paths_of(run: Run) -> Iterator[str]:
 
 @contextmanager
 def for_sharing(scope: Scope) -> Iterator[tuple[Scope, WithoutFolders]]:
+    """Open the same scope on records that hold no local folder."""
     catalog, shorten = scope.catalog, WithoutFolders(scope.catalog)
     public = replace(
         catalog,

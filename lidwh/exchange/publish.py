@@ -12,7 +12,7 @@ from lidwh.support.hub import Repository
 def publish(
     repository: str, write: Callable[[Path], None], *, space: bool, public: bool, dry_run: bool
 ) -> pa.Table:
-    """`write` makes a folder of the files. Returns them, each with the address that it went to."""
+    """Send the files that `write` puts in a folder, and list them with the address they went to."""
     with tempfile.TemporaryDirectory() as scratch:
         write(folder := Path(scratch, "files"))
         files = sorted(path for path in folder.rglob("*") if path.is_file())

@@ -32,6 +32,7 @@ _ANSWER_COLUMNS = ["raw_label", "score"]
 
 
 def sample_columns(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
+    """Leave out the answers, so that only the dataset's columns remain."""
     return (batch.drop_columns(_ANSWER_COLUMNS) for batch in batches)
 
 
@@ -48,6 +49,7 @@ def store_import(
 def import_table(
     store: Store, path: Input, model: str | None, dataset: str | None, options: PredictionOptions
 ) -> Outcome:
+    """Store a table's predictions as a run, and its gold labels as a dataset if they are new."""
     weights = IN_PYTHON if isinstance(path, InMemory) else content_hash(path)
     dataset = dataset and storable(dataset)
     target = current_datasets(store).get(dataset or "")

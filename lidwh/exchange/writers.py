@@ -47,6 +47,7 @@ def _plain(value: Any) -> Any:
 
 
 def cell_text(value: Any) -> str:
+    """A value as the text of a cell."""
     if isinstance(value, str) or value is None:
         return value or ""
     return json.dumps(value, ensure_ascii=False)
@@ -57,6 +58,7 @@ def _csv_cell(value: Any) -> str:
 
 
 def write_csv(batches: pa.RecordBatchReader, file: TextIO) -> None:
+    """Write rows as CSV in which a spreadsheet finds no formula."""
     writer = csv.writer(file, lineterminator="\n")
     # Quotes everywhere for a row that a spreadsheet set to semicolons or tabs might split.
     careful = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL)
@@ -78,6 +80,7 @@ def _objects(batches: pa.RecordBatchReader) -> Iterator[str]:
 
 
 def write_json(batches: pa.RecordBatchReader, file: TextIO) -> None:
+    """Write rows as one JSON array."""
     file.write("[")
     for index, line in enumerate(_objects(batches)):
         file.write(f"{',' if index else ''}\n{line}")
@@ -85,6 +88,7 @@ def write_json(batches: pa.RecordBatchReader, file: TextIO) -> None:
 
 
 def write_jsonl(batches: pa.RecordBatchReader, file: TextIO) -> None:
+    """Write rows as JSON Lines."""
     file.writelines(f"{line}\n" for line in _objects(batches))
 
 
@@ -124,6 +128,7 @@ def _write_workbook(batches: pa.RecordBatchReader, path: Path) -> None:
 
 
 def write_file(batches: pa.RecordBatchReader, path: Path, suffix: str) -> None:
+    """Write rows in the format that a suffix names."""
     if suffix.lower() == ".parquet":
         with (
             path.open("wb") as sink,

@@ -22,6 +22,7 @@ class Cluster(Executor):
         self.threads = max(sum(client.nthreads().values()), 1)
 
     def submit(self, function: Callable[..., Any], /, *arguments: Any, **_: Any) -> Future[Any]:
+        """Have one of the cluster's workers call a function."""
         if isinstance(arguments[0], Model):
             function, arguments = _call, (_versions(arguments[0]), function, *arguments)
         future: Future[Any] = self._executor.submit(function, *arguments)
@@ -30,6 +31,7 @@ class Cluster(Executor):
 
 @contextmanager
 def connect_cluster(address: str) -> Iterator[Cluster]:
+    """Connect to the Dask scheduler at an address."""
     try:
         from distributed import Client
     except ImportError:

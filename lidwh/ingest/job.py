@@ -73,6 +73,7 @@ def ingest(
     seed: int = 0,
     drawn_from: Sequence[str] = (),
 ) -> list[Outcome]:
+    """Store the datasets, and then run each model on each."""
     for name, number in {"limit": limit, "top_k": runner.top_k, "workers": runner.workers}.items():
         if number is not None and number < 1:
             raise LidwhError(f"{name} must be 1 or more.")
@@ -93,6 +94,7 @@ def ingest(
 def run_models(
     runner: Runner, models: Sequence[Model], stored: Sequence[Dataset], failures: list[str]
 ) -> list[Outcome]:
+    """Run each model on each stored dataset. If some fail, `IngestError` holds the others."""
     finished = []
     for model in models:
         for dataset in stored:
@@ -107,6 +109,7 @@ def run_models(
 
 
 def cause(error: Exception) -> str:
+    """Say why a run failed, in words that tell what to do."""
     if isinstance(error, BrokenExecutor):
         return (
             "a worker crashed or ran out of memory. "

@@ -91,7 +91,7 @@ class KnownAnswers:
         return donors
 
     def pair_by_position(self, version: Dataset) -> None:
-        """For a version with no texts that is known to have the same rows."""
+        """Match rows by their order, for a version with no texts that has the same rows."""
         query, samples = read_sql("commit/same_rows"), self._dataset.samples
         self._database.execute(query, donor=version.dataset_id, samples=samples)
         self._matched.add(version.dataset_id)

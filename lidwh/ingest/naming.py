@@ -19,16 +19,19 @@ from lidwh.warehouse.store import Store
 
 
 def stem_of(path: Path) -> str:
+    """A file's name without its suffixes, or the name of a folder or of a glob's folder."""
     if fixed_part(path).is_dir():
         return Path(origin_of(fixed_part(path))).name
     return (path.with_suffix("") if path.suffix.lower() in COMPRESSED else path).stem
 
 
 def origin_of_input(source: Input) -> str:
+    """What a record says that a file or a frame came from."""
     return f"{source} in {IN_PYTHON}" if isinstance(source, InMemory) else origin_of(source)
 
 
 def dataset_name(store: Store, path: Input, staged: StagedDataset) -> str:
+    """The name that a file's samples are stored under."""
     stored = current_datasets(store)
     origins = {name: [dataset.origin] for name, dataset in stored.items()}
     same = {name for name, each in stored.items() if each.dataset_id == staged.id_under(name)}

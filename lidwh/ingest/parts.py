@@ -54,6 +54,7 @@ class Tally:
 def read_parts(
     store: Store, dataset: Dataset, known: Rows | None, *, is_paid: bool
 ) -> Iterator[Part]:
+    """Cut a dataset's texts into parts, each with the answers that are known for it."""
     # From the dataset alone, so that a run resumes with any number of workers. A paid answer is
     # staged by itself, the moment that it arrives.
     rows = 1 if is_paid else min(max(dataset.samples // 64, 64), 8192)

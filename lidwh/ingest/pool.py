@@ -66,13 +66,14 @@ class LocalWorkers:
         return self._started[key], workers
 
     def stop(self) -> None:
+        """End the processes. A later `start` makes new ones."""
         self._started.clear()
         self._stack.close()
 
 
 @contextmanager
 def process_pool(workers: int, threads: int, *, uses_arrow: bool = True) -> Iterator[Executor]:
-    """`threads` holds the libraries in each worker to that many."""
+    """Start worker processes, and hold the libraries in each to so many `threads`."""
     environment = {f"{name}_NUM_THREADS": str(threads) for name in _THREAD_VARIABLES}
     # loky restarts a worker whose memory grows, as it does when a model loads or is paged in.
     environment["LOKY_MAX_MEMORY_LEAK_SIZE"] = "1e18"

@@ -41,6 +41,8 @@ Progress = Callable[[str, int, int], None]  # What is running, rows done, rows i
 
 @dataclass(frozen=True, kw_only=True)
 class Runner:
+    """Runs models with one ingest's settings, and keeps its workers from run to run."""
+
     store: Store
     top_k: int = 1
     rerun: bool = False

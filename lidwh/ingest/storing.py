@@ -17,7 +17,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Outcome:
-    """What an ingest returns for a run. `inferred` counts the texts that the model was given now."""
+    """What an ingest returns for a run. `inferred` counts the texts that it labelled now."""
 
     model: str
     dataset: str
@@ -37,6 +37,7 @@ def run_title(run: PlannedRun) -> str:
 
 
 def stage_all(staged: StagedRun, answers: Iterable[pa.RecordBatch]) -> None:
+    """Stage answers that come in the order of their samples."""
     first_id = 0
     for batch in filter(len, answers):
         staged.write_part(first_id, batch)

@@ -42,6 +42,7 @@ def _same_texts(store: Store, one: Dataset, other: Dataset) -> bool:
 
 
 def nano_sample_ids(store: Store, parent: Dataset) -> list[int]:
+    """Choose the rows of a dataset's nano edition."""
     batches = read_samples(store, parent, ["gold_label"])
     rows = nano_rows(label for batch in batches for label in batch["gold_label"].to_pylist())
     if not rows:

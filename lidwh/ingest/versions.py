@@ -63,12 +63,14 @@ def _follows(sample: Dataset, parent: Dataset) -> bool:
 
 
 def draw_again(store: Store, parent: Dataset, sample: Dataset) -> Dataset:
+    """Draw a sample anew from its parent as that is now."""
     if drawn := sample_size(sample):
         return limit_dataset(store, parent, *drawn)
     return nano_dataset(store, parent, sample.dataset)
 
 
 def limit_dataset(store: Store, parent: Dataset, size: int, seed: int) -> Dataset:
+    """Store a seeded, stratified sample, unless the dataset is no larger."""
     if size >= parent.samples:
         return parent
     name = f"{parent.dataset}+limit={size}" + (f"+seed={seed}" if seed else "")
@@ -81,6 +83,7 @@ def limit_dataset(store: Store, parent: Dataset, size: int, seed: int) -> Datase
 
 
 def nano_dataset(store: Store, parent: Dataset, name: str) -> Dataset:
+    """Store a dataset's nano edition."""
     return _store_sample(store, parent, name, partial(nano_sample_ids, store))
 
 

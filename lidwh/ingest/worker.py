@@ -46,10 +46,12 @@ def _predictor(model: Model) -> Predictor:
 
 
 def labels(model: Model) -> list[str]:
+    """Load a model, and list the labels that it can give."""
     return sorted(_predictor(model).labels())
 
 
 def predict_part(model: Model, texts: "pa.Array", top_k: int) -> "pa.RecordBatch":
+    """Label some texts, with a model that stays loaded for the next ones."""
     from lidwh.predictors.answers import answer  # Arrow must not count in a profile's memory.
 
     answers = answer(_predictor(model), texts, model.steps, top_k)

@@ -41,6 +41,7 @@ def name_of_several(code: str) -> str | None:
 
 
 def is_current_code(code: str) -> bool:
+    """Whether it is an ISO 639-3 code that has not been retired."""
     return from_code(code) == code
 
 
@@ -53,6 +54,7 @@ def has_short_code(code: str) -> bool:
 
 @cache
 def shortest_code(code: str) -> str:
+    """A language's two-letter code, if it has one, or else its own."""
     return str(iso639.Lang(code).pt1 or code)
 
 
@@ -75,6 +77,7 @@ def _own_spellings(code: str) -> tuple[str, ...]:
 
 @cache
 def name_of(code: str) -> str:
+    """A language's English name."""
     return _QUALIFIER.sub("", iso639.Lang(code).name)
 
 
@@ -96,6 +99,7 @@ def same_in_use(code: str) -> list[str]:
 
 @cache
 def macrolanguage_of(code: str) -> str | None:
+    """The macrolanguage that a language belongs to, if any."""
     macrolanguage = iso639.Lang(code).macro()
     return macrolanguage.pt3 if macrolanguage else None
 

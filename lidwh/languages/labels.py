@@ -34,7 +34,10 @@ _ONE_CODE = re.compile(r"[a-z]{3}(?:_[a-z]{4})?", re.I)
 
 
 class Label(NamedTuple):
-    """`language` is None for "no answer", and the label itself where `is_iso` is false."""
+    """What a raw label means.
+
+    `language` is None for "no answer", and the label itself where `is_iso` is false.
+    """
 
     language: str | None
     script: str | None = None
@@ -49,10 +52,12 @@ class Label(NamedTuple):
 
     @property
     def name(self) -> str | None:
+        """Its language's English name, or the label itself if that is unknown."""
         return iso.name_of(self.language) if self.language and self.is_iso else self.language
 
     @property
     def is_known(self) -> bool:
+        """Whether it is understood, and is no class of its own."""
         return self.is_iso or self.language == OTHER
 
 
@@ -114,6 +119,7 @@ def split_set(raw: str) -> list[str]:
 
 
 def is_language(raw: str | None) -> bool:
+    """Whether a label, or every label of a set, names a language."""
     return all(label.is_known and label.language for label in parse_labels(raw))
 
 

@@ -46,6 +46,7 @@ def tag_of_name(name: str) -> str | None:
 
 
 def script_of_name(name: str) -> str | None:
+    """The code of the script that has this English name."""
     return _look_up("en", "script", name)
 
 

@@ -24,6 +24,7 @@ _ALSO_CALLED = {
 
 
 def script_code(subtag: str) -> str | None:
+    """The ISO 15924 code that a subtag spells, if it is one."""
     script = SCRIPT_REPLACEMENTS.get(subtag, subtag).title()
     return script if script in _SCRIPTS else None
 
@@ -40,7 +41,10 @@ def usual_script(code: str, region: str | None = None) -> str | None:
 
 
 def is_written_in(code: str, script: str) -> bool | None:
-    """By what CLDR and Google Fonts have on record. None if they have nothing on the language."""
+    """Whether a language is written in a script.
+
+    By what CLDR and Google Fonts have on record. None if they have nothing on the language.
+    """
     known = {each for short in _short_codes(code) for each in _on_record().get(short, ())}
     known |= set(filter(None, [usual_script(code)]))
     return bool(known & codes_for(script)) if known else None

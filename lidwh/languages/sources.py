@@ -57,6 +57,7 @@ CORRECTIONS: dict[str, dict[str, str]] = {
 
 
 def correct(tag: str, source: str) -> str:
+    """Turn a tag into what it means in its source."""
     return (CORRECTIONS.get(source, {}).get(tag) or _EVERYWHERE.get(tag, tag)).lower()
 
 

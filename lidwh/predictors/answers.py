@@ -18,9 +18,11 @@ class ArrowPredictor:
     """A predictor that works on whole columns."""
 
     def predict_arrow(self, texts: pa.Array, k: int) -> pa.RecordBatch:
+        """Label a column of texts, and return the answers as columns."""
         raise NotImplementedError
 
     def predict(self, texts: Sequence[str], k: int = 1) -> list[list[Guess]]:
+        """Return up to `k` guesses for each text, best first."""
         answers = self.predict_arrow(pa.array(map(repair, texts), pa.large_string()), k)
         if "top_k" in answers.schema.names:
             return [[Guess(**each) for each in row] for row in answers["top_k"].to_pylist()]
@@ -41,6 +43,7 @@ def answer(predictor: Predictor, texts: pa.Array, steps: Sequence[str], k: int) 
 
 
 def to_columns(rankings: Sequence[Sequence[Guess]], k: int) -> pa.RecordBatch:
+    """Turn each text's guesses into the columns that are stored."""
     columns = {
         "raw_label": pa.array([each[0][0] if each else None for each in rankings], pa.string()),
         "score": pa.array([each[0][1] if each else None for each in rankings], pa.float32()),

@@ -39,7 +39,7 @@ class Predictor(Protocol):
 
 
 def with_same_first(rank: Callable[[int], list[Guess]], k: int) -> list[Guess]:
-    """For a library that breaks ties, or prunes its search, differently when asked for more."""
+    """Rank `k` guesses whose first is the one that the library gives when asked for one."""
     first = rank(1)
     others = (
         [guess for guess in rank(k) if guess.label != first[0].label] if first and k > 1 else []

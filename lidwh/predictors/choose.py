@@ -76,6 +76,7 @@ def choose_model(text: Named, preprocess: str | None = None) -> Model:
 
 
 def choose_members(policy: "Policy") -> list[Model]:
+    """Choose a policy's models, and fail unless their weights are those that it names."""
     models = [choose_model(member.model, member.preprocess) for member in policy.models]
     for member, model in zip(policy.models, models, strict=True):
         if model.weights != member.weights:

@@ -16,6 +16,7 @@ log = logging.getLogger(__name__)
 
 
 def allowed_labels(model: Model) -> tuple[str, ...]:
+    """The model's own labels for the languages that it is held to."""
     arguments = [] if model.target is None else [model.target]
     labels = pkgutil.resolve_name(str(model.info.label_list))(*arguments)
     source = model.info.source_of(labels)
@@ -65,14 +66,17 @@ def _is_in_script(wanted: str, written: str) -> bool:
 
 
 def of_fasttext(path: Path) -> Collection[str]:
+    """The labels in a fastText file."""
     from lidwh.predictors.ngram.fasttext_file import read_fasttext
 
     return read_fasttext(path).labels
 
 
 def of_conlid(folder: Path) -> Collection[str]:
+    """The labels in ConLID's folder."""
     return list(json.loads((folder / "labels.json").read_bytes()))
 
 
 def of_transformer(folder: Path) -> Collection[str]:
+    """The labels in a transformer's folder."""
     return list(json.loads((folder / "config.json").read_bytes()).get("id2label", {}).values())

@@ -13,6 +13,8 @@ Option = bool | int | float | str
 
 
 class Parallelism(Enum):
+    """How a model uses the machine."""
+
     PROCESSES = auto()  # A copy of the model on each core.
     THREADS = auto()  # One copy, which uses every core or the GPU itself.
     NONE = auto()  # It stays in the program that holds it.
@@ -21,6 +23,8 @@ class Parallelism(Enum):
 
 @dataclass(frozen=True, kw_only=True)
 class ModelInfo:
+    """A model's entry in the registry."""
+
     name: str
     predictor: str  # "module:callable", imported only when the model runs
     library_predictor: str | None = None  # What a user would deploy, if `predictor` is our own.
@@ -46,6 +50,7 @@ class ModelInfo:
 
     @property
     def source(self) -> str:
+        """Where its weights or its code come from."""
         return self.weights.source if self.weights else (*self.packages, self.predictor)[0]
 
     def source_of(self, labels: Collection[str]) -> str:
@@ -53,10 +58,11 @@ class ModelInfo:
         return self.label_source or recognise_source(labels)
 
     def library(self) -> str:
+        """The packages that run it, with their installed versions."""
         return ", ".join(f"{package} {version(package)}" for package in self.packages)
 
     def install_command(self) -> str | None:
-        """None if every package is there."""
+        """The command that installs its packages, or None if they are there."""
         try:
             self.library()
         except PackageNotFoundError:

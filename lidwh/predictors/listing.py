@@ -12,6 +12,7 @@ from lidwh.predictors.registry import FASTTEXT, LLM, MODELS, TRANSFORMER, find_m
 
 
 def models() -> pa.Table:
+    """List the models, and what each still needs before it can run."""
     rows = []
     for info in (*MODELS, FASTTEXT, TRANSFORMER, LLM):
         install = info.install_command()

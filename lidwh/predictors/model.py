@@ -18,7 +18,7 @@ from lidwh.support.in_memory import InMemory
 
 @dataclass(frozen=True, kw_only=True)
 class Model:
-    """Small enough to send to a worker, which calls `load`."""
+    """A chosen model. It is small enough to send to a worker, which calls `load`."""
 
     info: ModelInfo
     name: str | None  # None: a file, to be named by its stem.
@@ -48,10 +48,12 @@ class Model:
 
     @property
     def is_paid(self) -> bool:
+        """Whether each text is a request that may cost money."""
         return self.info.parallelism is Parallelism.REQUESTS
 
     @property
     def can_travel(self) -> bool:
+        """Whether another process can load it."""
         return self.info.parallelism is not Parallelism.NONE
 
     @property
@@ -69,6 +71,7 @@ class Model:
 
     @property
     def files(self) -> list[Path]:
+        """The files that hold its weights."""
         return files_of(self.target) if isinstance(self.target, Path) else []
 
     def fetch(self) -> Self:

@@ -51,13 +51,14 @@ def _files_of(root: Path, parts: list[str]) -> Iterator[Path]:
 
 
 def named_paths(values: Iterable[object]) -> list[Path]:
+    """The values among a class's options that are files or folders on this machine."""
     texts = (os.fspath(value) for value in values if isinstance(value, str | Path))
     paths = (Path(text).expanduser().absolute() for text in texts if exists(text))
     return [path for path in paths if path != path.parent]  # A lone "/" is a separator.
 
 
 def hash_files(paths: Iterable[Path]) -> str:
-    """Of their content, and of the names within a folder, but not of where they are."""
+    """Hash files' content and the names within a folder, but not where they are."""
     whole = hashlib.sha256()
     for path in paths:
         for file in _walk(path, set()):

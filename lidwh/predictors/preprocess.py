@@ -54,10 +54,12 @@ def parse_steps(text: str) -> tuple[str, ...]:
 
 
 def format_steps(steps: Sequence[str]) -> str:
+    """Write steps as --preprocess takes them."""
     return ",".join(steps) or "none"
 
 
 def preprocess(texts: Sequence[str], steps: Sequence[str]) -> Sequence[str]:
+    """Apply the steps to each text."""
     for step in steps:
         texts = list(map(STEPS[step], texts))
     return texts

@@ -290,4 +290,5 @@ MODELS = (
 
 
 def find_model(name: str) -> ModelInfo | None:
+    """The entry that has this name, in any letter case."""
     return next((info for info in MODELS if info.name.lower() == name.lower()), None)

@@ -14,6 +14,8 @@ _BOOLEANS = {"true": True, "false": False}
 
 
 class Spec(NamedTuple):
+    """The parts of what was typed after --model."""
+
     alias: str | None
     target: str
     options: dict[str, str]
@@ -26,6 +28,7 @@ def split_alias(text: str) -> tuple[str | None, str]:
 
 
 def parse_spec(text: str) -> Spec:
+    """Take a model's name, its target and its options apart."""
     alias, text = split_alias(text)
     options: dict[str, str] = {}
     while not exists(text) and (match := _LAST_OPTION.fullmatch(text)):
@@ -57,6 +60,7 @@ def parse_options(info: ModelInfo, given: Mapping[str, str]) -> dict[str, Option
 
 
 def format_options(options: Mapping[str, Option]) -> str:
+    """Write options as they are typed after a model's name."""
     return "".join(
         f"+{name}" if value is True else f"+{name}={value}" for name, value in options.items()
     )

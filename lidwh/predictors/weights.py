@@ -14,7 +14,7 @@ _TRANSFORMER_SUFFIXES = (".json", ".model", ".txt", ".safetensors", ".bin")
 
 
 class Fetched(NamedTuple):
-    """`path` is the file of a one-file model, else its folder."""
+    """Weights that are on this machine. `path` is the file of a one-file model, else its folder."""
 
     path: Path
     revision: str
@@ -22,17 +22,22 @@ class Fetched(NamedTuple):
 
 @dataclass(frozen=True)
 class HubWeights:
+    """Weights in a repository on the Hugging Face Hub."""
+
     repository: Repository
     files: tuple[str, ...] = ()  # None given: those of a transformer, from the listing.
 
     @property
     def source(self) -> str:
+        """The repository, as a run's record names it."""
         return f"hf:{self.repository.name}"
 
     def is_cached(self) -> bool:
+        """Whether they need no download."""
         return self.repository.cached(self.files or ["config.json"]) is not None
 
     def fetch(self) -> Fetched:
+        """Download them, unless they are cached."""
         files = self.files or transformer_files(self.repository.listing().files)
         folder, commit = self.repository.download(files)
         revision = f"{self.repository.name}@{commit}"
@@ -43,12 +48,15 @@ class HubWeights:
 
 @dataclass(frozen=True)
 class GitHubWeights:
+    """One file at one commit on GitHub."""
+
     repository: str
     commit: str
     files: tuple[str]
 
     @property
     def source(self) -> str:
+        """The repository, as a run's record names it."""
         return f"github.com/{self.repository}"
 
     def _path(self) -> Path:
@@ -56,9 +64,11 @@ class GitHubWeights:
         return cache / "lidwh" / self.commit / self.files[0]
 
     def is_cached(self) -> bool:
+        """Whether it needs no download."""
         return self._path().exists()
 
     def fetch(self) -> Fetched:
+        """Download it, unless it is cached."""
         import urllib.request
 
         path = self._path()
@@ -81,7 +91,7 @@ Weights = HubWeights | GitHubWeights
 
 
 def transformer_files(names: list[str]) -> list[str]:
-    """Configuration, tokenizer, and one copy of the weights: repositories often hold three."""
+    """Choose the configuration, the tokenizer and one of the copies of the weights."""
     if "config.json" not in names:
         raise LidwhError("It has no config.json, so it is not a transformers model.")
     has_safetensors = any(name.endswith(".safetensors") for name in names)
@@ -109,10 +119,12 @@ def local_copy(weights: Weights, path: Path) -> Path:
 
 
 def files_of(path: Path) -> list[Path]:
+    """A file itself, or those directly in a folder."""
     return sorted(filter(Path.is_file, path.glob("[!.]*"))) if path.is_dir() else [path]
 
 
 def content_hash(path: Path) -> str:
+    """The SHA-256 of a file, or of a folder's files."""
     digests = []
     for file in files_of(path):
         with file.open("rb") as stream:

@@ -20,6 +20,7 @@ _ROWS = alt.X("samples:Q", title="Rows", axis=alt.Axis(tickMinStep=1, tickCount=
 
 
 def intervals(rows: Rows, palette: Palette) -> Any:
+    """Chart each model's macro F1 with its interval."""
     scored = [row for row in rows if row["macro_f1"] is not None]
     fields = ["model", "macro_f1", "macro_f1_low", "macro_f1_high"]
     base = chart(scored, fields, "Macro F1, with its 95% interval").encode(
@@ -37,6 +38,7 @@ def intervals(rows: Rows, palette: Palette) -> Any:
 
 
 def spread(rows: Rows, palette: Palette, order: list[str]) -> Any:
+    """Chart how each model's F1 is spread over the languages."""
     title = "F1 in each language: one mark a language, the middle half boxed"
     scores: dict[str, list[float]] = defaultdict(list)
     piles, seen = Counter[tuple[str, int]](), []
@@ -63,6 +65,7 @@ def spread(rows: Rows, palette: Palette, order: list[str]) -> Any:
 
 
 def confusions(rows: Rows, colour: str) -> Any:
+    """Chart a run's largest confusions."""
     pairs = [{**row, "pair": f"{row['gold_name']} → {row['predicted_name']}"} for row in rows[:15]]
     return (
         chart(pairs, ["pair", "gold_name", "predicted_name", "samples"], "The largest confusions")
@@ -93,6 +96,7 @@ def _without_thin_points(rows: Rows, count: str) -> Rows:
 
 
 def accuracy_by_bucket(rows: Rows, palette: Palette) -> Any:
+    """Chart accuracy in each range of lengths."""
     rows = _without_thin_points(rows, "samples")
     base = chart(rows, ["model", "bucket", "samples", "accuracy"], "Accuracy by length").encode(
         x=_buckets(rows), y=alt.Y("accuracy:Q", scale=_UNIT, title="Accuracy")
@@ -101,6 +105,7 @@ def accuracy_by_bucket(rows: Rows, palette: Palette) -> Any:
 
 
 def accuracy_by_length(rows: Rows, palette: Palette, *, cumulative: bool) -> Any:
+    """Chart accuracy at each length, or up to it."""
     rows = _without_thin_points(rows, "cumulative_samples" if cumulative else "samples")
     field = "cumulative_accuracy" if cumulative else "accuracy"
     title = "Accuracy on all texts up to a length" if cumulative else "Accuracy at each length"
@@ -112,6 +117,7 @@ def accuracy_by_length(rows: Rows, palette: Palette, *, cumulative: bool) -> Any
 
 
 def pareto(rows: Rows, palette: Palette, *, memory: bool) -> Any:
+    """Chart macro F1 against speed, or against memory."""
     field = "peak_memory_mb" if memory else "samples_per_second"
     best = "on_memory_frontier" if memory else "on_speed_frontier"
     title = f"Macro F1 against {'memory' if memory else 'throughput'}; the line joins the best"
@@ -136,6 +142,7 @@ def pareto(rows: Rows, palette: Palette, *, memory: bool) -> Any:
 
 
 def latency(rows: Rows, palette: Palette) -> Any:
+    """Chart the median latency in each range of lengths."""
     base = chart(rows, ["model", "bucket", "p50_ms", "p99_ms"], "Median latency by length").encode(
         x=_buckets(rows), y=alt.Y("p50_ms:Q", scale=alt.Scale(type="log"), title="Milliseconds")
     )
@@ -143,6 +150,7 @@ def latency(rows: Rows, palette: Palette) -> Any:
 
 
 def changes(rows: Rows) -> Any:
+    """Chart the languages whose F1 moved most between two runs."""
     fields = ["name", "f1_a", "f1_b", "change", "fixed", "broken"]
     return (
         chart(rows, fields, "The languages that moved most")
@@ -157,6 +165,7 @@ def changes(rows: Rows) -> Any:
 
 
 def thresholds(rows: Rows, colour: str) -> Any:
+    """Chart the recall that is left at each label's threshold."""
     reached = [row for row in rows if row["status"] == "reached"]
     title = "Recall at the threshold, one mark a label"
     return (
@@ -171,6 +180,7 @@ def thresholds(rows: Rows, colour: str) -> Any:
 
 
 def precision_recall(rows: Rows, colour: str, target: float, language: str) -> Any:
+    """Chart one language's precision against its recall."""
     curve = chart(
         rows, ["threshold", "precision", "recall"], f"Precision against recall: {language}"
     ).encode(
@@ -185,6 +195,7 @@ def precision_recall(rows: Rows, colour: str, target: float, language: str) -> A
 
 
 def calibration(rows: Rows, palette: Palette) -> Any:
+    """Chart how often a model is right at each score."""
     base = chart(rows, ["model", "mean_score", "accuracy", "samples"], "Calibration").encode(
         x=alt.X("mean_score:Q", title="Score"),
         y=alt.Y("accuracy:Q", scale=_UNIT, title="Share right"),
@@ -211,6 +222,7 @@ def language_sizes(rows: Rows) -> Any:
 
 
 def corpus_scores(rows: Rows, language: str) -> Any:
+    """Chart a language's documents by their score."""
     steps = [{**row, "end": row["score"] + 0.05} for row in rows]
     return (
         chart(steps, ["score", "end", "documents"], f"Documents by score: {language}")
@@ -225,7 +237,7 @@ def corpus_scores(rows: Rows, language: str) -> Any:
 
 
 def row_counts(rows: Rows, field: str) -> Any:
-    """Rows by `bucket` or by `script`."""
+    """Chart a dataset's rows by `bucket` or by `script`."""
     named = [{**row, field: row[field] or "not given"} for row in rows[:12]]
     return (
         chart(

@@ -35,7 +35,10 @@ def advice(wide: Pivot) -> Iterator[str]:
 def findings(
     board: Rows, languages: Rows, confusions: Rows, buckets: Rows, costs: Rows
 ) -> Iterator[str]:
-    """`board` is one dataset's scored runs, best first. `confusions` are the best run's."""
+    """Say in sentences what one dataset's results show.
+
+    `board` is one dataset's scored runs, best first. `confusions` are the best run's.
+    """
     best, *others = board
     yield (
         f"{best['model']} {'leads, with' if others else 'scores'} a macro F1 of "

@@ -10,6 +10,8 @@ from lidwh.languages import iso
 
 
 class Column(NamedTuple):
+    """How a column is shown to people."""
+
     title: str
     meaning: str
     format: str = ""  # A printf format, for a fraction or a measurement.
@@ -128,13 +130,14 @@ def with_names(codes: str) -> str:
 
 
 def named(row: Mapping[str, Any], *columns: str) -> dict[str, Any]:
+    """A row with the language codes in these columns spelt out as names."""
     return {**row, **{column: with_names(row[column] or "") for column in columns}}
 
 
 def corpus_rows(
     languages: Sequence[Mapping[str, Any]], purities: Sequence[Mapping[str, Any]]
 ) -> list[dict[str, Any]]:
-    """With every column of CORPUS. A language that was not sampled has no purity."""
+    """Join a corpus's summary and its purity. A language that was not sampled has none."""
     sampled = {row["language"]: row for row in purities if row["sampled"]}
     return [
         {
@@ -148,12 +151,16 @@ def corpus_rows(
 
 
 def direction(text: str) -> str:
-    """By most of its letters. A browser goes by the first, which may be in a foreign name."""
+    """Whether a text runs from left to right, or the other way.
+
+    By most of its letters. A browser goes by the first, which may be in a foreign name.
+    """
     kinds = Counter(map(unicodedata.bidirectional, text))
     return "rtl" if kinds["R"] + kinds["AL"] > kinds["L"] else "ltr"
 
 
 def leaderboard_columns(board: Sequence[Mapping[str, Any]]) -> list[str]:
+    """The columns worth showing for a ranking."""
     return [
         *("rank", "model", "macro_f1", "macro_f1_low", "macro_f1_high", "tied_with_best"),
         *["trained_on_dataset"] * any(row["trained_on_dataset"] for row in board),

@@ -44,6 +44,8 @@ Shorten = Callable[[str], str]
 
 
 class Extras(NamedTuple):
+    """What a report may have beside its page of scores."""
+
     texts: bool
     csv: bool  # Its tables, beside it as NAME-TABLE.csv.
     figures: Path | None
@@ -51,6 +53,7 @@ class Extras(NamedTuple):
 
 
 def write_report(scope: Scope, path: Path, extras: Extras, overwrite: bool) -> None:
+    """Write the report's HTML file, and any tables and figures beside it."""
     if path.suffix.lower() not in (".html", ".htm"):
         raise LidwhError("The report's name must end in .html.")
     store, chosen = scope.catalog.store, scope.selection

@@ -15,12 +15,13 @@ _PADDING = {"left": 50, "right": 25, "top": 5, "bottom": 5}
 
 
 class Pictures:
-    """With a folder, each is also written there as SVG and PDF."""
+    """Draws a report's charts. With a folder, each is also written there as SVG and PDF."""
 
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
 
     def draw(self, chart: Any, subject: str) -> dict[str, str]:
+        """Turn a chart into an image for the page."""
         spec = _without_controls(specification(chart, 560)) | {"padding": _PADDING}
         svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
         title = spec.get("title") or spec["layer"][0]["title"]

@@ -32,6 +32,7 @@ class Palette:
         self._place = {model: place for place, model in enumerate(models)}
 
     def colour_of(self, model: str) -> str:
+        """The colour that a model has in every chart."""
         return _COLOURS[self._place[model] % len(_COLOURS)]
 
     def _scale(self, rows: Rows, looks: Sequence[Any], every: int = 1) -> alt.Scale:
@@ -40,13 +41,16 @@ class Palette:
         return alt.Scale(domain=models, range=chosen)
 
     def colour(self, rows: Rows, *, legend: bool = True) -> alt.Color:
+        """Tell the rows' models apart by colour."""
         key = alt.Legend(title=None, orient="bottom", columns=3, labelLimit=260) if legend else None
         return alt.Color("model:N", scale=self._scale(rows, _COLOURS), legend=key)
 
     def shape(self, rows: Rows) -> alt.Shape:
+        """Tell the rows' models apart by the shape of their marks."""
         return alt.Shape("model:N", scale=self._scale(rows, _SHAPES), title=None)
 
     def dash(self, rows: Rows) -> alt.StrokeDash:
+        """Tell the rows' models apart by the dashes of their lines."""
         return alt.StrokeDash("model:N", scale=self._scale(rows, _DASHES, every=7), legend=None)
 
 
@@ -72,6 +76,7 @@ def category(field: str, order: Iterable[str]) -> alt.Y:
 
 
 def specification(made: Any, width: int | str) -> dict[str, Any]:
+    """Finish a chart in lidwh's style, as Vega-Lite's JSON."""
     finished = (
         made.properties(width=width)
         .configure(font="sans-serif")

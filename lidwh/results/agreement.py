@@ -10,6 +10,7 @@ _PARTS = ("languages", "samples", "against-gold", "conflicts")
 
 
 def agreement(scope: Scope, show: str, limit: int | None) -> pa.Table:
+    """Find the hardest languages or samples, or the rows whose gold label is doubtful."""
     if show not in _PARTS:
         raise LidwhError(f"Agreement can show {listing(_PARTS)}.")
     scope.one_dataset()

@@ -10,6 +10,7 @@ _NOT_SLICES = {"dataset", "gold", "sample_id", "text"}
 
 
 def breakdown(scope: Scope, by: str) -> pa.Table:
+    """Score the runs within each length, number of guesses or value of a column."""
     if macro := _BUILT_IN.get(by.lower()):
         return scope.call(macro)
     names = scope.table("sample_columns").column_names

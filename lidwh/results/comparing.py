@@ -41,7 +41,7 @@ class _Evidence(NamedTuple):
 
 
 def compare(scope: Scope, a: Run, b: Run, changes: pa.Table | None = None) -> Comparison:
-    """`a` and `b` are runs of the scope. `changes` are their `language_changes`, if at hand."""
+    """Compare two runs of the scope. `changes` are their `language_changes`, if at hand."""
     evidence = _gather(scope, a, b, changes=changes)
     return _judge(evidence, Gate.over([evidence.swaps]))
 

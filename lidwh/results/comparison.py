@@ -20,7 +20,10 @@ class FinerChange:
 
 @dataclass(frozen=True, kw_only=True)
 class Comparison:
-    """`difference` is B's macro F1 less A's; `low` and `high` are its 95% interval."""
+    """How run B differs from run A on one dataset.
+
+    `difference` is B's macro F1 less A's; `low` and `high` are its 95% interval.
+    """
 
     dataset: str
     model_a: str
@@ -43,12 +46,13 @@ class Comparison:
 
     @property
     def verdict(self) -> str:
+        """How B stands to A, in words."""
         if self.p_value >= LEVEL:
             return "level with"
         return "better than" if self.difference > 0 else "worse than"
 
     def summary(self, name: Callable[[str], str] = str) -> str:
-        """`name` may spell out the languages' codes."""
+        """Put the result into sentences. `name` may spell out the languages' codes."""
         lines = [
             f"On {self.dataset}, {self.model_b} is {self.verdict} {self.model_a}: macro F1 "
             f"{self.macro_f1_a:.4f} to {self.macro_f1_b:.4f}, a change of {self.difference:+.4f} "
@@ -73,6 +77,7 @@ class Comparisons(list[Comparison]):
 
     @property
     def is_regression(self) -> bool:
+        """Whether B fails the gate on any dataset."""
         return any(each.is_regression for each in self)
 
 

@@ -26,7 +26,10 @@ _MOST_NAMED = 12
 
 
 class Doubt(NamedTuple):
-    """`model` is None for a gold label, and `meaning` where nothing suggests one."""
+    """A label that is probably misread.
+
+    `model` is None for a gold label, and `meaning` where nothing suggests one.
+    """
 
     label: str
     reason: str
@@ -35,6 +38,7 @@ class Doubt(NamedTuple):
 
 
 def name_doubts(scope: Scope) -> None:
+    """Warn of each doubtful label of the scope's datasets, with the command that corrects it."""
     for dataset in scope.datasets:
         if dataset.is_damaged or dataset.label_source == COMMONLID:  # Its classes are kept.
             continue
@@ -52,6 +56,7 @@ def name_doubts(scope: Scope) -> None:
 
 
 def find_doubts(scope: Scope, dataset: Dataset) -> list[Doubt]:
+    """Find the doubtful labels of a dataset and of its runs."""
     runs = [run for run in scope.runs if run.dataset_id == dataset.dataset_id]
     own = scope.only(runs) if runs else scope
     # A named model's labels have been checked, and so have those of a dataset that we know.

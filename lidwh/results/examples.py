@@ -29,7 +29,7 @@ def changes(scope: Scope, a: Run, b: Run, fixed: bool, language: str | None) -> 
 
 
 def let_through(scope: Scope, run: Run, label: str, threshold: float | None) -> pa.Table:
-    """In the half that a threshold's figures come from. The wrong ones are first."""
+    """The rows that pass a threshold, wrong ones first, in the half that its figures are from."""
     return scope.only([run]).table("passing_texts", label=label, threshold=threshold)
 
 
@@ -39,13 +39,14 @@ def dropped(scope: Scope, step: str | None) -> pa.Table:
 
 
 def with_their_texts(scope: Scope, rows: pa.Table) -> pa.Table:
+    """Add the text to each of some rows."""
     if "sample_id" in rows.column_names:
         return with_texts(scope, rows)
     return scope.table("dropped_texts", places=rows["place"].to_pylist())
 
 
 def with_answers(scope: Scope, rows: pa.Table) -> list[Row]:
-    """With the text, and for a sample the answer of every run."""
+    """Add the text to each of some rows, and to a sample the answer of every run."""
     found: list[Row] = with_their_texts(scope, rows).to_pylist()
     if "sample_id" not in rows.column_names:
         return found

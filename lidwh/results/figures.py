@@ -14,6 +14,7 @@ _MACROS = {"buckets": "length_scores", "pareto": "pareto", "calibration": "calib
 
 
 def figure(scope: Scope, name: str) -> list[Row]:
+    """The rows of the chart or table that has this name."""
     table = scope.call(_MACROS[name]) if name in _MACROS else scope.table(_QUESTIONS[name])
     rows: list[Row] = table.to_pylist()
     return rows
@@ -27,14 +28,17 @@ def f1_scores(scope: Scope) -> list[Row]:
 
 
 def precision_recall(scope: Scope, language: str) -> list[Row]:
+    """A language's precision and recall at each threshold."""
     return scope.rows("curve", language=language)
 
 
 def enough_length(scope: Scope, accuracy: float) -> list[Row]:
+    """The length from which each run reaches an accuracy."""
     return scope.rows("enough_length", accuracy=accuracy)
 
 
 def view_columns(scope: Scope, view: str) -> list[Row]:
+    """The names and types of a view's columns."""
     scope.database.read_files(scope.runs, scope.datasets)
     scope.database.create([view])
     return scope.rows("view_columns", view=view)

@@ -23,7 +23,7 @@ _MANY_GROUPS = 20
 
 
 def with_intervals(scope: Scope, table: pa.Table, seed: int) -> pa.Table:
-    """`table` is the ranking, best first."""
+    """Add each run's interval and tie to a ranking, whose best run comes first."""
     rows = table.select(["run_id", "dataset_id", "macro_f1"]).to_pylist()
     scored = [row for row in rows if row["macro_f1"] is not None]
     spreads = _found(scope, "spreads", [(row["run_id"],) for row in scored], seed, _spreads)

@@ -21,6 +21,7 @@ SUMMARY_VIEWS = {
 
 
 def runs(scope: Scope) -> pa.Table:
+    """Every run on a dataset or a corpus, oldest first."""
     return scope.table(whole_view("runs")).sort_by("finished_at")
 
 
@@ -48,7 +49,7 @@ def datasets(scope: Scope | None) -> pa.Table:
 
 
 def dataset_summary(scope: Scope, part: str) -> pa.Table:
-    """Of the scope's first dataset."""
+    """One table of the summary of the scope's first dataset."""
     if part not in SUMMARY_VIEWS:
         raise LidwhError(f"The part must be one of {listing(SUMMARY_VIEWS)}, not {part!r}.")
     dataset = scope.datasets[0]
@@ -58,11 +59,11 @@ def dataset_summary(scope: Scope, part: str) -> pa.Table:
 
 
 def recipe(scope: Scope) -> Row:
-    """Of the scope's first dataset, which was built."""
+    """The recipe that the scope's first dataset was built by."""
     return dict(json.loads(scope.datasets[0].recipe or "{}"))
 
 
 def models_in_order(scope: Scope) -> list[str]:
-    """By their first run, so that a new model never changes another's colour."""
+    """The models by their first run, so that a new one never changes another's colour."""
     ordered = scope.catalog.run_table.select(["finished_at", "model"]).sort_by("finished_at")
     return list(dict.fromkeys(ordered["model"].to_pylist()))

@@ -18,6 +18,7 @@ def labels(scope: Scope) -> pa.Table:
 
 
 def named_dataset(scope: Scope) -> Dataset:
+    """The scope's dataset, if it has exactly one."""
     if len(names := sorted({dataset.dataset for dataset in scope.datasets})) != 1:
         raise LidwhError(f"Name a dataset. There are {listing(names, most=40)}.")
     return scope.datasets[0]

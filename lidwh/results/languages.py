@@ -13,6 +13,7 @@ from lidwh.warehouse.schemas import Row
 
 
 def languages(scope: Scope) -> pa.Table:
+    """One run's scores in each language, worst first."""
     scope.one_run()
     return scope.table("languages")
 

@@ -20,7 +20,7 @@ _RUNS_AT_ONCE = 100
 
 
 def leaderboard(scope: Scope, seed: int | None = DEFAULT_SEED) -> pa.Table:
-    """With a seed, add each run's interval and whether it ties with the best."""
+    """Rank the runs. With a seed, add each one's interval and whether it ties with the best."""
     scope.database.load("scored_runs", _scores(scope))
     table = scope.table(macro_call("ranking", ["relation", "only_runs"]), relation="scored_runs")
     if seed is not None:

@@ -27,6 +27,7 @@ def dataset_named(datasets: dict[str, Dataset], name: str) -> Dataset | None:
 
 
 def find_dataset(store: Store, datasets: dict[str, Dataset], name: str) -> Dataset:
+    """The dataset that a name means, or an error that lists those there are."""
     if dataset := dataset_named(datasets, name):
         return dataset
     known, is_corpus = sorted(datasets), bool(CorpusFolder(store, name).record())
@@ -126,7 +127,10 @@ def language_request(name: str) -> str:
 
 
 def implied_classes(names: list[str], datasets: list[Row]) -> str:
-    """Asking for srp_Latn is asking for scripts. `datasets` say what their gold tells apart."""
+    """Choose the kind of class that some language names ask for.
+
+    Asking for srp_Latn is asking for scripts. `datasets` say what their gold tells apart.
+    """
     from lidwh.languages.labels import parse_label
 
     labels = [parse_label(storable(name)) for name in names]

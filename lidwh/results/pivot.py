@@ -14,14 +14,18 @@ LEGEND = (
 
 
 class Pivot(NamedTuple):
+    """A ranking's rows, by model and dataset."""
+
     models: list[str]
     datasets: list[str]
     cells: dict[tuple[str, str], Row]
 
     def cell(self, model: str, dataset: str) -> Row | None:
+        """A model's row on a dataset, if it has one."""
         return self.cells.get((model, dataset))
 
     def shown(self, model: str, dataset: str) -> str:
+        """A cell's score as text, with its marks."""
         if (row := self.cell(model, dataset)) is None:
             return ""
         is_level = row.get("tied_with_best") and row["rank"] > 1
@@ -30,9 +34,12 @@ class Pivot(NamedTuple):
         )
 
     def is_best(self, model: str, dataset: str) -> bool:
+        """Whether a model ranks first on a dataset."""
         return (self.cell(model, dataset) or {}).get("rank") == 1
 
     def table(self, *, for_people: bool) -> pa.Table:
+        """The scores as a table: as text with their marks, or as numbers."""
+
         def value(model: str, dataset: str) -> object:
             score = (self.cell(model, dataset) or {}).get("macro_f1")
             return self.shown(model, dataset) if for_people else score

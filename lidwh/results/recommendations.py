@@ -36,6 +36,7 @@ def recommend(
 
 
 def verdict(recommended: pa.Table) -> str:
+    """The sentence that names the model to use."""
     best = recommended.to_pylist()[0]
     return f"Use {best['model']}." if best["verdict"] == "best" else "No model fits."
 

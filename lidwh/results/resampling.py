@@ -18,7 +18,10 @@ _ROWS_AT_ONCE = 2_000_000
 
 
 class Paired(NamedTuple):
-    """`fixed` and `broken` count the scored rows that only B, or only A, gets right."""
+    """What the paired test needs of two runs.
+
+    `fixed` and `broken` count the scored rows that only B, or only A, gets right.
+    """
 
     pair: Pair
     fixed: int
@@ -27,6 +30,7 @@ class Paired(NamedTuple):
 
     @property
     def languages(self) -> list[str]:
+        """The languages that both are averaged over."""
         return self.pair.changes.languages
 
 
@@ -38,7 +42,7 @@ def describe_draws(scope: Scope, seed: int) -> str:
 
 
 def group_tallies(scope: Scope, runs: Sequence[Run]) -> Iterator[tuple[str, Tallies]]:
-    """By run id, for the runs that have a language to score."""
+    """Yield each run's id and its counts by group, if it has a language to score."""
     for some in _few_at_once(runs):
         grouped = scope.only(some).table("group_tallies")
         for run_id in grouped["run_id"].unique().to_pylist():
@@ -47,7 +51,7 @@ def group_tallies(scope: Scope, runs: Sequence[Run]) -> Iterator[tuple[str, Tall
 
 
 def paired_with(scope: Scope, a: Run, others: Sequence[Run]) -> Iterator[tuple[str, Paired]]:
-    """By the id of each other run, whose average must be over the same languages as A's."""
+    """Yield each other run's id and its changes from A. They must share A's languages."""
     for some in _few_at_once(others):
         ids = [run.run_id for run in some]
         changed = scope.only([a, *some]).table("changed_tallies", run_a=a.run_id, runs_b=ids)

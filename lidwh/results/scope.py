@@ -38,13 +38,14 @@ class NoGoldError(LidwhError):
 
 
 def has_gold(dataset: Dataset) -> bool:
+    """Whether any row of a dataset has a language to be scored against."""
     labels = (parse_labels(raw, dataset.label_source) for raw in dataset.gold_labels)
     return dataset.is_damaged or any(x.language for each in labels for x in each)
 
 
 @dataclass(frozen=True)
 class Scope:
-    """Its queries read the files of `runs` and of `datasets`, and no others."""
+    """The runs and datasets of a question. Its queries read their files, and no others."""
 
     database: Database
     selection: Selection  # With its languages as the datasets' own codes.
@@ -55,13 +56,16 @@ class Scope:
 
     @property
     def catalog(self) -> Catalog:
+        """The look at the warehouse that it was resolved against."""
         return self.database.catalog
 
     def stream(self, query: str | Sql, /, **parameters: Any) -> pa.RecordBatchReader:
+        """Run a query under the selection, and return its result in batches."""
         sql, given = self._prepare(query, parameters)
         return self.database.stream(sql, **given)
 
     def table(self, query: str | Sql, /, **parameters: Any) -> pa.Table:
+        """Run a query under the selection. A name is that of a file in sql/questions."""
         sql, given = self._prepare(query, parameters)
         return self.database.table(sql, **given)
 
@@ -77,6 +81,7 @@ class Scope:
         return sql, given
 
     def rows(self, query: str | Sql, /, **parameters: Any) -> list[Row]:
+        """Like `table`, with a dict for each row."""
         rows: list[Row] = self.table(query, **parameters).to_pylist()
         return rows
 
@@ -85,7 +90,7 @@ class Scope:
         return self.table(macro_call(macro, [*self.arguments, "only_runs", *more]), **more)
 
     def keep_groups(self) -> None:
-        """Before several queries that each need the groups."""
+        """Work out the samples' groups once, before several queries that each need them."""
         if sum(dataset.samples for dataset in self.datasets) <= _MOST_KEPT_GROUPS:
             self.database.read_files(self.runs, self.datasets)
             self.database.keep_groups()
@@ -126,7 +131,7 @@ class Scope:
         return self.catalog.versions[self.runs[0].dataset_id]
 
     def with_gold(self) -> Self:
-        """Without the datasets that have no gold label, which it names. Some must be left."""
+        """Leave out and name the datasets that have no gold label. Some must be left."""
         bare = {each.dataset for each in self.datasets if not has_gold(each)}
         if not (bare := bare & {run.dataset for run in self.runs}):
             return self
@@ -142,6 +147,7 @@ class Scope:
         )
 
     def one_run(self) -> Run:
+        """The scope's run, if it has exactly one."""
         self.one_dataset()
         if len(self.runs) > 1:
             names = listing((run.model for run in self.runs), most=40)
@@ -165,6 +171,7 @@ class Scope:
         return codes
 
     def describe(self) -> str:
+        """Say in words what is scored, and how."""
         return self.selection.describe(self._kinds_of_class())
 
     def signature(self, bootstrap: str | None = None, classes: Sequence[str] | None = None) -> str:
@@ -197,6 +204,7 @@ class Scope:
 
 @contextmanager
 def open_scope(catalog: Catalog, selection: Selection) -> Iterator[Scope]:
+    """Find the runs and datasets that a selection means, and open DuckDB on them."""
     named = [
         find_dataset(catalog.store, catalog.current_datasets, name)
         for name in as_list(selection.dataset)
@@ -235,7 +243,7 @@ def run_names(database: Database) -> RunNames[Run]:
 
 
 def open_catalog(store: Store, datasets: Names | None = None) -> Catalog:
-    """With only the runs on some datasets, if they are named. It warns of any damage."""
+    """Open the catalog, with only the runs on any named datasets, and warn of damage."""
     store.require()
     current = current_datasets(store) if datasets else {}
     names = [find_dataset(store, current, name).dataset for name in as_list(datasets)]

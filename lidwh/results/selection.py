@@ -25,6 +25,7 @@ class Option(NamedTuple):
     default: Any = None
 
     def checked(self, value: Any) -> Any:
+        """A given value in the field's own type, or an error that says what it takes."""
         if value is None:
             return self.default
         if self.kind is list:
@@ -108,6 +109,7 @@ class Selection:
         return [each.name for each in SCORING if getattr(self, each.name) != each.default]
 
     def sql_arguments(self) -> dict[str, Any]:
+        """The scoring options, as the SQL macros name them."""
         return {each.sql_name or each.name: getattr(self, each.name) for each in SCORING}
 
     def settings(self) -> dict[str, str]:
@@ -123,7 +125,7 @@ class Selection:
         }
 
     def describe(self, classes: Collection[str]) -> str:
-        """`classes` are those that the datasets are scored by."""
+        """Say in words what is scored. `classes` are those that the datasets are scored by."""
         chosen = {
             "all": "the gold languages",
             "supported": "the gold languages that each model supports",
@@ -153,10 +155,12 @@ SCORING = tuple(option for option in OPTIONS if option.name not in ("dataset", "
 
 
 def split_commas(values: list[str] | None) -> list[str]:
+    """Flatten a repeatable option whose values may be lists, such as en,de."""
     return [part.strip() for value in values or [] for part in value.split(",") if part.strip()]
 
 
 def parse_shares(values: list[str] | None) -> dict[str, float]:
+    """Read shares that are written as en=0.45,is=0.001."""
     pairs = split_commas(values)
     try:
         shares = {name: float(share) for name, share in (pair.split("=") for pair in pairs)}

@@ -29,7 +29,7 @@ def beside_samples(
 
 
 def texts_of(scope: Scope, sample_ids: pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
-    """In the order of the ids."""
+    """Fetch the texts of some samples, in the order of their ids."""
     wanted = pa.table({"sample_id": sample_ids.unique()}).sort_by("sample_id")
     texts: dict[int, str | None] = {}
     for rows, samples in beside_samples(scope, scope.one_dataset(), wanted.to_reader(), ["text"]):
@@ -38,4 +38,5 @@ def texts_of(scope: Scope, sample_ids: pa.ChunkedArray) -> pa.Array | pa.Chunked
 
 
 def with_texts(scope: Scope, table: pa.Table, name: str = "text") -> pa.Table:
+    """Add a column of texts to rows that have a sample_id."""
     return table.append_column(name, texts_of(scope, table["sample_id"]))

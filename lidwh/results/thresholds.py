@@ -12,6 +12,7 @@ from lidwh.warehouse.schemas import Row
 
 
 def thresholds(scope: Scope, target: float, shares: Mapping[str, float]) -> pa.Table:
+    """Find the threshold at which each of one run's labels reaches a precision."""
     run = scope.one_run()
     if not 0 < target < 1:
         raise LidwhError("The target precision must be above 0 and below 1, such as 0.95.")

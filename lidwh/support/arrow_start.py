@@ -10,7 +10,7 @@ class _NoPandas:
 
 
 def keep_arrow_from_loading_pandas() -> None:
-    """Only for a process of lidwh's own."""
+    """Start Arrow as if pandas were missing. Do it only in a process of lidwh's own."""
     import pyarrow
 
     sys.meta_path.insert(0, finder := _NoPandas())

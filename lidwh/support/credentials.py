@@ -39,6 +39,8 @@ def _mask(value: str) -> str:
 
 
 def name_without_secrets(name: str, *, is_ensemble: bool = False) -> str:
+    """A model's name without the options that hold a key."""
+
     def option(match: re.Match[str]) -> str:
         kept = without_secrets({match[1]: match[2]})
         return "".join(f"+{key}={value}" for key, value in kept.items())

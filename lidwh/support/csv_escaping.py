@@ -7,8 +7,10 @@ _FORMULA = re.compile(r"'*[ \n]*[=+\-@\t\r]")
 
 
 def protect(text: str) -> str:
+    """Put an apostrophe before a text that a spreadsheet would run."""
     return f"'{text}" if _FORMULA.match(text) else text
 
 
 def unprotect(cell: str) -> str:
+    """Undo `protect`."""
     return cell.removeprefix("'") if _FORMULA.match(cell) else cell

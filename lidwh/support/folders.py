@@ -17,7 +17,7 @@ _Step = tuple[str, tuple[str, ...]]  # A folder from the root, and the pattern t
 
 
 class Found(NamedTuple):
-    """Paths are from the root, and a folder's ends in a slash."""
+    """What a folder or a glob holds. Paths are from the root, and a folder's ends in a slash."""
 
     root: Path
     files: list[str]

@@ -31,11 +31,15 @@ class AccessError(HubError):
 
 
 class Snapshot(NamedTuple):
+    """A repository's files at one commit, in the local cache."""
+
     folder: Path
     commit: str
 
 
 class Listing(NamedTuple):
+    """A repository's commit, files and card."""
+
     commit: str
     files: list[str]
     card: dict[str, Any]
@@ -43,6 +47,8 @@ class Listing(NamedTuple):
 
 @dataclass(frozen=True)
 class Repository:
+    """A model, a dataset or a Space on the hub, at one revision."""
+
     name: str
     revision: str = "main"
     kind: str = "model"

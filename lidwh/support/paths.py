@@ -17,6 +17,7 @@ _ESCAPED_BYTE = re.compile(r"\\x([89a-f][0-9a-f])")
 
 
 def as_list(names: Names | None) -> list[str]:
+    """Read a keyword that takes one name or path, or several."""
     if isinstance(names, str | os.PathLike):
         names = [names]
     if isinstance(names, Mapping):
@@ -35,6 +36,7 @@ def as_typed(stored: str) -> str:
 
 
 def origin_of(path: Path) -> str:
+    """A path as records hold it: absolute, and fit for Parquet."""
     return storable(os.path.normpath(path.expanduser().absolute()))
 
 
@@ -65,4 +67,5 @@ def fixed_part(path: Path) -> Path:
 
 
 def exists(path: str) -> bool:
+    """Whether there is a file or a folder at a path, which may be any text."""
     return os.path.exists(os.path.expanduser(path))  # noqa: PTH110, PTH111 - these never raise

@@ -11,6 +11,7 @@ from lidwh.errors import LidwhError
 
 
 def is_reference(text: str) -> bool:
+    """Whether a text has the form module:name."""
     return re.fullmatch(r"[^\W\d][\w.]*:[^\W\d][\w.]*", text) is not None
 
 
@@ -27,6 +28,7 @@ def can_be_found(reference: str) -> bool:
 
 
 def load_reference(reference: str) -> Any:
+    """Import the object that module:name means, also from the working folder."""
     _search_working_folder()
     try:
         return pkgutil.resolve_name(reference)

@@ -1,4 +1,4 @@
-"""The file that holds one run's answers for one shard, and the hash of the texts that they are for."""
+"""The file of one run's answers for one shard, and the hash of the texts that they are for."""
 
 import hashlib
 import io
@@ -21,7 +21,9 @@ _GROUP_ROWS = 120_000
 
 
 class ContentHash:
-    """Of a shard's texts and their positions, whatever it is called and however it is packed.
+    """The hash that a shard is known by.
+
+    Of a shard's texts and their positions, whatever it is called and however it is packed.
 
     It begins with the first text's checksum, so a glance at a shard tells whether it may be known.
     """

@@ -131,6 +131,7 @@ class Rows:
         self._held = next(self._batches)
 
     def take(self, rows: int) -> pa.Table:
+        """The next so many rows."""
         while len(self._held) < rows:
             self._held = pa.concat_tables([self._held, next(self._batches)])
         taken, self._held = self._held.slice(0, rows), self._held.slice(rows)

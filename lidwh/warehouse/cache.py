@@ -31,6 +31,7 @@ def load(store: Store, name: str, maker: str) -> pa.Table | None:
 
 
 def save(store: Store, name: str, maker: str, table: pa.Table) -> None:
+    """Store a table that `maker`, a hash of the code, has made, if the warehouse is writable."""
     sink = pa.BufferOutputStream()
     with pq.ParquetWriter(sink, table.schema, compression="zstd", store_schema=False) as writer:
         writer.write_table(table)

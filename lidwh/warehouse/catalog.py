@@ -105,7 +105,7 @@ class Catalog:
 
 
 def state(store: Store) -> str:
-    """Changes whenever the catalog would."""
+    """A hash that changes whenever the catalog would."""
     return digest([scan(store, kind) for kind in SCHEMAS])
 
 
@@ -134,6 +134,7 @@ def dataset_versions(store: Store, runs: pa.Table | None = None) -> list[Dataset
 
 
 def where(table: pa.Table, column: str, values: list[str]) -> pa.Table:
+    """The rows of a table whose column has one of these values."""
     return table.filter(_among(table[column], values))
 
 

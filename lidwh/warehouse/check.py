@@ -21,6 +21,8 @@ from lidwh.warehouse.store import Store, dataset_folder
 
 
 class Problem(NamedTuple):
+    """A file that is not as it was written, and how to mend it."""
+
     file: str
     problem: str
     run_id: str | None
@@ -28,6 +30,7 @@ class Problem(NamedTuple):
 
 
 def check(store: Store) -> pa.Table:
+    """Hash every stored file, and list the problems."""
     schema = pa.schema(dict.fromkeys(Problem._fields, pa.string()))
     return pa.Table.from_pylist([each._asdict() for each in _problems(Catalog.open(store))], schema)
 

@@ -75,7 +75,7 @@ class CorpusFolder:
                 self.write_run(corpus, run)
 
     def run_row(self, corpus: Corpus, run: CorpusRun) -> Row:
-        """A run's record as SQL reads it: with what its labels mean, and its number of documents."""
+        """A run's record for SQL, with what its labels mean and its number of documents."""
         meanings, stored = label_meanings(corpus, run), self.answers(run)
         labels = [
             {

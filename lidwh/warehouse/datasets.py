@@ -72,6 +72,7 @@ class StagedDataset:
         self.summary = summarise(samples_file, names) if self.samples else Summary()
 
     def id_under(self, name: str) -> str:
+        """The id that these samples get as a version of the dataset `name`."""
         return digest(storable(name), self._content, self._label_source, self._recipe)
 
     def commit(
@@ -162,6 +163,7 @@ def sample_size(dataset: Dataset) -> tuple[int, int] | None:
 
 
 def require_intact(store: Store, dataset: Dataset) -> None:
+    """Fail if a dataset's files are not as they were written."""
     if not is_intact(store, Dataset, dataset.folder):
         raise LidwhError(f"the stored {dataset.dataset} is damaged. Ingest it from its source.")
 

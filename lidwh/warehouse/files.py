@@ -35,6 +35,7 @@ def commit_folder(folder: Path, destination: Path) -> None:
 
 
 def sync(path: Path) -> None:
+    """Have the system write a file or a folder to disk."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
         os.fsync(descriptor)

@@ -23,7 +23,10 @@ _SCRIPT_COLUMN = "script column"
 
 
 class RawLabel(NamedTuple):
-    """SQL finds it under `key`: its source, or on a corrected dataset the dataset's or run's id."""
+    """A raw label, with what decides its meaning.
+
+    SQL finds it under `key`: its source, or on a corrected dataset the dataset's or run's id.
+    """
 
     key: str
     raw: str
@@ -32,6 +35,7 @@ class RawLabel(NamedTuple):
 
 
 def gold_labels(dataset: Dataset) -> set[RawLabel]:
+    """A dataset's raw gold labels, and the values of its script column."""
     source, corrections = dataset.label_source, gold_corrections(dataset)
     key = dataset.dataset_id if dataset.corrections else source
     scripts = {count.script for count in dataset.gold_counts if count.script}
@@ -65,6 +69,7 @@ def stored_labels(runs: pa.Table, datasets: Iterable[Dataset]) -> set[RawLabel]:
 
 
 def label_table(labels: Iterable[RawLabel]) -> pa.Table:
+    """The relation `label_map` of these labels."""
     rows = [row for label in labels for row in map_label(label)]
     return pa.Table.from_pylist(rows, schemas.LABELS).drop_columns("mapped_at")
 

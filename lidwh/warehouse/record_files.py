@@ -32,7 +32,7 @@ def now() -> datetime:
 
 
 def later_than(times: Iterable[datetime]) -> datetime:
-    """Now, unless the clock has been set back or another machine's runs ahead."""
+    """The time now, or just after these times if the clock is behind them."""
     return max([now(), *(time + _MOMENT for time in times)])
 
 

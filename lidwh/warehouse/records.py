@@ -141,7 +141,7 @@ class Provenance:
 
     @property
     def settings(self) -> dict[str, str | int]:
-        """Two pinned runs that agree on these give the same answer for the same text."""
+        """What a pinned run is known by. Runs that agree on it answer a text alike."""
         return {
             "model": self.model,
             "weights": self.weights,

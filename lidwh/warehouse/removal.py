@@ -14,6 +14,7 @@ log = logging.getLogger(__name__)
 
 
 def remove_run(store: Store, run_id: str) -> None:
+    """Delete a run on a dataset."""
     runs = Catalog.open(store).runs_where(run_id=run_id)
     if not runs:
         raise LidwhError(f"There is no run {run_id!r}. `lidwh runs` lists them.")
@@ -22,7 +23,7 @@ def remove_run(store: Store, run_id: str) -> None:
 
 
 def remove_dataset(store: Store, name: str) -> None:
-    """With its samples and runs, and whatever unfinished work holds its texts."""
+    """Delete a dataset, its samples and runs, and any unfinished work that holds its texts."""
     store.require()
     with store.lock("datasets"):
         catalog = Catalog.open(store)

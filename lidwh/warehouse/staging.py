@@ -31,14 +31,19 @@ class StagedRun:
         return self.folder / f"part-{first_id:012}.parquet"
 
     def has_part(self, first_id: int, rows: int) -> bool:
+        """Whether the part that begins at a sample is staged, and whole."""
         # Parts are not synced to disk one by one, so a power cut may have left one damaged.
         return len(read_if_whole(self._part(first_id)) or ()) == rows
 
     def whole_parts(self) -> list[Path]:
+        """The files of the parts that are not damaged."""
         return [path for path in self.folder.glob("part-*.parquet") if read_if_whole(path)]
 
     def write_part(self, first_id: int, answers: pa.Table | pa.RecordBatch) -> None:
-        """Columns that are not given are null, and those that are not stored are ignored."""
+        """Stage the answers for the samples from `first_id` on.
+
+        Columns that are not given are null, and those that are not stored are ignored.
+        """
         values = dict(zip(answers.schema.names, answers.columns, strict=True))
         rows = len(answers)
         values["run_id"] = pa.repeat(self.key, rows)
@@ -61,6 +66,7 @@ class StagedRun:
             )
 
     def answers(self, samples: int) -> Iterator[pa.Table]:
+        """Yield all the answers in order, in tables that each make a row group."""
         # Each part is found by where the last one ended, so no row is missed or doubled.
         parts, group_start, next_id, size = [], 0, 0, 0
         while next_id < samples:
@@ -75,6 +81,7 @@ class StagedRun:
                 parts, group_start, size = [], next_id, 0
 
     def discard(self) -> None:
+        """Delete the parts."""
         shutil.rmtree(self.folder, ignore_errors=True)
 
 
@@ -92,11 +99,13 @@ def begin(staged: StagedRun, run: PlannedRun) -> None:
 
 @contextmanager
 def temporary(store: Store) -> Iterator[StagedRun]:
+    """A place for parts that are not resumed, and go when the block ends."""
     with store.scratch_folder() as scratch:
         yield StagedRun(scratch)
 
 
 def unfinished_runs(store: Store) -> Iterator[tuple[StagedRun, PlannedRun]]:
+    """Yield the parts that each interrupted run left, and whose they are."""
     for path in sorted(store.root.glob("staging/run-*/run.json")):
         with suppress(OSError, ValueError, KeyError):
             row = json.loads(path.read_bytes())

@@ -40,11 +40,13 @@ def digest(*parts: object) -> str:
 
 
 def default_path() -> Path:
+    """The warehouse that is used unless another is named."""
     return Path(os.environ.get("LIDWH_WAREHOUSE") or _DEFAULT_FOLDER)
 
 
 @cache
 def slug(name: str) -> str:
+    """A name in a form that is safe for a folder."""
     # For people only. The id below it keeps two names with one slug apart.
     return re.sub(r"[^a-z0-9]+", "-", name.lower()).strip("-")[:60] or "x"
 
@@ -68,7 +70,10 @@ def _plain_link(path: Path) -> Path:
 
 
 class Store:
-    """`path` is the folder as the user named it, and `root` a spelling that libraries can take."""
+    """A warehouse on disk.
+
+    `path` is the folder as the user named it, and `root` a spelling that libraries can take.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path.expanduser().absolute()
@@ -85,9 +90,11 @@ class Store:
         return self.root / dataset.folder / "samples.parquet"
 
     def exists(self) -> bool:
+        """Whether the warehouse has been made."""
         return (self.root / _FORMAT_FILE).is_file()
 
     def is_writable(self) -> bool:
+        """Whether this user may store results in it."""
         return os.access(self.root, os.W_OK)
 
     def require(self) -> None:

@@ -39,6 +39,7 @@ def _score_and_doubt(store: Store, dataset_ids: list[str]) -> None:
 
 
 def doubt_labels(store: Store, dataset_ids: Iterable[str]) -> None:
+    """Warn of the labels on these datasets that are probably misread."""
     from lidwh.results.doubts import name_doubts
 
     chosen = Selection(dataset=sorted({*dataset_ids}))

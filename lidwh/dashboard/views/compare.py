@@ -23,6 +23,7 @@ _COLUMNS = (
 
 
 def show() -> None:
+    """Draw the Compare page."""
     selection, runs = controls.selection()
     if len(runs) < 2:
         other = "cld2" if runs[0].model == "pyfranc" else "pyfranc"

@@ -38,6 +38,7 @@ def _ask(
 
 
 def show() -> None:
+    """Draw the Corpora page."""
     names = [each.corpus for each in stored_corpora(data.store())]
     if not names:
         raise widgets.NothingToShow(

@@ -9,6 +9,7 @@ from lidwh.results.recommendations import recommend, verdict
 
 
 def show() -> None:
+    """Draw the Cost page."""
     selection, runs = controls.selection()
     with controls.row():
         no_limit = {"placeholder": "no limit", "format": "%g"}

@@ -14,6 +14,7 @@ from lidwh.results.selection import Selection
 
 
 def show() -> None:
+    """Draw the Datasets page."""
     with controls.row():
         name = controls.dataset()
     selection = Selection(dataset=data.dataset_ids()[name])

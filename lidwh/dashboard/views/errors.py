@@ -14,6 +14,7 @@ _ALL = "all of them"
 
 
 def show() -> None:
+    """Draw the Errors page."""
     selection, runs = controls.selection()
     with (chosen := controls.row()):
         run = controls.select_run("Model", "model", runs)

@@ -19,6 +19,7 @@ def _search(query: str) -> Callable[[dict[str, Any]], bool]:
 
 
 def show() -> None:
+    """Draw the Languages page."""
     selection, runs = controls.selection()
     with controls.row():
         is_wanted = _search(controls.text("Find a language", "search", placeholder="name or code"))

@@ -12,6 +12,7 @@ _MOST_DATASETS = 40
 
 
 def show() -> None:
+    """Draw the Leaderboard page."""
     selection, runs = controls.selection()
     board = data.ask(leaderboard, selection)
     rows = board.to_pylist()

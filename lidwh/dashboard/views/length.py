@@ -10,6 +10,7 @@ _MOST_LINES = 6  # More cannot be told apart.
 
 
 def show() -> None:
+    """Draw the Length page."""
     selection, every = controls.selection()
     runs = every if selection.model else every[:_MOST_LINES]
     buckets, palette = data.rows("buckets", selection, runs), data.palette()

@@ -41,6 +41,7 @@ def _run(state: str, query: str) -> pa.Table:
 
 
 def show() -> None:
+    """Draw the SQL page."""
     if not data.store().exists():
         raise widgets.NothingToShow(
             "There is no warehouse yet. Make one:", "ingest", "--model", "cld2"

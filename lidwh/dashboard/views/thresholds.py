@@ -35,6 +35,7 @@ def _first_class(row: Mapping[str, Any]) -> str:
 
 
 def show() -> None:
+    """Draw the Thresholds page."""
     selection, runs = controls.selection()
     confident = [run for run in runs if run.has_confidence]
     if not confident:

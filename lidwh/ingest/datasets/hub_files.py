@@ -18,6 +18,8 @@ _ROW_CHOOSERS = ("filters", "nrows", "skiprows", "skipfooter", "comment")
 
 
 class Split(NamedTuple):
+    """The files of one split, and how the dataset's card says to read them."""
+
     files: list[str]
     class_names: dict[str, list[str]]
     column_names: list[str] | None = None  # For files with no header.
@@ -32,7 +34,10 @@ def find_split(
     split: str | None,
     config: str | None,
 ) -> Split:
-    """`fetch` returns a folder that has the given files. The default split is test, or the only."""
+    """Find the files of a split.
+
+    `fetch` returns a folder that has the given files. The default split is test, or the only.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         outline = Path(scratch, "repository").resolve()
         _write_outline(outline, names)
@@ -90,4 +95,5 @@ def _builder(folder: Path, config: str | None, pattern: str | None) -> Any:
 
 
 def local_names(folder: Path) -> list[str]:
+    """The paths of a local copy's files, as the hub would list them."""
     return sorted(x.relative_to(folder).as_posix() for x in folder.rglob("*") if x.is_file())

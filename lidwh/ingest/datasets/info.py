@@ -19,6 +19,8 @@ from lidwh.warehouse.summary import GROUP_NAMES
 
 @dataclass(frozen=True, kw_only=True)
 class DatasetInfo:
+    """The entry of a dataset that has a name."""
+
     name: str
     source: str
     description: str = ""
@@ -34,6 +36,7 @@ class DatasetInfo:
 
     @property
     def lineage(self) -> list[str]:
+        """Its own name, and those of the datasets that its texts come from."""
         return [self.name, *self.drawn_from]
 
     def open(self, local_copy: Path | None) -> tuple[Batches, str | None]:
@@ -43,7 +46,10 @@ class DatasetInfo:
 
 @dataclass(frozen=True, kw_only=True)
 class HubDataset(DatasetInfo):
-    """`source` is the repository. Without `files`, its card or its file names give the split."""
+    """A dataset on the Hugging Face Hub.
+
+    `source` is the repository. Without `files`, its card or its file names give the split.
+    """
 
     revision: str = "main"
     files: str | None = None  # A file name or a pattern.
@@ -54,6 +60,7 @@ class HubDataset(DatasetInfo):
     group_column: str | None = None
 
     def open(self, local_copy: Path | None) -> tuple[Batches, str | None]:
+        """Return its samples and its revision, from the hub or from a local copy."""
         if local_copy and not local_copy.is_dir():
             folder, commit, split = local_copy.parent, None, Split([local_copy.name], {})
         elif local_copy:
@@ -108,13 +115,14 @@ class HubDataset(DatasetInfo):
 
 @dataclass(frozen=True, kw_only=True)
 class ManualDataset(DatasetInfo):
-    """Downloaded by hand from `source`, and read in its own layout."""
+    """A dataset that is downloaded by hand from `source`, and read in its own layout."""
 
     access: str = "by hand"
     layout: str
     read: Callable[[Path], Table]
 
     def open(self, local_copy: Path | None) -> tuple[Batches, str | None]:
+        """Return the samples of its local copy."""
         if local_copy is None:
             raise LidwhError(
                 f"{self.name} must be downloaded by hand, from {self.source}. "
@@ -129,10 +137,13 @@ class ManualDataset(DatasetInfo):
 
 @dataclass(frozen=True, kw_only=True)
 class BuiltInDataset(DatasetInfo):
+    """A dataset that comes with lidwh's own packages."""
+
     access: str = "built in"
     read: Callable[[], Table]
 
     def open(self, local_copy: Path | None) -> tuple[Batches, str | None]:
+        """Return its samples and its revision."""
         if local_copy:
             raise LidwhError(f"{self.name} is built in. Give your file another name.")
         return to_samples(self.read(), ReadOptions()), self.revision

@@ -38,6 +38,7 @@ def _fields(lines: Iterable[str], width: int) -> Iterator[list[str]]:
 
 
 def read_tweetlid(path: Path) -> Table:
+    """Read TweetLID's tweets and their labels."""
     file = _inside(path, "train_complete_clean.txt")
     rows: Iterable[list[str]] = _fields(read_lines(file, "utf-8"), 4)
     if file.name.startswith("test"):  # Its labels are all "?", and the true ones come apart.
@@ -49,16 +50,19 @@ def read_tweetlid(path: Path) -> Table:
 
 
 def read_opensubtitles(path: Path) -> Table:
+    """Read OpenSubtitles, which has a file for each language."""
     files = sorted(path.glob("*.txt"))
     rows = ((line, file.stem) for file in files for line in read_lines(file, "utf-8") if line)
     return Table(["text", "label"], batch_rows(rows))
 
 
 def read_saji(path: Path) -> Table:
+    """Read Saji's one CSV file."""
     return read_table(_inside(path, "Language Detection.csv"), ReadOptions())
 
 
 def read_bibles(path: Path) -> Table:
+    """Read the Bibles' table, whose translations are named after their language."""
     lines = read_lines(_inside(path, "bibles_with_lang_labels.tsv"), "utf-8")
     # A translation is named by its language and a suffix, as in eng_kjv.
     rows = ((text, name.split("_")[0], name) for name, text in _fields(lines, 2))
@@ -66,6 +70,7 @@ def read_bibles(path: Path) -> Table:
 
 
 def read_tatoeba(path: Path) -> Table:
+    """Read Tatoeba's export of sentences."""
     rows = _fields(_unescape(_tatoeba_lines(_inside(path, "sentences.*"))), 3)
     return Table(["tatoeba_id", "label", "text"], batch_rows(rows))
 

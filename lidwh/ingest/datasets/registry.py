@@ -184,10 +184,12 @@ DATASETS = (
 
 
 def known_datasets() -> list[DatasetInfo]:
+    """The datasets that have a name, with those of installed plugins."""
     return [*DATASETS, *(point.load() for point in entry_points(group="lidwh.datasets"))]
 
 
 def find_dataset(name: str) -> DatasetInfo | None:
+    """The entry that has this name, in any letter case."""
     return next((info for info in known_datasets() if info.name.lower() == name.lower()), None)
 
 

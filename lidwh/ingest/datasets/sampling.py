@@ -22,7 +22,7 @@ def _group(keys: Iterable[Hashable]) -> dict[Hashable, list[int]]:
 
 
 def nano_rows(labels: Iterable[str | None], size: int = 1000) -> list[int]:
-    """Five rows of each label that has five, plus about `size` in proportion."""
+    """Choose five rows of each label that has five, and about `size` more in proportion."""
     groups = [rows for rows in _group(labels).values() if len(rows) >= _NANO_MINIMUM]
     generator = random.Random()
     minimums = []
@@ -45,7 +45,7 @@ def _language(raw: str | None) -> str | None:
 
 
 def sample_300(batches: Iterator[pa.RecordBatch], *, fewest: int) -> Iterator[pa.RecordBatch]:
-    """300 rows of each language that has at least `fewest`."""
+    """Choose 300 rows of each language that has at least `fewest`."""
     table = pa.Table.from_batches(batches)
     labels = table["gold_label"].to_pylist()
     groups = _group(_language(label) for label in labels)

@@ -15,6 +15,7 @@ _NO_CODE_OF_THEIR_OWN = {"art", "mis", "fr-gallo"}
 
 
 def read_excerpts() -> Table:
+    """Read the sample texts, each with its language and its group."""
     return Table(["text", "label", "group"], batch_rows(_rows()))
 
 

@@ -29,6 +29,8 @@ _KEYED_LINE = re.compile(r"([^\s,;]*\d[^\s,;]*)(?:[\t,; ]+(.*))?")
 
 
 class Answers(NamedTuple):
+    """The predictions of a file, with their scores and ids if it has any."""
+
     labels: list[str]
     scores: list[str] | None = None
     ids: list[str] | None = None
@@ -36,7 +38,7 @@ class Answers(NamedTuple):
 
 
 def read_answers(path: Input, options: PredictionOptions) -> Answers | None:
-    """None for a table that has gold labels too."""
+    """Read a file of predictions alone. Return None for a table that has gold labels too."""
     if options.label_column:
         return None
     names = (*filter(None, [options.prediction_column]), *PREDICTION_NAMES)

@@ -40,6 +40,7 @@ def _only_member(archive: zipfile.ZipFile) -> str:
 
 @contextmanager
 def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """Open a file, and unpack it if it is compressed."""
     if path.suffix.lower() == ".zip":
         with zipfile.ZipFile(path) as archive, archive.open(_only_member(archive)) as member:
             yield member
@@ -50,7 +51,7 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def open_seekable(path: Path) -> Iterator[IO[bytes]]:
-    """For Parquet and workbooks, whose index is at the end."""
+    """Open a file for Parquet's or a workbook's reader, which starts at the end."""
     if path.suffix.lower() not in COMPRESSED:
         with path.open("rb") as file:
             yield file
@@ -62,6 +63,7 @@ def open_seekable(path: Path) -> Iterator[IO[bytes]]:
 
 
 def read_lines(path: Path, encoding: str) -> Iterator[str]:
+    """Yield a file's lines as text."""
     with open_bytes(path) as file:
         yield from decode_lines(file, encoding)
 

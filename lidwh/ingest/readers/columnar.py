@@ -15,6 +15,8 @@ from lidwh.warehouse.batches import parquet_batches, table_batches
 
 
 def read_parquet(path: Path, class_names: ClassNames) -> Table:
+    """Read a Parquet file as a table of texts."""
+
     def batches() -> Iterator[pa.RecordBatch]:
         with open_seekable(path) as file:
             yield from parquet_batches(file)
@@ -24,7 +26,10 @@ def read_parquet(path: Path, class_names: ClassNames) -> Table:
 
 
 def read_arrow_file(path: Path, class_names: ClassNames) -> Table:
-    """Feather has an index, and what the datasets library saves has none."""
+    """Read an Arrow file of either kind.
+
+    Feather has an index, and what the datasets library saves has none.
+    """
     file = pa.memory_map(str(path))
     has_index = file.read_at(6, 0) == b"ARROW1"
     reader = pa.ipc.open_file(file) if has_index else pa.ipc.open_stream(file)
@@ -32,6 +37,7 @@ def read_arrow_file(path: Path, class_names: ClassNames) -> Table:
 
 
 def read_arrow(table: pa.Table, class_names: ClassNames) -> Table:
+    """Read an Arrow table as a table of texts."""
     return _as_table(table.schema, table_batches(table), class_names)
 
 

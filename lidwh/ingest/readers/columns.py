@@ -35,7 +35,7 @@ _PROBABILITY = re.compile(r"[01]|0?[.,]\d+|1[.,](0|000\d*|00)|[\d.]+e-\d+", re.I
 
 
 class Columns(NamedTuple):
-    """Positions in the table."""
+    """The positions of a table's text, label and other known columns."""
 
     text: int
     label: int
@@ -47,6 +47,7 @@ def _key(name: str) -> str:
 
 
 def positions(header: Sequence[str], names: Sequence[str]) -> list[int]:
+    """Where a header has any of these names, however they are spelt."""
     keys = [_key(name) for name in header]
     return [position for name in names for position, key in enumerate(keys) if key == _key(name)]
 
@@ -66,7 +67,10 @@ def named_roles(cells: Sequence[str], options: ReadOptions) -> int:
 def find_columns(
     header: list[str] | None, values: Sequence[Sequence[str]], options: ReadOptions
 ) -> Columns:
-    """`values` holds the first rows of each column, to tell languages from other labels."""
+    """Find the columns of texts and of labels.
+
+    `values` holds the first rows of each column, to tell languages from other labels.
+    """
     text = chosen_column(header, len(values), options.text_column)
     label = chosen_column(header, len(values), options.label_column)
     if text is not None and text == label:
@@ -82,6 +86,7 @@ def find_columns(
 
 
 def chosen_column(header: list[str] | None, width: int, name: str | None) -> int | None:
+    """The position of the column that the user gave by name or by number, if any."""
     if name is None:
         return None
     exact = [position for position, cell in enumerate(header or []) if cell.strip() == name]
@@ -109,6 +114,7 @@ def chosen_group(
 
 
 def text_by_name(header: list[str], label: int | None) -> int:
+    """The position of the text column, by its usual names."""
     found = positions(header, ["text"]) or positions(header, TEXT_NAMES)
     found = [position for position in found if position != label]
     # Beside a column such as "sentence", "document" says where the text comes from.
@@ -170,12 +176,13 @@ def _are_probabilities(values: Sequence[str]) -> bool:
 
 
 def is_running_text(values: Sequence[str]) -> bool:
-    """As against ids, names of users and addresses."""
+    """Whether cells hold sentences, and not ids, names of users or addresses."""
     filled = [value.strip() for value in values if value.strip()]
     return sum(" " in value or not value.isascii() for value in filled) > len(filled) / 2
 
 
 def language_share(values: Sequence[str]) -> float:
+    """The share of the filled cells that name a language."""
     filled = [value for value in values if parse_labels(value[:100])[0].language]
     return sum(is_language(value[:100]) for value in filled) / max(len(filled), 1)
 

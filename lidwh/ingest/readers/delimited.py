@@ -19,7 +19,7 @@ _EXPORTED = frozenset(["dataset", "sample_id", "text", "gold_label", "gold", "n_
 
 
 def read_delimited(path: Path, head: Sequence[str], options: ReadOptions) -> Table:
-    """`head` is the file's first lines."""
+    """Read a CSV or TSV file, whose first lines are `head`."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_CHARACTERS))
     separator = max(_SEPARATORS, key=lambda candidate: _fit(head, candidate, options))
     probe = _probe(head, separator)
@@ -48,10 +48,12 @@ def read_delimited(path: Path, head: Sequence[str], options: ReadOptions) -> Tab
 
 
 def is_named_as_delimited(path: Path) -> bool:
+    """Whether a file's name ends in .csv or .tsv."""
     return inner_name(path).suffix.lower() in (".csv", ".tsv")
 
 
 def has_header(head: Sequence[str], options: ReadOptions) -> bool:
+    """Whether one of these first lines names a text and a label column."""
     return any(_fit(head, separator, options)[0] for separator in _SEPARATORS)
 
 

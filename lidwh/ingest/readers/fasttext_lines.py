@@ -12,6 +12,7 @@ LABEL = re.compile(r"(?<!\S)__label__(\S+)", re.IGNORECASE)
 
 
 def read_fasttext_lines(path: Path, options: ReadOptions) -> Table:
+    """Read a file in fastText's format as texts and labels."""
     return Table(["text", "label"], batch_rows(_rows(path, options.encoding)), "fastText's format")
 
 

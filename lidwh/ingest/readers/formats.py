@@ -34,6 +34,7 @@ def is_text(path: Path) -> bool:
 
 
 def is_table(path: Path) -> bool:
+    """Whether a file's name says that it has columns."""
     return not is_text(path) or is_named_as_delimited(path)
 
 
@@ -51,10 +52,12 @@ def has_labels_in_lines(path: Path, options: ReadOptions) -> bool:
 
 
 def read_head(path: Path, options: ReadOptions) -> list[str]:
+    """A text file's first lines, by which its layout is told."""
     return list(itertools.islice(read_lines(path, options.encoding), _HEAD_LINES))
 
 
 def read_table(source: Input, options: ReadOptions, class_names: ClassNames | None = None) -> Table:
+    """Read a file of any format, or a frame, as a table of texts."""
     if isinstance(source, InMemory):
         return read_frame(source.value)
     suffix = inner_name(source).suffix.lower()

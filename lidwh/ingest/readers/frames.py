@@ -12,12 +12,14 @@ from lidwh.ingest.readers.table import Table
 
 
 def read_frame(frame: Any) -> Table:
+    """Read a frame as a table of texts."""
     table = read_arrow(as_arrow(frame), {})
     is_numbered = table.columns == [str(place) for place, _ in enumerate(table.columns or [])]
     return table._replace(columns=None) if is_numbered else table
 
 
 def as_arrow(frame: Any) -> pa.Table:
+    """Turn any kind of frame into an Arrow table."""
     # Each kind is known by its methods, so that no library is imported in vain.
     if isinstance(frame, Mapping) and hasattr(frame, "with_format"):
         raise LidwhError(f"it has the splits {listing(map(str, frame))}. Give one of them.")
@@ -53,6 +55,7 @@ def _from_series(series: Any) -> pa.Array:
 
 
 def list_as_arrow(values: Any) -> pa.Array:
+    """Turn a list, an array or a series of labels into Arrow's texts."""
     if isinstance(values, str):
         raise LidwhError(f"A list of labels is needed, and not the one text {listing([values])}.")
     if hasattr(values, "iloc"):

@@ -17,6 +17,7 @@ Row = tuple[int, list[str]]  # The line on which it begins, and its cells.
 
 
 def is_blank(cells: Sequence[str]) -> bool:
+    """Whether a row is empty, or only a Markdown fence."""
     is_fence = len(cells) == 1 and _MARKDOWN_FENCE.fullmatch(cells[0].strip())
     return bool(is_fence) or not any(map(str.strip, cells))
 
@@ -57,7 +58,10 @@ def _is_like_its_column(cell: str, column: list[str]) -> bool:
 
 
 def grid_table(rows: Iterable[Row], options: ReadOptions, *, advice: str = "") -> Table:
-    """`advice` ends the message for a row of the wrong width."""
+    """Make a table of some rows, from its header on.
+
+    `advice` ends the message for a row of the wrong width.
+    """
     filled = (row for row in rows if not is_blank(row[1]))
     head = list(itertools.islice(filled, HEADER_SEARCH_ROWS))
     if not head:

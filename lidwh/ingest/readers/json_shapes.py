@@ -9,6 +9,7 @@ from lidwh.languages.labels import is_language
 
 
 def rows_of(document: object, options: ReadOptions) -> list[Any]:
+    """Find the rows in a JSON document, whichever of the usual shapes it has."""
     if not isinstance(document, dict):
         return document if isinstance(document, list) else [document]
     if named_roles(list(document), options) == 2:

@@ -14,7 +14,7 @@ from lidwh.predictors.base import repair
 
 
 def read_json(path: Path, head: Sequence[str], options: ReadOptions) -> Table:
-    """`head` is the file's first lines."""
+    """Read JSON Lines or one JSON document, whose first lines are `head`."""
     lines = [line.strip() for line in head if not is_blank([line])]
     is_one_a_line = len(lines) > 1 and lines[0].startswith("{") and lines[0].endswith("}")
     whole = None if is_one_a_line else _document_items(path, options)
@@ -32,6 +32,7 @@ def read_json(path: Path, head: Sequence[str], options: ReadOptions) -> Table:
 
 
 def cell_text(value: object) -> str:
+    """A JSON value as the text of a cell."""
     if isinstance(value, list) and len(value) == 1:
         value = value[0]  # A list of one label is that label.
     if value is None or value != value:  # pandas writes a missing value as NaN.

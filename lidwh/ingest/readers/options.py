@@ -7,7 +7,7 @@ from typing import Any
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """Columns are named, or numbered from 1. None means: find it."""
+    """How to read a file. Columns are named, or numbered from 1. None means: find it."""
 
     text_column: str | None = None
     label_column: str | None = None
@@ -18,7 +18,7 @@ class ReadOptions:
     text_names: Sequence[str] = ()  # What marks the header, in place of a usual text column.
 
     def given(self) -> dict[str, Any]:
-        """Those that differ from their defaults."""
+        """The options that differ from their defaults."""
         defaults = asdict(type(self)())
         return {
             name: value for name, value in asdict(self).items() if value not in (defaults[name], [])
@@ -27,10 +27,14 @@ class ReadOptions:
 
 @dataclass(frozen=True, kw_only=True)
 class DatasetOptions(ReadOptions):
+    """How to read a dataset."""
+
     labels: str | None = None  # A file with the label of each line of the texts.
 
 
 @dataclass(frozen=True, kw_only=True)
 class PredictionOptions(ReadOptions):
+    """How to read a table of predictions."""
+
     prediction_column: str | None = None
     score_column: str | None = None

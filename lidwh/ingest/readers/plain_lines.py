@@ -15,14 +15,17 @@ _LINE_NUMBER = re.compile(r"^\d+\t")  # As in the Leipzig corpora.
 
 
 def count_lines(path: Path, encoding: str) -> int:
-    """Up to the last that is not blank."""
+    """Count a file's lines, up to the last that is not blank."""
     with reading(path):
         numbered = enumerate(read_lines(path, encoding), 1)
         return max((number for number, line in numbered if line.strip()), default=0)
 
 
 def read_language_file(path: Path, options: ReadOptions, label: str, group: str | None) -> Table:
-    """With a `group`, line n of every file that has the same one is a translation of one text."""
+    """Read a file whose lines are all in one language.
+
+    With a `group`, line n of every file that has the same one is a translation of one text.
+    """
     rows = (
         [text, label, *([] if group is None else [f"line {number} {group}"])]
         for number, text in enumerate(_texts(path, options.encoding), 1)
@@ -33,6 +36,7 @@ def read_language_file(path: Path, options: ReadOptions, label: str, group: str 
 
 
 def read_parallel(path: Path, labels: Path, options: ReadOptions) -> Table:
+    """Read a file of texts beside the file of their labels, line for line."""
     if is_table(path):
         raise LidwhError("--labels goes with a file of one text a line, and this is a table.")
     label_count = count_lines(labels, options.encoding)

@@ -25,6 +25,7 @@ _TEXT_PREFIX = re.compile(r"^(sentence|text)[_ .-]", re.IGNORECASE)  # FLORES: s
 
 
 def with_label(table: Table, label: str) -> Table:
+    """Give every row of a table one label."""
     batches = (each.append_column("label", pa.repeat(label, len(each))) for each in table.batches)
     return Table(
         [*(table.columns or []), "label"], batches, "texts from a column, and labels from the path"

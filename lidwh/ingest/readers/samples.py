@@ -28,6 +28,7 @@ MAX_LABEL_CHARACTERS = 200
 
 
 def to_samples(table: Table, options: ReadOptions) -> Iterator[pa.RecordBatch]:
+    """Turn a table into samples that are within the limits."""
     return within_limits(select_samples(table, options)[1], ["gold_label"])
 
 
@@ -101,10 +102,12 @@ def without_totals(samples: pa.RecordBatch) -> pa.RecordBatch:
 
 
 def tidy_labels(column: pa.Array) -> pa.Array:
+    """Trim labels, and make an empty one null."""
     return _empty_to_null(pc.utf8_trim_whitespace(column))
 
 
 def tidy_scripts(column: pa.Array) -> pa.Array:
+    """Trim scripts' codes, and spell them as ISO 15924 does."""
     return pc.ascii_capitalize(tidy_labels(column))
 
 
@@ -115,6 +118,7 @@ def _empty_to_null(column: pa.Array) -> pa.Array:
 def within_limits(
     batches: Iterable[pa.RecordBatch], label_columns: list[str]
 ) -> Iterator[pa.RecordBatch]:
+    """Pass samples on, and fail at a text that is too long or at too many labels."""
     labels: set[str] = set()
     rows = empty = 0
     for batch in batches:

@@ -21,7 +21,10 @@ from lidwh.support.paths import as_typed, fixed_part
 
 
 class Source:
-    """Iterate for the samples. `layouts` then says where texts and labels were found."""
+    """The samples of a user's input.
+
+    Iterate for the samples. `layouts` then says where texts and labels were found.
+    """
 
     def __init__(self, path: Input, options: DatasetOptions) -> None:
         self._path = path

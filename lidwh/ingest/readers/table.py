@@ -42,6 +42,7 @@ def with_class_names(table: Table, class_names: ClassNames) -> Table:
 
 
 def check_width(width: int) -> None:
+    """Fail if a table has too many columns."""
     if width > MAX_COLUMNS:
         raise LidwhError(f"it has more than {MAX_COLUMNS:,} columns, which is the limit.")
 

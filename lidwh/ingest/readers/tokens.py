@@ -17,6 +17,7 @@ _LANGUAGE_FEATURE = re.compile(r"(?:^|\|)Lang=([^|]+)")
 
 
 def has_tokens(path: Path, head: Sequence[str]) -> bool:
+    """Whether a file has one token on each line."""
     if inner_name(path).suffix.lower() in (".conll", ".conllu"):
         return True
     rows = [cells for _, _, cells in _tokens(head)]
@@ -29,6 +30,7 @@ def has_tokens(path: Path, head: Sequence[str]) -> bool:
 
 
 def read_tokens(path: Path, head: Sequence[str], options: ReadOptions) -> Table:
+    """Read each token as a text, and each sentence as a group."""
     columns = list(zip(*(cells for _, _, cells in _tokens(head)), strict=False))
     if len(columns) < 2:
         raise LidwhError("each line needs a token and its label, with a tab between them.")

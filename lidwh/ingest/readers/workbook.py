@@ -15,6 +15,7 @@ from lidwh.ingest.readers.table import Table
 
 
 def read_workbook(path: Path, options: ReadOptions) -> Table:
+    """Read the sheet that was named, or else the one that has the columns."""
     with open_seekable(path) as file:
         workbook = CalamineWorkbook.from_filelike(file)
     names = workbook.sheet_names

@@ -9,7 +9,7 @@ from lidwh.predictors.base import Guess, without_controls
 
 
 class Cld2:
-    """Scores are shares of the text's bytes, not probabilities."""
+    """Google's CLD2. Its scores are shares of the text's bytes, not probabilities."""
 
     def __init__(self, *, best_effort: bool = False) -> None:
         self.library_call = partial(pycld2.detect, isPlainText=True, bestEffort=best_effort)

@@ -16,7 +16,10 @@ _LABELS = """
 
 
 class Cld3:
-    """Gives one guess: its "top n" are the languages within a text, not alternatives."""
+    """Google's CLD3.
+
+    Gives one guess: its "top n" are the languages within a text, not alternatives.
+    """
 
     def __init__(self) -> None:
         # With a minimum of 0 bytes it calls every text without letters Japanese.

@@ -16,6 +16,8 @@ _BATCH_TEXTS = 32
 
 
 class CommonLingua:
+    """CommonLingua's network over bytes, in PyTorch."""
+
     def __init__(self, path: Path) -> None:
         self._device = best_device()
         # weights_only: a pickle may otherwise run any code.

@@ -21,6 +21,8 @@ _AT_AN_EDGE = rf"{_SPACES}(^|[\x00\t-\r ]|$){_SPACES}"
 
 
 class ConLid(NgramEngine):
+    """ConLID, on lidwh's n-gram engine."""
+
     def __init__(self, folder: Path, *, shares_weights: bool = False, **options: Any) -> None:
         try:
             weights = _read(folder, shares_weights)

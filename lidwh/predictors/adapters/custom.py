@@ -42,6 +42,8 @@ class InHand:
 
 
 class Custom(InHand):
+    """An object of the user's class, made from the model's options."""
+
     def __init__(self, reference: str, /, **options: Option) -> None:
         super().__init__(load_reference(reference)(**options))
 
@@ -65,6 +67,7 @@ def _guesses(answer: Any) -> list[Guess]:
 
 
 def describe_in_memory(own: InMemory) -> ModelInfo:
+    """Describe a function or an object that a Python program gave as a model."""
     if isinstance(own.value, type):
         raise LidwhError(f"it is a class. Give an object of it, as in {own.value.__name__}().")
     if not (callable(own.value) or hasattr(own.value, "predict")):
@@ -85,6 +88,7 @@ def _described(name: str, predictor: str, own: object) -> ModelInfo:
 
 
 def plugins() -> dict[str, str]:
+    """The `module:Class` of each model that an installed package offers, by name."""
     return {point.name: point.value for point in entry_points(group="lidwh.models")}
 
 
@@ -96,7 +100,10 @@ def find_class(target: str) -> tuple[str, str] | None:
 
 
 def describe(name: str, reference: str) -> ModelInfo:
-    """Options are the constructor's arguments; other facts are attributes of the class."""
+    """Describe a user's class as a model.
+
+    Options are the constructor's arguments; other facts are attributes of the class.
+    """
     own = load_reference(reference)
     options = {
         parameter.name: parameter.default if isinstance(parameter.default, Option) else ""
@@ -106,6 +113,8 @@ def describe(name: str, reference: str) -> ModelInfo:
 
 
 class Identity(NamedTuple):
+    """What a user's class is known by."""
+
     weights: str
     is_pinned: bool  # Only a class that states a revision promises the same answers next time.
     inputs: tuple[Path, ...]

@@ -21,7 +21,7 @@ def load_fasttext(path: Path, *, shares_weights: bool = False, **options: Any) -
 
 
 class FastText:
-    """Takes the options of `NgramEngine`."""
+    """A model on fastText's own library. It takes the options of `NgramEngine`."""
 
     def __init__(
         self,

@@ -18,13 +18,17 @@ _PLANE = 0x10000  # The library's patterns match nothing beyond the first plane.
 
 
 def every_label() -> frozenset[str]:
+    """The labels that pyfranc can give."""
     # A script with one language has no profiles, and is listed under that language's code.
     by_script = franc.expressions.keys() - franc.data.keys()
     return frozenset(by_script.union(*franc.data.values()))
 
 
 class Franc:
-    """Scores are rescaled distances. The best is always 1, so it carries no confidence."""
+    """pyfranc itself.
+
+    Scores are rescaled distances. The best is always 1, so it carries no confidence.
+    """
 
     def __init__(self, *, only: Sequence[str] | None = None) -> None:
         self._detect = partial(franc.lang_detect, whitelist=only)
@@ -41,6 +45,8 @@ class Franc:
 
 
 class VectorisedFranc(Franc):
+    """pyfranc's answers, computed on its tables as matrices."""
+
     def __init__(self, *, only: Sequence[str] | None = None) -> None:
         super().__init__(only=only)
         self._scripts = list(franc.expressions)

@@ -13,6 +13,8 @@ _VOTE_BY_CHARACTER = {"zh", "zh-Hant", "yue", "ja"}
 
 
 class FunLangId:
+    """Google's FunLangID, which counts a text's 4-grams."""
+
     def __init__(self, path: Path) -> None:
         voters = defaultdict(list)
         for tag, ngrams in _read_lexicon(path):

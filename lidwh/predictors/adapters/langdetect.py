@@ -9,6 +9,8 @@ from lidwh.predictors.base import Guess, repair
 
 
 class Langdetect:
+    """langdetect, with a fixed seed so that its answers repeat."""
+
     def __init__(self) -> None:
         self._factory = DetectorFactory()
         self._factory.load_profile(PROFILES_DIRECTORY)

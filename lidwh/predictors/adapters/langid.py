@@ -9,10 +9,13 @@ from lidwh.predictors.base import Guess, repair
 
 
 def every_label() -> frozenset[str]:
+    """The labels that langid can give."""
     return Langid().labels()
 
 
 class Langid:
+    """langid.py, with its scores as probabilities."""
+
     def __init__(self, *, only: Sequence[str] | None = None) -> None:
         self._model = LanguageIdentifier.from_pickled_model(MODEL_FILE, norm_probs=True)
         self._model.set_languages(only and list(only))

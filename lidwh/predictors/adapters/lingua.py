@@ -8,10 +8,13 @@ from lidwh.predictors.base import Guess, repair
 
 
 def every_label() -> dict[str, Language]:
+    """Lingua's languages, by their ISO 639-3 code."""
     return {each.iso_code_639_3.name.lower(): each for each in Language.all()}
 
 
 class Lingua:
+    """Lingua, on all its languages or `only` some."""
+
     def __init__(self, *, low_accuracy: bool = False, only: Collection[str] | None = None) -> None:
         self._codes = {each: x for x, each in every_label().items() if only is None or x in only}
         builder = LanguageDetectorBuilder.from_languages(*self._codes)

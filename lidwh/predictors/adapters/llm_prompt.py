@@ -26,6 +26,7 @@ _THINKING = re.compile(r"<think>.*?(?:</think>|$)", re.DOTALL)
 
 
 def user_message(text: str) -> str:
+    """Wrap a text in JSON, so that the model takes it for data."""
     return json.dumps({"text": text}, ensure_ascii=False)
 
 

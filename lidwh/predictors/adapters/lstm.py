@@ -11,6 +11,8 @@ _MOST_CHARACTERS = 10_000  # It keeps a vector for each character, so memory set
 
 
 class Lstm:
+    """The LSTM, on the start of each text."""
+
     def labels(self) -> frozenset[str]:
         return frozenset(guess.label for guess in self._rank("a"))
 

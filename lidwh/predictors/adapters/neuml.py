@@ -11,6 +11,8 @@ from lidwh.predictors.ngram.fasttext_file import LABEL_PREFIX
 
 
 class NeuML:
+    """A fastText model as staticvectors runs it."""
+
     def __init__(self, folder: Path) -> None:
         self._model = StaticVectors(str(folder))
 

@@ -16,6 +16,8 @@ _LOCAL = {"local_files_only": True, "trust_remote_code": False}
 
 
 class Transformer:
+    """A text classifier from a folder that transformers can load."""
+
     def __init__(
         self,
         folder: Path,

@@ -11,6 +11,8 @@ from lidwh.predictors.base import Guess, repair
 
 
 class WordLlamaDetect:
+    """WordLlama Detect, through its own package."""
+
     def __init__(self, tokenizer: Path) -> None:
         # The library can only fetch the latest tokenizer itself. We need the recorded one.
         with patch("wldetect.api.Tokenizer") as source:

@@ -19,7 +19,9 @@ _SIGMOID_STEPS, _SIGMOID_RANGE = 512, 8  # fastText's table.
 
 
 class NgramEngine(ArrowPredictor):
-    """Scores are probabilities. Guesses below `threshold` are left out.
+    """A classifier over hashed n-grams, on the compiled kernel.
+
+    Scores are probabilities. Guesses below `threshold` are left out.
 
     With `only`, no other label is given. Its scores are the model's own, unless `renormalise`
     scales them to add up to 1.

@@ -32,6 +32,8 @@ u = np.uint64  # Numba tests any signed index for being negative.
 
 
 class Scratch(NamedTuple):
+    """The kernel's working memory, since it allocates none itself."""
+
     word: Array  # The word in its angle brackets. As long as the longest text, and six more.
     rows: Array  # Those that are waiting to be added. Twice the longest n-gram, and more.
     word_hashes: Array  # As many as the longest text has words.

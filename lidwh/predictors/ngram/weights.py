@@ -18,7 +18,7 @@ LONGEST_NGRAM = 100
 
 
 def frozen(values: Any, kind: Any) -> Array:
-    """Mapped arrays are read-only, and Numba would compile again for one that is not."""
+    """A read-only view of an array, since Numba would compile again for a writable one."""
     array = np.ascontiguousarray(values, kind).view()
     array.flags.writeable = False
     return array
@@ -58,9 +58,11 @@ class Vectors(NamedTuple):
 
     @property
     def shape(self) -> tuple[int, int]:
+        """The matrix's rows and columns, however it is stored."""
         return len(self.dense) + len(self.codes), self.dense.shape[1] + len(self.code_of)
 
     def decoded(self) -> Array:
+        """The matrix as plain numbers."""
         if not len(self.codes):
             return self.dense
         values = self.centroids[np.arange(len(self.code_of)), self.codes[:, self.code_of]]
@@ -85,6 +87,8 @@ class Ngrams(NamedTuple):
 
 
 class Output(Enum):
+    """How a classifier turns its output layer into probabilities."""
+
     SOFTMAX = auto()
     TREE = auto()  # Hierarchical softmax.
     SIGMOIDS = auto()  # One-vs-all, and negative sampling.
@@ -92,6 +96,8 @@ class Output(Enum):
 
 @dataclass(frozen=True, kw_only=True)
 class NgramWeights:
+    """Everything that the engine needs of a model."""
+
     labels: Sequence[str]
     words: Sequence[bytes]
     word_rows: Sequence[int]  # Below zero for a word that is skipped.

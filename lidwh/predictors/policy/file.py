@@ -86,7 +86,7 @@ class Policy(Part, frozen=True, kw_only=True):
         return parse_label(label) if self.combine else self.models[0].meaning(label)
 
     def least_score(self, label: str) -> float:
-        """Infinite for a label that is never kept, and minus that for one that always is."""
+        """The score that a label needs: infinite if it is never kept, minus that if always."""
         given = self.thresholds.get(label, self.other_labels)
         if given is None or given == "drop":
             return math.inf

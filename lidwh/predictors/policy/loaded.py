@@ -20,7 +20,7 @@ from lidwh.support.paths import StrPath
 
 
 class Decision(NamedTuple):
-    """What a policy says of a text. `language` is an ISO 639-3 code, and `label` the model's own."""
+    """A policy's answer. `language` is an ISO 639-3 code, and `label` the model's own."""
 
     language: str
     label: str
@@ -43,9 +43,7 @@ class LoadedPolicy(ArrowPredictor):
 
     def __call__(self, text: str) -> Decision | None:
         if not isinstance(text, str):
-            raise LidwhError(
-                f"A policy is called with one text, and not a {type(text).__name__}. Give many to its `label`."
-            )
+            raise LidwhError("A policy is called with one text. Give many to its `label`.")
         return self.label([text])[0]
 
     def label(self, texts: Iterable[str]) -> list[Decision | None]:

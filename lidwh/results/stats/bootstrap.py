@@ -24,7 +24,7 @@ class Spread(NamedTuple):
         return _student_95(self.groups - 1) * self.deviation if self.groups > 1 else 1.0
 
     def interval(self, score: float) -> tuple[float, float]:
-        """Wilson's, at the sample size that this spread implies. It is never a single point."""
+        """The 95% interval of a score: Wilson's, at the sample size that this spread implies."""
         if self.groups <= 1:
             return 0.0, 1.0
         variance = score * (1 - score)
@@ -37,7 +37,7 @@ class Spread(NamedTuple):
 
 
 def spread(runs: list[Tallies], seed: int) -> Spread:
-    """Of one run's macro F1, or of the difference between two runs' on the same groups."""
+    """Resample one run's macro F1, or the difference between two runs' on the same groups."""
     groups = np.unique(np.concatenate([run.group for run in runs]))
     tosses = toss_coins(len(groups), seed)
     scores = []

@@ -30,9 +30,11 @@ class Gate(NamedTuple):
         )
 
     def fails_overall(self, swaps: Swaps) -> bool:
+        """Whether a drop in macro F1 is beyond chance."""
         return chance_of(swaps.overall_drops[0], self.overall) < _OVERALL_LEVEL
 
     def fails_language(self, drop: float) -> bool:
+        """Whether one language's drop is beyond chance."""
         return chance_of(drop, self.languages) <= _LANGUAGE_LEVEL
 
     def can_test(self, groups: int) -> bool:

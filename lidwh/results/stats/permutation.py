@@ -34,7 +34,7 @@ class Swaps(NamedTuple):
 
     @property
     def p_value(self) -> float:
-        """Two-sided."""
+        """The two-sided p-value of the difference in macro F1."""
         return chance_of(abs(self.differences[0]), [abs(self.differences)])
 
     @property
@@ -46,7 +46,10 @@ class Swaps(NamedTuple):
 def swap(
     pairs: Sequence[Pair], seed: int, tolerance: float = 0.0, watched: Sequence[Floats] = ()
 ) -> list[Swaps]:
-    """Several pairs are views of the same rows, and swap the same groups in each draw."""
+    """Swap two runs' answers at random, group by group, and score each draw.
+
+    Several pairs are views of the same rows, and swap the same groups in each draw.
+    """
     groups = np.unique(np.concatenate([pair.changes.group for pair in pairs]))
     tosses = toss_coins(len(groups), seed)
     if tosses[0].any():

@@ -24,7 +24,7 @@ class Counts(NamedTuple):
 
     @property
     def f1(self) -> Floats:
-        """As language_tallies defines it, for counts that only exist in a draw."""
+        """Each language's F1 as language_tallies defines it, for the counts of a draw."""
         with np.errstate(invalid="ignore"):
             return 2 * self.correct / (self.support + self.predictions)
 
@@ -38,6 +38,7 @@ class Tallies(NamedTuple):
     languages: list[str]
 
     def totals(self) -> Counts:
+        """Each language's counts over all groups."""
         return Counts(*map(self.by_language, self.counts))
 
     def by_language(self, values: Floats) -> Floats:

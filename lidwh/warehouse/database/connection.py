@@ -47,7 +47,10 @@ def memory_limit() -> int:
 
 
 def open_duckdb(spill: Path, memory_mb: int | None) -> duckdb.DuckDBPyConnection:
-    """Without a limit, DuckDB's own holds: most of the machine's memory."""
+    """Open an empty DuckDB in memory.
+
+    Without a limit, DuckDB's own holds: most of the machine's memory.
+    """
     config: dict[str, Any] = {"temp_directory": str(spill), "enable_external_file_cache": False}
     if memory_mb is not None:
         threads = max(1, min(os.cpu_count() or 1, memory_mb // _MEGABYTES_A_THREAD))
@@ -139,7 +142,7 @@ class Database:
         return {row["run_id"]: row["status"] for row in self.rows(read_sql("questions/statuses"))}
 
     def current_runs(self) -> list[Run]:
-        """Those that are ranked, by dataset and model."""
+        """The runs that are ranked, by dataset and model."""
         current = (run for run in self.runs if self.statuses[run.run_id] == "current")
         return sorted(current, key=lambda run: (run.dataset, run.model))
 
@@ -156,6 +159,7 @@ class Database:
         return label_table(stored_labels(self._run_table, self._versions))
 
     def read_everything(self) -> None:
+        """Give the next queries the files of every run and dataset."""
         self.read_files(self.runs, self._versions)
 
     def read_files(self, runs: Iterable[Run], datasets: Iterable[Dataset]) -> None:
@@ -196,11 +200,13 @@ class Database:
         self._created.add(name)
 
     def load(self, name: str, table: pa.Table) -> None:
+        """Copy an Arrow table into DuckDB under a name."""
         self.connection.register("_loading", _Stream(table))
         self.connection.execute(f"create or replace table {name} as from _loading")
         self.connection.unregister("_loading")
 
     def create(self, names: Iterable[str]) -> None:
+        """Create these views and macros, after those that they use."""
         for name in in_order(names, given=[*self._tables, *self._created]):
             if name in self._created:
                 continue
@@ -217,10 +223,12 @@ class Database:
         self.connection.execute(query.text, self._prepare(query, parameters))
 
     def stream(self, query: Sql, /, **parameters: Any) -> pa.RecordBatchReader:
+        """Run one of our own queries, and return its result in batches."""
         result = self.connection.sql(query.text, params=self._prepare(query, parameters))
         return result.to_arrow_reader(_BATCH_ROWS)
 
     def table(self, query: Sql, /, **parameters: Any) -> pa.Table:
+        """Run one of our own queries, and return its whole result."""
         # A streamed query is planned twice, which is most of the time that a small one takes.
         kept = query._replace(text=f"create or replace temp table _result as\n{query.text}")
         self.execute(kept, **parameters)
@@ -231,13 +239,16 @@ class Database:
         return {name: parameters[name] for name in re.findall(r"\$([a-z_]+)", query.text)} or None
 
     def rows(self, query: Sql, /, **parameters: Any) -> list[Row]:
+        """Like `table`, with a dict for each row."""
         rows: list[Row] = self.table(query, **parameters).to_pylist()
         return rows
 
     def create_all(self) -> None:
+        """Create every view and macro."""
         self.create(relations().keys() - {"run_records"})  # The catalog stands in for that one.
 
     def create_for(self, users_query: str) -> None:
+        """Create the views and macros that a user's query needs."""
         needed = relations_needed(syntax_tree(self.connection, users_query))
         if needed is None:
             self.create_all()
@@ -245,6 +256,7 @@ class Database:
             self.create(needed)
 
     def users_query(self, text: str, parameters: Parameters = None) -> pa.RecordBatchReader:
+        """Run a user's query, and return its result in batches."""
         if not text.strip():
             raise LidwhError("The query is empty. Try: select * from leaderboard")
         self.create_for(text)

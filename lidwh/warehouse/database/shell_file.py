@@ -37,6 +37,7 @@ def refresh_shell(store: Store) -> None:
 
 
 def shell_command(store: Store) -> list[str]:
+    """The command line that opens the DuckDB shell, with views that are up to date."""
     store.require()
     root = str(store.root).replace("'", "''")
     shell = [sys.executable, "-m", "duckdb_cli", "-cmd", f"set variable lidwh_root = '{root}';"]

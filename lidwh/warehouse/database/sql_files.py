@@ -18,7 +18,10 @@ _DEFINITION = re.compile(r"^create or replace (view|macro) (\w+).*?;$", re.MULTI
 
 
 class Sql(NamedTuple):
-    """In `uses` a view is `name` and a macro is `name()`, since one file may define both."""
+    """A statement, and the relations that it needs.
+
+    In `uses` a view is `name` and a macro is `name()`, since one file may define both.
+    """
 
     text: str
     uses: tuple[str, ...] = ()
@@ -26,11 +29,13 @@ class Sql(NamedTuple):
 
 @cache
 def read_sql(name: str) -> Sql:
+    """Read a file below lidwh/sql, by its path without the suffix."""
     text = (_FOLDER / f"{name}.sql").read_text(encoding="utf-8")
     return Sql(text, tuple(used for line in _USES.findall(text) for used in line.split(", ")))
 
 
 def whole_view(name: str) -> Sql:
+    """The query for every row of a view."""
     return Sql(f"from {name}", (name,))
 
 
@@ -64,7 +69,7 @@ def in_order(names: Iterable[str], given: Iterable[str] = ()) -> list[str]:
 
 
 def unbound(statement: str) -> str:
-    """DuckDB plans a view as it is created, unless it is told to wait until the view is used."""
+    """Keep DuckDB from planning each view as it is created, rather than when it is used."""
     return _VIEW.sub(r"\1 with (defer_binding) as", statement)
 
 

@@ -13,12 +13,13 @@ HARMLESS_FUNCTIONS = {"range", "generate_series", "unnest", "json_each", "json_t
 
 
 def syntax_tree(connection: duckdb.DuckDBPyConnection, query: str) -> dict[str, Any]:
-    """Its "error" is true for anything but SELECT statements."""
+    """Parse a query. The tree's "error" is true for anything but SELECT statements."""
     [(tree,)] = connection.execute(read_sql("questions/syntax_tree").text, [query]).fetchall()
     return dict(json.loads(tree))
 
 
 def nodes(tree: Any) -> Iterator[dict[str, Any]]:
+    """Yield every node of a syntax tree."""
     if isinstance(tree, dict):
         yield tree
         tree = list(tree.values())
@@ -34,7 +35,7 @@ def foreign_functions(tree: dict[str, Any]) -> set[str]:
 
 
 def relations_needed(tree: dict[str, Any]) -> set[str] | None:
-    """None unless the query plainly reads our relations and nothing else."""
+    """Our relations that a query reads, or None unless it plainly reads only ours."""
     found = list(nodes(tree))
     tables = {node["table_name"].lower() for node in found if node.get("type") == "BASE_TABLE"}
     ctes = (entry for node in found if "cte_map" in node for entry in node["cte_map"]["map"])

@@ -35,7 +35,7 @@ log = logging.getLogger(__name__)
 def profile(
     store: Store, names: list[str], datasets: list[str], samples: int, seconds: float, threads: int
 ) -> pa.Table:
-    """Without names, of every model that has a run on the dataset."""
+    """Measure some models, or else all that have run on the dataset, and store the results."""
     if min(samples, threads) < 1 or not seconds > 0:
         raise LidwhError("samples, seconds and threads must be above 0.")
     with writing(store):
@@ -104,6 +104,7 @@ def _measure_each(
 
 
 def hardware() -> str:
+    """Describe this machine in one line."""
     cpuinfo = Path("/proc/cpuinfo")
     lines = cpuinfo.read_text().splitlines() if cpuinfo.exists() else []
     names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))

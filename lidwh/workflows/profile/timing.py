@@ -16,7 +16,10 @@ _SHORTEST_SECONDS = 1.0
 
 
 def measure(model: Model, texts: Sequence[str], seconds: float) -> dict[str, Any]:
-    """Warming, latency and throughput each stop after `seconds`, or after the last text."""
+    """Time a model's loading, latency and throughput, and note its memory.
+
+    Warming, latency and throughput each stop after `seconds`, or after the last text.
+    """
     cleaned = list(map(without_controls, preprocess(texts, model.steps)))
     started = time.perf_counter()
     predictor = model.load(through_library=True)
