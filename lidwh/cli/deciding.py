@@ -70,7 +70,7 @@ def _show_comparisons(results: "list[Comparison]", limit: int, output: Format) -
     else:
         brief = ["language", "name", "support", "f1_a", "f1_b", "change", "fixed", "broken"]
         for each in results:
-            say("\n" * (each is not results[0]) + each.summary(), output)
+            say(("\n" if each is not results[0] else "") + each.summary(), output)
             table = moved_most(each.languages, limit) if limit else each.languages
             show(table, output, [*brief, "went_to", "came_from", "gained_from", "regressed"])
             say(each.signature, output)
@@ -134,7 +134,7 @@ def profile(
     table = source.profile(model, dataset, samples=samples, seconds=seconds, threads=threads)
     brief = ["model", "samples_per_second", "p50_ms", "p99_ms", "peak_memory_mb", "load_seconds"]
     has_gpu = table["peak_gpu_memory_mb"].null_count < len(table)
-    show(table, output, brief + ["peak_gpu_memory_mb"] * has_gpu)
+    show(table, output, brief + (["peak_gpu_memory_mb"] if has_gpu else []))
     note(f"Measured on {max(table['hardware'].to_pylist(), key=len)}; threads: {threads}.")
 
 

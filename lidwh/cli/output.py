@@ -116,7 +116,9 @@ def _terminal(table: pa.RecordBatchReader) -> None:
 
     def cell(value: Any, column: str) -> str:
         text = _for_people(value, column)
-        return text[:_TERMINAL_CELL_CHARACTERS] + "…" * (len(text) > _TERMINAL_CELL_CHARACTERS)
+        return text[:_TERMINAL_CELL_CHARACTERS] + (
+            "…" if len(text) > _TERMINAL_CELL_CHARACTERS else ""
+        )
 
     names, numeric, is_screen = table.schema.names, _numeric(table), sys.stdout.isatty()
     rows = (list(map(cell, row, names)) for row in itertools.chain([names], plain_rows(table)))

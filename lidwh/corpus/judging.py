@@ -87,7 +87,7 @@ def judge(corpus: CorpusScope, lines: Sequence[Line], replace: bool) -> int:
         fresh = [row for key, row in new.items() if key not in stored or _adds_to(stored[key], row)]
         if fresh:
             corpus.folder.append("verdicts", fresh, schemas.VERDICTS, "judged_at")
-    known = f" {len(new) - len(fresh):,} were stored already." * (len(fresh) < len(new))
+    known = f" {len(new) - len(fresh):,} were stored already." if len(fresh) < len(new) else ""
     log.info(f"Stored {len(fresh):,} verdicts on {corpus.name}.{known}")
     return len(fresh)
 

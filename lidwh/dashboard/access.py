@@ -34,7 +34,7 @@ class TokenGuard:
             return self._app
         query = urlencode([x for x in request.query_params.multi_items() if x[0] != "token"])
         onward: Response = RedirectResponse(
-            "/" + path.lstrip("/\\") + f"?{query}" * bool(query), 303
+            "/" + path.lstrip("/\\") + (f"?{query}" if query else ""), 303
         )
         onward.set_cookie(self._cookie, self._token, httponly=True, samesite="lax")
         return onward

@@ -119,7 +119,7 @@ def selection() -> tuple[Selection, list[Run]]:
         values = {x.name: _control(x) for x in SCORING if x.name in _IN_VIEW}
         others = [option for option in SCORING if option.name not in _IN_VIEW]
         changed = sum(_given(x.name) not in (None, str(x.default), "yes") for x in others)
-        with st.popover("Scoring" + f" ({changed} changed)" * bool(changed), key="scoring"):
+        with st.popover("Scoring" + (f" ({changed} changed)" if changed else ""), key="scoring"):
             values |= {option.name: _control(option) for option in others}
     chosen = replace(whole, model=[x.run_id for x in every if x.model in models], **values)
     data.ask(Scope.with_gold, chosen)

@@ -45,7 +45,7 @@ def sample(text: str | None, most: int = _MOST_CHARACTERS) -> str:
     """The HTML for one text, shortened and in its own direction."""
     if text is None:
         return '<p class="plain sample faint">(imported without its text)</p>'
-    shown = html.escape(text[:most]) + "…" * (len(text) > most)
+    shown = html.escape(text[:most]) + ("…" if len(text) > most else "")
     return f'<p class="plain sample" dir="{direction(text[:most])}">{shown}</p>'
 
 

@@ -68,5 +68,7 @@ class ModelInfo:
         except PackageNotFoundError:
             command = f'pip install ".[{self.extra}]"' if self.extra else "pip install ."
             needed = ".".join(map(str, self.oldest_python))
-            return command + f" under Python {needed}" * (sys.version_info < self.oldest_python)
+            return command + (
+                f" under Python {needed}" if sys.version_info < self.oldest_python else ""
+            )
         return None

@@ -243,7 +243,8 @@ def row_counts(rows: Rows, field: str) -> Any:
         chart(
             named,
             [field, "samples"],
-            f"Rows by {COLUMNS[field].title.lower()}" + " (the largest)" * (len(rows) > 12),
+            f"Rows by {COLUMNS[field].title.lower()}"
+            + (" (the largest)" if len(rows) > 12 else ""),
         )
         .mark_bar(color=NEUTRAL)
         .encode(x=_ROWS, y=category(field, (r[field] for r in named)))

@@ -163,7 +163,7 @@ def leaderboard_columns(board: Sequence[Mapping[str, Any]]) -> list[str]:
     """The columns worth showing for a ranking."""
     return [
         *("rank", "model", "macro_f1", "macro_f1_low", "macro_f1_high", "tied_with_best"),
-        *["trained_on_dataset"] * any(row["trained_on_dataset"] for row in board),
+        *(["trained_on_dataset"] if any(row["trained_on_dataset"] for row in board) else []),
         *finer_columns(board),
         *("macro_f1_supported", "accuracy", "mean_fpr", "abstention_rate", "languages", "samples"),
     ]

@@ -30,7 +30,9 @@ class Pivot(NamedTuple):
             return ""
         is_level = row.get("tied_with_best") and row["rank"] > 1
         return (
-            f"{row['macro_f1']:.3f}" + "=" * bool(is_level) + "†" * bool(row["trained_on_dataset"])
+            f"{row['macro_f1']:.3f}"
+            + ("=" if is_level else "")
+            + ("†" if row["trained_on_dataset"] else "")
         )
 
     def is_best(self, model: str, dataset: str) -> bool:

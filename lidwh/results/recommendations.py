@@ -29,7 +29,7 @@ def recommend(
         max_memory_mb=max_memory_mb,
         barred_licences=[
             *exclude_licences,
-            *["-NC", "non-commercial", "noncommercial"] * commercial,
+            *(["-NC", "non-commercial", "noncommercial"] if commercial else []),
         ],
     )
     return table.replace_schema_metadata({"description": scope.describe() + _closed_sets(scope)})

@@ -58,16 +58,17 @@ class Selection:
         "aligned",
         str,
         "Matching",
-        "How predictions meet the dataset's labels: aligned takes zho for cmn, exact needs equal "
-        "codes, and macrolanguage folds both sides.",
+        "When an answer matches a gold label. aligned counts a macrolanguage as its main member, "
+        "so that Chinese (zho) is right for Mandarin (cmn). exact needs equal codes, and "
+        "macrolanguage compares the macrolanguages of both.",
         choices=("aligned", "exact", "macrolanguage"),
     )
     classes: str = _option(
         "auto",
         str,
         "Classes",
-        "What an answer must get right: the language, its script too, or its variety too. auto is "
-        "language, unless the gold has only one.",
+        "What an answer must get right: the language, its script too, or its variety too. auto "
+        "scores languages, or scripts or varieties if the dataset has only one language.",
         choices=("auto", "language", "script", "variety"),
     )
     sets: str = _option(
@@ -135,10 +136,12 @@ class Selection:
         words += f" among {', '.join(as_list(self.languages))}" if self.languages else ""
         words += f" with at least {self.min_support:,} samples" if self.min_support > 1 else ""
         words += f", on texts of up to {self.max_length:,} characters" if self.max_length else ""
-        words += f", with {self.matching} matching" + " and strict sets" * (self.sets == "strict")
+        words += f", with {self.matching} matching" + (
+            " and strict sets" if self.sets == "strict" else ""
+        )
         words += "."
         if finer := " or ".join(sorted(set(classes) - {"language"})):
-            where = " where the gold has one language" * (len(set(classes)) > 1)
+            where = " where the gold has one language" if len(set(classes)) > 1 else ""
             words += f" Each {finer} of a language is a class of its own{where}."
         if self.scenario != "all" or self.languages or self.min_support > 1:
             others = "still count as false positives" if self.other_rows else "are left out"

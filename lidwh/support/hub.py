@@ -190,7 +190,7 @@ class Repository:
             said = " ".join((getattr(inner, "server_message", None) or "").split())
             raise failure(
                 f"Cannot {action} {self.name} at {constants.ENDPOINT}: {cause}."
-                + f' The hub says: "{said[:500]}"' * bool(said)
+                + (f' The hub says: "{said[:500]}"' if said else "")
             ) from error
 
     def _cause(self, error: BaseException) -> tuple[type[HubError], str]:
@@ -198,7 +198,9 @@ class Repository:
 
         log_in = "run `hf auth login`"
         if isinstance(error, errors.GatedRepoError):
-            page = f"{constants.ENDPOINT}/{'datasets/' * (self.kind == 'dataset')}{self.name}"
+            page = (
+                f"{constants.ENDPOINT}/{('datasets/' if self.kind == 'dataset' else '')}{self.name}"
+            )
             return AccessError, f"it is gated. Accept its terms at {page}, then {log_in}"
         if isinstance(error, errors.RepositoryNotFoundError):
             advice = f"Ask its owners for access, then {log_in}"

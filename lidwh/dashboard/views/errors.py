@@ -71,7 +71,9 @@ def show() -> None:
         )
     with right:
         st.subheader("3. Read the texts")
-        title = f"The {side} of {own['name']}" + f", {heading.lower()} {names[other]}" * bool(other)
+        title = f"The {side} of {own['name']}" + (
+            f", {heading.lower()} {names[other]}" if other else ""
+        )
         viewer.texts(title, examples.mistakes, selection, run, side, language, other or None)
     confusions = data.rows("confusions", selection, [run])
     widgets.draw(charts.confusions(confusions, data.palette().colour_of(run.model)))

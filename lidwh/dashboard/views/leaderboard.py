@@ -52,6 +52,8 @@ def _every_dataset(models: list[str]) -> None:
         for key, name in keys.items()
     }
     widgets.table(rows, ["model", *keys], most_rows=20, extra=columns)
-    rest = f", for the first {_MOST_DATASETS} datasets" * (len(wide.datasets) > _MOST_DATASETS)
+    rest = (
+        f", for the first {_MOST_DATASETS} datasets" if len(wide.datasets) > _MOST_DATASETS else ""
+    )
     trained = "† marks a model that was trained on the dataset or its source."
     widgets.plain(f"These are the default scores, on all rows{rest}. {trained}", "faint")

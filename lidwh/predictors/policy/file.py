@@ -126,5 +126,5 @@ def _is_file(member: Member) -> bool:
 
 def _moved(member: Member, move: Callable[[str], str]) -> Member:
     alias, target, options = parse_spec(member.model)
-    spec = f"{alias}=" * bool(alias) + move(target) + format_options(options)
+    spec = (f"{alias}=" if alias else "") + move(target) + format_options(options)
     return msgspec.structs.replace(member, model=spec)

@@ -10,7 +10,8 @@ from lidwh.results.stats.permutation import Swaps, chance_of
 from lidwh.results.stats.tallies import Floats
 
 FEWEST_GROUPS = 5
-# The chance that five groups all go one way, so that a language of five rows can fail.
+# A language can fail the gate only if it gets worse in at least five groups of texts. This is the
+# chance that so many all go one way.
 _LANGUAGE_LEVEL = 0.5**FEWEST_GROUPS
 _OVERALL_LEVEL = 0.025  # The lower side of a test at 5%.
 

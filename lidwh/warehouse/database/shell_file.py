@@ -118,4 +118,4 @@ def _stand_in(name: str) -> str:
     """A macro is bound as it is created, and an empty table in place of files binds far quicker."""
     is_much_used = name.startswith("stored_") or name in ("label_map", *KEPT_AS_TABLES)
     is_view = not name.endswith("()")
-    return f"create temp table {name} as from {name} limit 0;" * (is_much_used and is_view)
+    return f"create temp table {name} as from {name} limit 0;" if is_much_used and is_view else ""

@@ -52,7 +52,7 @@ def relations() -> dict[str, Sql]:
     for path in (path for layer in _LAYERS for path in sorted((_FOLDER / layer).glob("*.sql"))):
         text, uses = read_sql(f"{path.parent.name}/{path.stem}")
         for definition in _DEFINITION.finditer(text):
-            name = definition[2] + "()" * (definition[1] == "macro")
+            name = definition[2] + ("()" if definition[1] == "macro" else "")
             found[name], uses = Sql(definition[0], uses), (name,)  # A view follows its macro.
     return found
 
