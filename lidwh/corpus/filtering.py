@@ -81,7 +81,7 @@ class _Filter:
                     self._write(folders, answers, workers, failures, progress)
         except (OSError, pa.ArrowException) as error:
             raise LidwhError(
-                f"The filter stopped: {described_error(error)}. Once there is room and permission "
+                f"The filter stopped: {described_error(error)}\nOnce there is room and permission "
                 "to write, the same command goes on. If it was reading, run `lidwh check`."
             ) from error
         if failures:
@@ -168,7 +168,9 @@ class _Filter:
             gone |= folder.entries.keys() - present
             folder.withdraw([*gone, *(shard.name for shard in pending)])
         if gone := gone | {shard.name for shard in self._corpus.shards} - present:
-            log.info(f"These shards have gone, and give no file: {listing(sorted(gone))}.")
+            log.info(
+                f"No shard is called {listing(sorted(gone))} now, so no file of the output is."
+            )
 
     def _write(
         self,

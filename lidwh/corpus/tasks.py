@@ -73,7 +73,10 @@ def from_every_shard(
     with local_workers(list(arguments), None) as workers:
         found = dict(workers.each_shard(fetch, arguments, failures, lambda x: [x, *arguments[x]]))
     if failures:
-        raise LidwhError(f"These shards cannot be read:\n{described(failures)}")
+        raise LidwhError(
+            f"These shards cannot be read:\n{described(failures)}\n"
+            "If one was moved or removed, ingest the corpus again."
+        )
     return found
 
 

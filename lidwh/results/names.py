@@ -9,7 +9,7 @@ from typing import Generic
 from lidwh.errors import LidwhError, listing, suggestion
 from lidwh.support.credentials import name_without_secrets
 from lidwh.support.paths import exists, origin_of, storable
-from lidwh.warehouse.corpora import CorpusFolder
+from lidwh.warehouse.corpora import stored_corpora
 from lidwh.warehouse.records import AnyRun, Dataset, Provenance, Status
 from lidwh.warehouse.schemas import Row
 from lidwh.warehouse.store import Store
@@ -30,11 +30,11 @@ def find_dataset(store: Store, datasets: dict[str, Dataset], name: str) -> Datas
     """The dataset that a name means, or an error that lists those there are."""
     if dataset := dataset_named(datasets, name):
         return dataset
-    known, is_corpus = sorted(datasets), bool(CorpusFolder(store, name).record())
+    known, corpora = sorted(datasets), [each.corpus for each in stored_corpora(store)]
     raise LidwhError(
         f"Which dataset is {name!r}? The warehouse has {listing(known, most=40)}."
-        + suggestion(name, known)
-        + (" A corpus has no gold labels: use `lidwh corpus`." if is_corpus else "")
+        + ("" if name in corpora else suggestion(name, [*known, *corpora]))
+        + (" A corpus has no gold labels: use `lidwh corpus`." if name in corpora else "")
     )
 
 

@@ -83,8 +83,9 @@ class AnswerWriter:
             DOCUMENTS,
             compression="zstd",
             use_dictionary=["host", "raw_label", "shares.list.element.label"],
-            column_encoding={"position": "DELTA_BINARY_PACKED"}
-            | dict.fromkeys(["bytes", "score"], "BYTE_STREAM_SPLIT"),
+            # DuckDB 1.5 reads split streams only of floats.
+            column_encoding={"score": "BYTE_STREAM_SPLIT"}
+            | dict.fromkeys(["position", "bytes"], "DELTA_BINARY_PACKED"),
             write_statistics=False,
             write_page_checksum=True,
             store_schema=False,

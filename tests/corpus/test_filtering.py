@@ -114,6 +114,14 @@ def test_no_document_outlives_its_shard(filtered, is_ingested):
     assert len(read_lines("kept/cym/renamed.jsonl.gz")) == 20
 
 
+def test_a_sample_of_a_shard_that_moved_advises_the_ingest_that_mends_it(filtered):
+    repack("c/a.jsonl", "c/a.jsonl.gz")
+    with pytest.raises(LidwhError, match=r"(?s)a\.jsonl.*ingest the corpus again"):
+        filtered.corpus_sample("c")
+    filtered.ingest(MODEL, corpus="c")
+    assert len(filtered.corpus_sample("c")) == 48
+
+
 def test_a_shard_that_changed_after_a_filter_is_refused_until_it_is_labelled(filtered):
     write_lines("c/a.jsonl", pages("a")[:-1])
     with pytest.raises(LidwhError, match=r"(?s)a\.jsonl: it has changed.*lidwh ingest") as error:

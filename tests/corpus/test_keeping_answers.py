@@ -197,6 +197,11 @@ def test_a_damaged_record_is_named_and_mended_with_no_inference(labelled, caplog
     assert by(labelled.corpus_summary("c", "m"), "language", "documents") == {"cym": 40}
 
 
+def test_a_misspelt_corpus_is_suggested_for_its_labels(labelled):
+    with pytest.raises(LidwhError, match="Did you mean 'c'"):
+        labelled.labels("cc")
+
+
 def test_a_corpus_has_label_corrections(warehouse, caplog):
     caplog.set_level(logging.INFO)
     write_model()

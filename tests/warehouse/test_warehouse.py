@@ -11,6 +11,7 @@ import pytest
 
 from lidwh import LidwhError, Warehouse
 from lidwh.warehouse.database.sql_files import schema_script
+from tests.corpus.helpers import MODEL, pages, read_and_judge, write_lines, write_model
 from tests.helpers import SENTENCES, cli, column, store_answers, write_csv
 
 
@@ -46,6 +47,10 @@ def held_shell(path):
 def test_the_stock_shell_reads_every_view_after_a_move(shell, tmp_path, sentences):
     Warehouse("w1").ingest("cld2", write_csv("decoy.csv", SENTENCES[:2]))
     Warehouse("first").ingest("cld2", sentences)
+    write_model()
+    write_lines("c/a.jsonl", pages("a"))
+    Warehouse("first").ingest(MODEL, corpus="c")
+    read_and_judge(Warehouse("first"))
     moved = tmp_path / "dataset=it's" / "w[1]"
     moved.parent.mkdir()
     shutil.move("first", moved)
@@ -59,7 +64,8 @@ def test_the_stock_shell_reads_every_view_after_a_move(shell, tmp_path, sentence
     query += "".join(f"insert into found {each};" for each in counts) + "from found"
     found = ask(shell, moved / "lidwh.duckdb", query, cwd="/")
     assert found == Warehouse(moved).sql(query).to_pylist()
-    run = column(Warehouse(moved), "select run_id from runs")[0]
+    assert {row["view"]: row["n"] for row in found}["purity"] == 1
+    [run] = column(Warehouse(moved), "select run_id from runs where corpus is null")
     for macro in [
         "leaderboard(max_length := 70, scenario := 'shared')",
         "slice_scores('script')",
