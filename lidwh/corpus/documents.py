@@ -27,11 +27,12 @@ _MOST_WITHOUT_TEXT = 10_000  # At the start of a shard. Beyond that, its field h
 class Documents(NamedTuple):
     """The records of a chunk that have a text. `places` are their indexes in it."""
 
+    shard_name: str
     chunk: Chunk
     places: list[int]
     rows: list[Row]
     texts: pa.Array
-    keys: pa.RecordBatch  # position, id and checksum
+    keys: pa.RecordBatch  # position and checksum
 
     @property
     def broken_places(self) -> list[int]:
@@ -43,7 +44,14 @@ class Documents(NamedTuple):
         urls = pa.array([_text_in(row, _URL_FIELDS) for row in self.rows], pa.string())
         hosts = pc.utf8_lower(pc.struct_field(pc.extract_regex(urls, _HOST), "host"))
         sizes = pc.binary_length(self.texts).cast(pa.int32())
-        return self.keys.append_column("bytes", sizes).append_column("host", hosts)
+        ids = pa.array(map(self._id, self.places, self.rows), pa.string())
+        keys = dict(zip(self.keys.schema.names, self.keys.columns, strict=True))
+        return pa.record_batch(keys | {"id": ids, "bytes": sizes, "host": hosts})
+
+    def _id(self, place: int, row: Row) -> str:
+        if (own := _first_of(row, ("id",))) in (None, ""):
+            return f"{self.shard_name}/{self.chunk.positions[place]}"
+        return repair(str(own))
 
     def own_answers(self) -> pa.RecordBatch:
         """What another model said, when the corpus was made."""
@@ -90,22 +98,18 @@ def begins_with_documents(file: Shard) -> bool:
 
 
 def _documents(shard: Shard, chunk: Chunk, names: tuple[str, ...]) -> Documents:
-    places, rows, texts, ids = [], [], [], []
+    places, rows, texts = [], [], []
     for place, row in enumerate(chunk.rows):
         if row is not None and isinstance(text := _first_of(row, names), str):
             places.append(place)
             rows.append(row)
             texts.append(_encoded(text))
-            own = _first_of(row, ("id",))
-            has_id = own not in (None, "")
-            ids.append(repair(str(own)) if has_id else f"{shard.name}/{chunk.positions[place]}")
     keys = {
         "position": pa.array([chunk.positions[place] for place in places], pa.int64()),
-        "id": pa.array(ids, pa.string()),
         "checksum": np.fromiter(map(zlib.crc32, texts), np.uint32).view(np.int32),
     }
     as_text = pa.array(texts, pa.large_binary()).view(pa.large_string())
-    return Documents(chunk, places, rows, as_text, pa.record_batch(keys))
+    return Documents(shard.name, chunk, places, rows, as_text, pa.record_batch(keys))
 
 
 def _encoded(text: str) -> bytes:

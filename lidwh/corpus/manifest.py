@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from stat import S_ISREG
 
 import msgspec
 import pyarrow as pa
@@ -89,29 +90,26 @@ class OutputFolder:
         # A kill may have cut the journal's last line short.
         with suppress(FileNotFoundError, msgspec.DecodeError), self._journal.open("rb") as journal:
             manifest.entries.extend(msgspec.json.decode(line, type=Entry) for line in journal)
-        is_inside = (
-            ".." not in file.parts and file.is_relative_to(self.path)
-            for entry in manifest.entries
-            for file in self._files(entry)
-        )
-        return manifest if all(is_inside) else None
+        names = {name for entry in manifest.entries for name in (entry.shard, *entry.files)}
+        return None if any(".." in as_typed(name).split("/") for name in names) else manifest
 
-    def _files(self, entry: Entry) -> dict[Path, Written]:
+    def _files(self, entry: Entry) -> dict[str, Written]:
+        """Paths are text here, since making a `Path` costs more than asking the disk about it."""
         name = as_typed(entry.shard)
-        return {self.path / folder / name: written for folder, written in entry.files.items()}
+        return {f"{self.path}/{folder}/{name}": written for folder, written in entry.files.items()}
 
     def has_whole(self, shard: str, made_from: str) -> bool:
         """Whether it has all that a shard gives, made from these answers."""
         entry = self.entries.get(shard)
         return bool(
-            entry and entry.made_from == made_from and all(map(Path.exists, self._files(entry)))
+            entry and entry.made_from == made_from and all(map(os.path.exists, self._files(entry)))
         )
 
     def require_unedited(self) -> None:
         """Fail if a listed file is no longer what the filter wrote. That is someone's work."""
         for entry in self.entries.values():
             for path, written in self._files(entry).items():
-                if os.path.lexists(path) and not _is_as_written(path, written):
+                if _is_edited(path, written):
                     raise LidwhError(
                         f"{path} has been changed since the filter wrote it. Move it away or "
                         "delete it, and the same command writes it again."
@@ -130,7 +128,7 @@ class OutputFolder:
     def withdraw(self, shards: Iterable[str]) -> None:
         """Delete the files that these shards gave, and the folders that this leaves empty."""
         for entry in filter(None, [self.entries.get(shard) for shard in shards]):
-            for path in self._files(entry):
+            for path in map(Path, self._files(entry)):
                 path.unlink(missing_ok=True)
                 with suppress(OSError):
                     for folder in path.relative_to(self.path).parents[:-1]:
@@ -139,7 +137,8 @@ class OutputFolder:
 
     def publish(self, entry: Entry, scratch: Path) -> None:
         """Put a shard's new files in place. It must have been withdrawn."""
-        moves = dict(zip(map(scratch.joinpath, entry.files), self._files(entry), strict=True))
+        targets = map(Path, self._files(entry))
+        moves = dict(zip(map(scratch.joinpath, entry.files), targets, strict=True))
         if taken := [target for target in moves.values() if os.path.lexists(target)]:
             raise LidwhError(f"{taken[0]} is in the way, and the filter did not write it. Move it.")
         with self._journal.open("ab") as journal:
@@ -169,8 +168,13 @@ class OutputFolder:
         shutil.rmtree(self._journal.parent, ignore_errors=True)
 
 
-def _is_as_written(path: Path, written: Written) -> bool:
-    if not path.is_file() or (stat := path.stat()).st_size != written.bytes:
-        return False
+def _is_edited(path: str, written: Written) -> bool:
+    try:
+        stat = os.stat(path)  # noqa: PTH116
+    except (FileNotFoundError, NotADirectoryError):
+        return os.path.lexists(path)  # A link to nothing is not what the filter wrote.
+    if not S_ISREG(stat.st_mode) or stat.st_size != written.bytes:
+        return True
     # A copy of the whole folder has other times.
-    return stat.st_mtime_ns == written.modified or describe_file(path).sha256 == written.sha256
+    is_touched = stat.st_mtime_ns != written.modified
+    return is_touched and describe_file(Path(path)).sha256 != written.sha256

@@ -1,8 +1,9 @@
 """Reads a shard's records, in chunks of bounded size. Each is a dict, or None if it is broken."""
 
+import io
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, cast
 
 import msgspec
 import numpy as np
@@ -17,6 +18,7 @@ from lidwh.warehouse.batches import BATCH_ROWS, parquet_batches
 
 CHUNK_BYTES = 4_000_000
 
+_BUFFER_BYTES = 65_536
 _LONGEST_RECORD = 100_000_000
 
 Row = dict[str, Any]
@@ -41,7 +43,9 @@ def read_chunks(
             return
         with xopen(file, "rb", threads=0) as unpacked:
             read = _json_lines if shard.format == JSON_LINES else _wet_records
-            yield from _in_chunks(read(unpacked), size)
+            # The decompressors' own `readline` is written in Python, and is far slower.
+            buffered = io.BufferedReader(cast(io.RawIOBase, unpacked), _BUFFER_BYTES)
+            yield from _in_chunks(read(buffered), size)
 
 
 def field_of(row: Row, name: str) -> Any:
