@@ -1,3 +1,3 @@
 """lidwh's version, which the build also reads."""
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
