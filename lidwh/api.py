@@ -6,7 +6,7 @@ Each method imports what it needs, so that a quick command loads little.
 import logging
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,14 +17,17 @@ from lidwh.errors import LidwhError
 from lidwh.ingest.readers.options import DatasetOptions, PredictionOptions
 from lidwh.results.scope import Scope, open_catalog, open_scope
 from lidwh.results.selection import Selection
+from lidwh.results.users_database import users_database
 from lidwh.support.in_memory import Given, Named, OneGiven, named, one_named
 from lidwh.support.keywords import known_keywords
 from lidwh.support.paths import Names, StrPath, as_list
 from lidwh.warehouse.catalog import Catalog, state
-from lidwh.warehouse.database.connection import Database, Parameters, explained
+from lidwh.warehouse.database.connection import Parameters
+from lidwh.warehouse.database.engine import explained
 from lidwh.warehouse.records import Run
 from lidwh.warehouse.store import Store, default_path
 from lidwh.workflows.after_ingest import adding_runs, doubt_labels
+from lidwh.workflows.shell_tables import changing, update_shell
 
 if TYPE_CHECKING:
     import duckdb
@@ -81,8 +84,8 @@ class Warehouse:
         **read_options: Any,
     ) -> "list[Outcome] | list[CorpusOutcome]":
         """Run each model on each dataset, or else on each corpus, and store what it said."""
-        from lidwh.ingest.job import ingest
         from lidwh.ingest.runner import Runner
+        from lidwh.workflows.ingesting import ingest
 
         runner = Runner(
             store=self._store,
@@ -99,20 +102,18 @@ class Warehouse:
             text_field = others.pop("text_column", None)
             if named(dataset) or limit or seed or drawn_from or top_k > 1 or others:
                 raise LidwhError("A corpus goes with no dataset, and with no option for one.")
-            return ingest_corpora(runner, named(model), named(corpus), preprocess, text_field)
-        with adding_runs(self._store) as changed:
-            outcomes = ingest(
-                runner,
-                named(model),
-                named(dataset),
-                preprocess=preprocess,
-                options=DatasetOptions(**read_options),
-                limit=limit,
-                seed=seed,
-                drawn_from=as_list(drawn_from),
-            )
-            changed += [outcome.dataset_id for outcome in outcomes]
-        return outcomes
+            with changing(self._store):
+                return ingest_corpora(runner, named(model), named(corpus), preprocess, text_field)
+        return ingest(
+            runner,
+            named(model),
+            named(dataset),
+            preprocess=preprocess,
+            options=DatasetOptions(**read_options),
+            limit=limit,
+            seed=seed,
+            drawn_from=as_list(drawn_from),
+        )
 
     @known_keywords(PredictionOptions)
     def import_results(
@@ -224,7 +225,8 @@ class Warehouse:
         from lidwh.warehouse.removal import remove_run
 
         if not remove_corpus_run(self._store, run_id):
-            remove_run(self._store, run_id)
+            with changing(self._store):
+                remove_run(self._store, run_id)
 
     @known_keywords()
     def remove_corpus(self, corpus: str) -> None:
@@ -238,7 +240,8 @@ class Warehouse:
         """Delete every version of a dataset, with its texts, its samples and its runs."""
         from lidwh.warehouse.removal import remove_dataset
 
-        remove_dataset(self._store, dataset)
+        with changing(self._store):
+            remove_dataset(self._store, dataset)
 
     # Questions
 
@@ -252,12 +255,12 @@ class Warehouse:
         **selection: Any,
     ) -> pa.Table:
         """The ranking on each dataset."""
-        from lidwh.results.leaderboard import leaderboard, stale_models
+        from lidwh.results.leaderboard import labelled_leaderboard, stale_models
 
         with self._scope(dataset=dataset, **selection) as scope:
             for message in stale_models(scope):
                 log.warning(message)
-            return leaderboard(scope.with_gold(), seed if intervals else None)
+            return labelled_leaderboard(scope, seed if intervals else None)
 
     @known_keywords(Selection)
     def languages(
@@ -375,7 +378,7 @@ class Warehouse:
     ) -> Iterator[tuple[Scope, list[Run]]]:
         from lidwh.workflows.refresh import up_to_date_runs
 
-        with explained(self._store):
+        with changing(self._store), explained(self._store):
             before = state(self._store)
             ids = up_to_date_runs(self._store, models, datasets)
         chosen = replace(selection, model=ids)
@@ -522,7 +525,8 @@ class Warehouse:
     def connect(self) -> "duckdb.DuckDBPyConnection":
         """Open DuckDB with every view and macro, on the runs that are committed now."""
         with explained(self._store):
-            database = Database(open_catalog(self._store), for_user=True)
+            database = users_database(open_catalog(self._store))
+            database.hold_labels()
             database.create_all()
         return database.connection
 
@@ -536,14 +540,16 @@ class Warehouse:
     @contextmanager
     def stream(self, query: str, parameters: Parameters = None) -> Iterator[pa.RecordBatchReader]:
         """Like `sql`, in batches, for a result that may not fit in memory."""
-        with explained(self._store), Database(open_catalog(self._store), for_user=True) as database:
+        with explained(self._store), users_database(open_catalog(self._store)) as database:
             yield database.users_query(query, parameters)
 
     def shell_command(self) -> list[str]:
         """The command line that opens the DuckDB shell on this warehouse."""
         from lidwh.warehouse.database.shell_file import shell_command
 
-        return shell_command(self._store)
+        with explained(self._store):
+            update_shell(self._store)
+            return shell_command(self._store)
 
     # Writing results out
 
@@ -662,10 +668,15 @@ class Warehouse:
         return support_matrix(as_list(model))
 
     def check(self) -> pa.Table:
-        """Hash every stored file. One row for each that is damaged or missing, with the fix."""
+        """List each stored file that is damaged or missing, and mend the derived ones."""
         from lidwh.warehouse.check import check
 
-        return check(self._store)
+        problems = check(self._store)
+        if self._store.is_writable():
+            # What is listed may stand in the way. Any other cause must be told.
+            with suppress(LidwhError) if len(problems) else explained(self._store):
+                update_shell(self._store, thorough=True)
+        return problems
 
     @known_keywords()
     def predict(

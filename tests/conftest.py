@@ -10,7 +10,6 @@ import pytest
 
 from lidwh import Warehouse
 from lidwh.ingest.datasets.udhr_excerpts import read_excerpts
-from lidwh.warehouse.database import shell_file
 from tests.helpers import ROOT, SENTENCES, write_csv
 from tests.mock_hub import MockHub
 
@@ -25,24 +24,6 @@ def isolated(tmp_path, monkeypatch):
     # Tests run side by side, so each starts one worker unless it asks for more.
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
-
-
-@pytest.fixture(scope="session", autouse=True)
-def shell_made_once():
-    """A new lidwh.duckdb depends on the views alone, and costs a third of a small ingest."""
-    install, made = shell_file._install, {}
-
-    def install_or_copy(store, path, script, *ours):
-        if not ours and script in made:
-            path.write_bytes(made[script])
-            return
-        install(store, path, script, *ours)
-        if not ours:
-            made[script] = path.read_bytes()
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(shell_file, "_install", install_or_copy)
-        yield
 
 
 @pytest.fixture

@@ -96,7 +96,6 @@ def draw_and_judge(warehouse, model, languages, truth, seeds, rows=100, target=0
     asked = {"languages": languages, "rows": rows, "target": target}
     with corpus.database([run]) as database:
         labelled = where(database.table(whole_view("corpus_predictions")), "predicted", languages)
-        database.connection.execute("drop view corpus_predictions")
         database.override("corpus_predictions", labelled)
         documents = {
             language: np.array(
@@ -111,14 +110,17 @@ def draw_and_judge(warehouse, model, languages, truth, seeds, rows=100, target=0
             "contents": labelled["content"].unique().to_pylist(),
         }
         for seed in seeds:
-            database.override("stored_sheets", schemas.SHEET.empty_table())
-            database.override("stored_verdicts", schemas.VERDICTS.empty_table())
+            database.override("internal.stored_sheets", schemas.SHEET.empty_table())
+            database.override("internal.stored_verdicts", schemas.VERDICTS.empty_table())
             draws = database.rows(read_sql("questions/corpus_sample"), seed=str(seed), **asked)
             verdicts = [x | shared | {"is_right": truth[x["id"]] == x["language"]} for x in draws]
             database.override(
-                "stored_sheets", pa.Table.from_pylist([sheet | {"draws": draws}], schemas.SHEET)
+                "internal.stored_sheets",
+                pa.Table.from_pylist([sheet | {"draws": draws}], schemas.SHEET),
             )
-            database.override("stored_verdicts", pa.Table.from_pylist(verdicts, schemas.VERDICTS))
+            database.override(
+                "internal.stored_verdicts", pa.Table.from_pylist(verdicts, schemas.VERDICTS)
+            )
             purity = {row["language"]: row for row in database.rows(whole_view("purity"))}
             for policy in database.rows(read_sql("questions/corpus_verified"), **asked):
                 scores, is_right = documents[language := policy["language"]]

@@ -82,6 +82,7 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _before_any_command(
+    context: typer.Context,
     warehouse: Annotated[
         Path | None,
         typer.Option("--warehouse", "-w", metavar="DIR", help="The warehouse folder."),
@@ -94,6 +95,11 @@ def _before_any_command(
     """A results warehouse for language identification. Try: lidwh ingest --model cld2"""
     if warehouse:
         os.environ["LIDWH_WAREHOUSE"] = str(warehouse)
+    if context.invoked_subcommand in ("ingest", "import", "leaderboard", "compare", "report"):
+        # NumPy and Arrow would each start a thread on import. Then no worker could be forked, and
+        # NumPy's would compete with those that resample.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        os.environ.setdefault("JE_ARROW_MALLOC_CONF", "background_thread:false")
     keep_arrow_from_loading_pandas()
 
 

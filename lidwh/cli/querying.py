@@ -1,6 +1,7 @@
 """Commands for SQL and for export."""
 
-import os
+import signal
+import subprocess
 import sys
 from pathlib import Path
 from typing import Annotated, Any
@@ -28,7 +29,9 @@ def sql(
 def shell(warehouse: options.WarehouseOption = None) -> None:
     """Open the DuckDB shell on the warehouse."""
     command = lidwh.Warehouse(warehouse).shell_command()
-    os.execv(command[0], command)
+    # The shell takes Ctrl-C. This process waits for it, to delete any temporary files afterwards.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    sys.exit(subprocess.call(command))
 
 
 @options.scoring()

@@ -34,7 +34,7 @@ def show_leaderboard(table: "pa.Table", output: Format) -> None:
 def _for_people(table: "pa.Table") -> "tuple[pa.Table, list[str]]":
     import pyarrow as pa
 
-    from lidwh.report.glossary import finer_columns
+    from lidwh.report.wording import finer_columns
 
     rows = table.to_pylist()
     level = Counter(row["dataset"] for row in rows if row.get("tied_with_best"))

@@ -12,7 +12,7 @@ from lidwh.corpus.shards import is_url
 from lidwh.corpus.tasks import Workers
 from lidwh.corpus.updating import CorpusUpdate
 from lidwh.errors import LidwhError
-from lidwh.ingest.job import IngestError, cause, choose_models, writing
+from lidwh.ingest.job import IngestError, cause, choose_models, make_ready
 from lidwh.ingest.runner import Runner
 from lidwh.predictors.spec import split_alias
 from lidwh.support.in_memory import InMemory, Named
@@ -38,7 +38,8 @@ def ingest_corpora(
     if any(model.title == OWN_LABELS for model in models):
         raise LidwhError(f"{OWN_LABELS} are the corpus's own. Give your model another name.")
     finished = []
-    with runner.ready_for(models[0]), writing(runner.store):
+    with runner.ready_for(models[0]):
+        make_ready(runner.store)
         places = [_named(runner.store, text) for text in corpora]
         if len({folder.name for folder, _ in places}) < len({(x.name, y) for x, y in places}):
             raise LidwhError("Two corpora have one name. Give each its own, as NAME=PLACE.")

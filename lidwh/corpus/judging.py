@@ -65,7 +65,7 @@ def judge(corpus: CorpusScope, lines: Sequence[Line], replace: bool) -> int:
     words = {line.verdict.lower() for line in lines}
     with corpus.folder.lock("verdicts"):
         with corpus.database([]) as database:
-            draws = database.rows(whole_view("stored_draws"))
+            draws = database.rows(whole_view("internal.stored_draws"))
             stored = {_key(row): row for row in database.rows(whole_view("verdicts"))}
         drawn = {(draw["sheet_id"], draw["language"]): draw for draw in draws}
         new: dict[tuple[str, int, str], Row] = {}
@@ -98,7 +98,7 @@ def waiting(corpus: CorpusScope, run: CorpusRun, language: str) -> tuple[list[Ro
     with corpus.database([run]) as database:
         draws = [
             draw
-            for draw in database.rows(whole_view("corpus_draws"))
+            for draw in database.rows(whole_view("internal.corpus_draws"))
             if (draw["run_id"], draw["language"]) == (run.run_id, language)
         ]
     unjudged = [x for x in draws if x["is_right"] is None and x["content"] in contents]

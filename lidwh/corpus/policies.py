@@ -18,7 +18,7 @@ from lidwh.predictors.weights import content_hash
 from lidwh.results.thresholds import check_threshold
 from lidwh.support.paths import as_typed
 from lidwh.warehouse.catalog import Catalog
-from lidwh.warehouse.corpora import corrected_labels
+from lidwh.warehouse.corrections import corrected_labels
 from lidwh.warehouse.database.sql_files import macro_call, read_sql
 from lidwh.warehouse.records import CorpusRun
 from lidwh.warehouse.schemas import Row

@@ -17,7 +17,7 @@ from lidwh.exchange.outputs import output_file
 from lidwh.exchange.writers import write_file
 from lidwh.warehouse import schemas
 from lidwh.warehouse.catalog import Catalog
-from lidwh.warehouse.corpora import corrected_labels
+from lidwh.warehouse.corrections import corrected_labels
 from lidwh.warehouse.database.sql_files import read_sql, whole_view
 from lidwh.warehouse.records import CorpusRun
 from lidwh.warehouse.schemas import Row
@@ -55,7 +55,7 @@ def sample(
         with corpus.database([run]) as database:
             given = {"languages": languages, "rows": rows, "seed": str(seed)}
             draws = database.rows(read_sql("questions/corpus_sample"), **given)
-            _give_sheet_ids(draws, database.rows(whole_view("stored_draws")))
+            _give_sheet_ids(draws, database.rows(whole_view("internal.stored_draws")))
         if not draws:
             raise LidwhError(f"{run.model} has no document in {listing(languages)} left to draw.")
         sheet = as_sheet(corpus, run, [draw for draw in draws if not draw["was_judged"]])

@@ -12,7 +12,8 @@ from lidwh.languages.labels import Label, parse_label
 from lidwh.results.names import RunNames
 from lidwh.warehouse.answer_files import Answers
 from lidwh.warehouse.catalog import Catalog
-from lidwh.warehouse.corpora import corpus_table, find_corpus, label_meanings, run_table
+from lidwh.warehouse.corpora import corpus_table, find_corpus, run_table
+from lidwh.warehouse.corrections import label_meanings
 from lidwh.warehouse.database.connection import Database
 from lidwh.warehouse.database.sql_files import read_sql
 from lidwh.warehouse.records import CorpusRun, RunKind, Status, to_row
@@ -98,9 +99,9 @@ class CorpusScope:
                     f"of {self.name}, so this is about those alone."
                 )
         with Database(Catalog.empty(self.folder.store)) as database:
-            database.override("stored_corpora", corpus_table([self.record]))
+            database.override("internal.stored_corpora", corpus_table([self.record]))
             rows = (self.folder.run_row(self.record, run) for run in runs)
-            database.override("shown_corpus_runs", run_table(rows))
+            database.override("internal.shown_corpus_runs", run_table(rows))
             for pattern, paths in {
                 "corpora/*/runs/*/shards/*.parquet": files,
                 "corpora/*/sheets/*.parquet": self.folder.files("sheets"),
@@ -115,6 +116,6 @@ def run_statuses(store: Store, runs: Sequence[CorpusRun]) -> dict[str, Status]:
     if not runs:
         return {}
     with Database(Catalog.empty(store)) as database:
-        database.override("stored_corpus_runs", run_table(map(to_row, runs)))
+        database.override("internal.stored_corpus_runs", run_table(map(to_row, runs)))
         rows = database.rows(read_sql("questions/corpus_statuses"))
     return {row["run_id"]: row["status"] for row in rows}

@@ -14,7 +14,7 @@ from lidwh.corpus.tasks import from_every_shard
 from lidwh.errors import LidwhError
 from lidwh.warehouse.corpora import stored_corpora
 from lidwh.warehouse.database.sql_files import read_sql, whole_view
-from lidwh.warehouse.label_map import label_table, run_labels
+from lidwh.warehouse.derived.labels import corpus_label_map
 from lidwh.warehouse.records import CorpusRun
 from lidwh.warehouse.schemas import Row
 from lidwh.warehouse.store import Store
@@ -105,7 +105,6 @@ def disagreements(
 def labels(corpus: CorpusScope, model: str | None) -> pa.Table:
     """How each raw label of one model, or of every model, was read."""
     runs = [corpus.run(model)] if model else corpus.current_runs
-    raw = [x._replace(key=run.run_id) for run in runs for x in run_labels(run, corpus.record)]
     with corpus.database(runs) as database:
-        database.override("label_map", label_table(raw))
+        database.override("internal.label_map", corpus_label_map(corpus.record, runs))
         return database.table(read_sql("questions/corpus_raw_labels"))

@@ -20,7 +20,7 @@ from lidwh.curation.sources import check_name, check_replacement, store_inputs, 
 from lidwh.curation.steps import Build, run_steps
 from lidwh.curation.workspace import Workspace
 from lidwh.errors import LidwhError, listing
-from lidwh.ingest.job import writing
+from lidwh.ingest.job import make_ready
 from lidwh.ingest.versions import commit_version, lineage_of
 from lidwh.languages.sources import PLAIN
 from lidwh.support.in_memory import Given, Named
@@ -84,8 +84,8 @@ def _build_dataset(
     require_extras(recipe)
     names = {step.encoder for step in (recipe.semhash, recipe.audit) if step.enabled}
     encoders = {each: load_encoder(each) for each in names if each}
-    with writing(store):
-        sources = store_inputs(store, name, recipe.sources, frames)
+    make_ready(store)
+    sources = store_inputs(store, name, recipe.sources, frames)
     if not overwrite:
         check_replacement(store, name, sources)
     build = Build(

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from lidwh.curation.columns import with_columns
 from lidwh.warehouse.batches import BATCH_ROWS
-from lidwh.warehouse.database.connection import open_duckdb
+from lidwh.warehouse.database.engine import open_duckdb
 from lidwh.warehouse.database.sql_files import read_sql
 
 VERDICTS = pa.schema({"row_id": pa.int64(), "reason": pa.string(), "detail": pa.string()})

@@ -15,7 +15,7 @@ from lidwh.results.scope import Scope, open_scope
 from lidwh.results.selection import Selection
 from lidwh.warehouse import catalog
 from lidwh.warehouse.catalog import Catalog
-from lidwh.warehouse.database.connection import explained
+from lidwh.warehouse.database.engine import explained
 from lidwh.warehouse.records import Run
 from lidwh.warehouse.schemas import Row
 from lidwh.warehouse.store import Store

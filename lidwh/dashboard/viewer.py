@@ -9,7 +9,7 @@ import pyarrow as pa
 import streamlit as st
 
 from lidwh.dashboard import data, widgets
-from lidwh.report.glossary import direction
+from lidwh.report.wording import direction
 from lidwh.results.examples import with_answers, with_their_texts
 from lidwh.results.scope import Scope
 from lidwh.results.selection import Selection

@@ -11,8 +11,8 @@ import streamlit as st
 
 from lidwh.dashboard import data
 from lidwh.exchange.writers import write_csv
-from lidwh.report.glossary import COLUMNS
 from lidwh.report.style import Rows, specification
+from lidwh.warehouse.glossary.columns import COLUMNS
 
 _LONGEST_NAME = 22  # Few languages have a longer one.
 

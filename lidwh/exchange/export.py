@@ -17,9 +17,9 @@ from lidwh.results.leaderboard import leaderboard
 from lidwh.results.scope import Scope
 from lidwh.results.selection import Selection
 from lidwh.results.texts import beside_samples
+from lidwh.results.users_database import users_database
 from lidwh.warehouse import schemas
 from lidwh.warehouse.catalog import Catalog
-from lidwh.warehouse.database.connection import Database
 
 _SCORES = ("language_scores", "confusions", "length_scores")
 _VIEWS = ("predictions", "leaderboard", *_SCORES, "samples")
@@ -46,7 +46,7 @@ def export_query(
     files = [os.path.expanduser(word) for word in words if "." in word.strip(".")]  # noqa: PTH111
     with (
         output_file(catalog, path, overwrite, files) as scratch,
-        Database(catalog, for_user=True) as database,
+        users_database(catalog) as database,
     ):
         write_file(database.users_query(query), scratch, path.suffix)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from lidwh.errors import LidwhError
 from lidwh.exchange.commonlid_import import import_commonlid
 from lidwh.exchange.table_import import import_table
-from lidwh.ingest.job import writing
+from lidwh.ingest.job import make_ready
 from lidwh.ingest.prepare import prepare_dataset
 from lidwh.ingest.readers.formats import reading
 from lidwh.ingest.readers.frames import as_arrow
@@ -24,20 +24,20 @@ def import_results(
 ) -> list[Outcome]:
     """Store a table of predictions or commonlid's results, whichever the source is."""
     if isinstance(dataset, InMemory):
-        with writing(store):
-            dataset = prepare_dataset(store, dataset, DatasetOptions()).dataset
+        make_ready(store)
+        dataset = prepare_dataset(store, dataset, DatasetOptions()).dataset
     if isinstance(source, InMemory):
         with reading(source):
             table = InMemory(source.name, as_arrow(source.value))  # It is read several times.
-        with writing(store):
-            return [import_table(store, table, model, dataset, options)]
+        make_ready(store)
+        return [import_table(store, table, model, dataset, options)]
     path = Path(source).expanduser()
     if not (path.exists() or source.startswith("hf:")):
         raise LidwhError(f"There is no file or folder {source}.")
-    with writing(store):
-        has_summary = (path.parent / "summary.json").exists()
-        if path.name in ("summary.json", "predictions.jsonl") and has_summary:
-            return import_commonlid(store, str(path.parent), model, dataset)
-        if not path.is_file():
-            return import_commonlid(store, source, model, dataset)
-        return [import_table(store, path, model, dataset, options)]
+    make_ready(store)
+    has_summary = (path.parent / "summary.json").exists()
+    if path.name in ("summary.json", "predictions.jsonl") and has_summary:
+        return import_commonlid(store, str(path.parent), model, dataset)
+    if not path.is_file():
+        return import_commonlid(store, source, model, dataset)
+    return [import_table(store, path, model, dataset, options)]

@@ -27,6 +27,7 @@ def policy_of(catalog: Catalog, run: Run) -> Policy:
         return _keeping_all([_member(run, run_corrections(dataset, run), {})])
     ids = [member.run_id for member in run.members]
     with Database(catalog, [run.dataset]) as database:
+        database.read_files([x for each in ids for x in catalog.runs_where(run_id=each)], [])
         votes = database.rows(read_sql("questions/label_votes"), members=ids)
     members = [
         _member(

@@ -1,23 +1,18 @@
-"""One ingest: every model on every dataset."""
+"""Chooses models, and runs each on stored datasets."""
 
 import logging
-from collections.abc import Iterator, Sequence
-from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Sequence
+from concurrent.futures import BrokenExecutor
 from typing import Any
 
-from lidwh.errors import LidwhError, described_error, listing
-from lidwh.ingest.datasets.registry import DEFAULT_DATASET
-from lidwh.ingest.prepare import prepare_dataset
-from lidwh.ingest.readers.options import DatasetOptions
+from lidwh.errors import LidwhError, described_error
 from lidwh.ingest.runner import Runner
 from lidwh.ingest.storing import Outcome
-from lidwh.ingest.versions import limit_dataset
 from lidwh.predictors.choose import choose_model
 from lidwh.predictors.model import Model
 from lidwh.predictors.spec import parse_spec
 from lidwh.support.in_memory import Named
-from lidwh.warehouse.database.shell_file import refresh_shell
+from lidwh.warehouse.database.shell_file import refresh_views
 from lidwh.warehouse.records import Dataset
 from lidwh.warehouse.store import Store
 
@@ -51,44 +46,11 @@ def choose_models(texts: Sequence[Named], preprocess: str | None) -> tuple[list[
     return list(models.values()), failures
 
 
-@contextmanager
-def writing(store: Store) -> Iterator[None]:
-    """Make the warehouse ready for new results. The shell's file is updated meanwhile."""
+def make_ready(store: Store) -> None:
+    """Make the warehouse ready for new results."""
     store.create()
     store.sweep()
-    with ThreadPoolExecutor(1) as background:
-        refreshed = background.submit(refresh_shell, store)
-        yield
-        refreshed.result()
-
-
-def ingest(
-    runner: Runner,
-    model_names: Sequence[Named],
-    datasets: Sequence[Named],
-    *,
-    preprocess: str | None = None,
-    options: DatasetOptions | None = None,
-    limit: int | None = None,
-    seed: int = 0,
-    drawn_from: Sequence[str] = (),
-) -> list[Outcome]:
-    """Store the datasets, and then run each model on each."""
-    for name, number in {"limit": limit, "top_k": runner.top_k, "workers": runner.workers}.items():
-        if number is not None and number < 1:
-            raise LidwhError(f"{name} must be 1 or more.")
-    store = runner.store
-    models, failures = choose_models(model_names, preprocess)
-    with runner.ready_for(models[0]), writing(store):
-        # Every file is read before any inference, so a mistake in the last one costs no time.
-        stored = [
-            prepare_dataset(store, text, options or DatasetOptions(), drawn_from)
-            for text in dict.fromkeys(datasets or [DEFAULT_DATASET])
-        ]
-        _refuse_shared_names(stored)
-        if limit is not None:
-            stored = [limit_dataset(store, dataset, limit, seed) for dataset in stored]
-        return run_models(runner, models, stored, failures)
+    refresh_views(store)
 
 
 def run_models(
@@ -103,6 +65,7 @@ def run_models(
             except Exception as error:  # One model's failure must not cost the others their runs.
                 log.debug("The run failed.", exc_info=True)
                 failures.append(f"{model.title} failed on {dataset.dataset}: {cause(error)}")
+    runner.stop_workers()
     if failures:
         raise IngestError(failures, finished)
     return finished
@@ -116,9 +79,3 @@ def cause(error: Exception) -> str:
             "The same command resumes the run; fewer --workers need less memory."
         )
     return described_error(error)
-
-
-def _refuse_shared_names(datasets: Sequence[Dataset]) -> None:
-    ids = {dataset.dataset: dataset.dataset_id for dataset in datasets}
-    if shared := {d.dataset for d in datasets if ids[d.dataset] != d.dataset_id}:
-        raise LidwhError(f"Two datasets are called {listing(shared)}. Give each its own name.")

@@ -16,6 +16,10 @@ from lidwh.warehouse.records import Dataset, PlannedRun, Run
 from lidwh.warehouse.staging import unfinished_runs
 
 _LATEST_RUNS = 3
+# Filled by sql/commit/same_texts.sql. One row per (dataset_id of a donor, sample_id).
+_SAME_TEXTS = pa.schema(
+    {"dataset_id": pa.string(), "sample_id": pa.int64(), "donor_sample_id": pa.int64()}
+)
 
 
 class Donor(NamedTuple):
@@ -43,7 +47,7 @@ class KnownAnswers:
     @cached_property
     def _database(self) -> Database:
         database = self._stack.enter_context(Database(self._catalog))
-        database.execute(read_sql("commit/same_texts_table"))
+        database.load("same_texts", _SAME_TEXTS.empty_table())
         return database
 
     def donor(self, run: Run) -> list[Donor]:

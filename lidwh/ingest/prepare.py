@@ -15,6 +15,7 @@ from lidwh.ingest.datasets.registry import (
     hub_dataset,
     known_datasets,
 )
+from lidwh.ingest.fingerprints import is_unchanged, remembering
 from lidwh.ingest.naming import dataset_name, origin_of_input
 from lidwh.ingest.readers.formats import Input
 from lidwh.ingest.readers.options import DatasetOptions
@@ -25,6 +26,7 @@ from lidwh.ingest.versions import (
     limit_dataset,
     lineage_of,
     nano_dataset,
+    redraw_samples,
 )
 from lidwh.languages.sources import PLAIN
 from lidwh.predictors.spec import split_alias
@@ -184,12 +186,18 @@ def _store_frame(store: Store, frame: InMemory, options: DatasetOptions) -> Data
         raise LidwhError(f"{frame} is a named dataset. Give your data another name.")
     if options.labels:
         raise LidwhError(f"labels goes with one file of texts, and {frame} is not one.")
-    return _store_file(store, frame, frame.name, options)
+    return _store_input(store, frame, frame.name, options)
 
 
-def _store_file(store: Store, path: Input, alias: str | None, options: DatasetOptions) -> Dataset:
+def _store_file(store: Store, path: Path, alias: str | None, options: DatasetOptions) -> Dataset:
     if options.labels:
         options = replace(options, labels=origin_of(Path(options.labels)))
+    with remembering(store, path, options) as read:
+        read.append(_store_input(store, path, alias, options))
+    return read[0]
+
+
+def _store_input(store: Store, path: Input, alias: str | None, options: DatasetOptions) -> Dataset:
     with store.scratch_folder() as scratch:
         staged = StagedDataset(store, scratch, source := Source(path, options), PLAIN)
         name, origin = alias or dataset_name(store, path, staged), origin_of_input(path)
@@ -208,7 +216,7 @@ def _store_file(store: Store, path: Input, alias: str | None, options: DatasetOp
 
 
 def refresh_dataset(store: Store, dataset: Dataset) -> Dataset:
-    """Read a stored dataset's file again if it is still there, since it may have changed."""
+    """Read a stored dataset's file again, if it is still there and has changed."""
     if parent := current_datasets(store).get(dataset.parent or ""):
         return draw_again(store, refresh_dataset(store, parent), dataset)
     path, options = local_path(dataset.origin), dataset.read_options
@@ -216,4 +224,7 @@ def refresh_dataset(store: Store, dataset: Dataset) -> Dataset:
         return _store_named(store, info, path)
     if options is None or path is None:
         return dataset
-    return _store_file(store, path, dataset.dataset, DatasetOptions(**json.loads(options)))
+    if is_unchanged(store, dataset, path, given := DatasetOptions(**json.loads(options))):
+        redraw_samples(store, dataset)
+        return dataset
+    return _store_file(store, path, dataset.dataset, given)

@@ -17,7 +17,7 @@ from lidwh.ingest.cluster import connect_cluster
 from lidwh.ingest.known_answers import KnownAnswers
 from lidwh.ingest.naming import model_name, origin_of_input
 from lidwh.ingest.parts import Tally, read_parts, stage_parts
-from lidwh.ingest.pool import LocalWorkers
+from lidwh.ingest.pool import InThisThread, LocalWorkers
 from lidwh.ingest.storing import Outcome, outcome_of, run_title
 from lidwh.predictors.adapters import custom
 from lidwh.predictors.adapters.llm_prompt import read_label
@@ -35,6 +35,8 @@ from lidwh.warehouse.staging import StagedRun
 from lidwh.warehouse.store import Store
 
 log = logging.getLogger(__name__)
+
+_FEW_TEXTS = 1000
 
 Progress = Callable[[str, int, int], None]  # What is running, rows done, rows in all.
 
@@ -99,14 +101,22 @@ class Runner:
                     staged.discard()
 
     @contextmanager
-    def ready_for(self, model: Model) -> Iterator[None]:
-        """Start the workers, which load their libraries while the caller reads a dataset."""
+    def ready_for(self, model: Model | None, *, few_texts: bool = False) -> Iterator[None]:
+        """Start a model's workers, while the caller reads a dataset. All stop at the end."""
         try:
-            if not self._uses_cluster(model):
-                self._local.start(model)
+            if model and not (self._uses_cluster(model) or (few_texts and self._is_light(model))):
+                self._local.start(model, may_fork=True)
             yield
         finally:
-            self._local.stop()
+            self.stop_workers()
+
+    def stop_workers(self) -> None:
+        """Free the workers' memory. A later run starts new ones."""
+        self._local.stop()
+
+    def _is_light(self, model: Model) -> bool:
+        """Whether it would label a few texts in this process sooner than a worker starts."""
+        return model.info.is_light and self.workers is None and self.scheduler is None
 
     @cached_property
     def _local(self) -> LocalWorkers:
@@ -152,6 +162,8 @@ class Runner:
 
             @cache  # The model is not even loaded until a text needs it.
             def pool() -> tuple[Executor, int]:
+                if dataset.samples <= _FEW_TEXTS and self._is_light(model):
+                    return InThisThread(), 1
                 return stack.enter_context(self.executor(model))
 
             def submit(texts: pa.Array) -> Future[pa.RecordBatch]:

@@ -47,6 +47,7 @@ class ModelInfo:
     preprocessing: tuple[str, ...] = ("nfc",)
     label_source: str | None = None  # A key of CORRECTIONS; None recognises it from the labels.
     parallelism: Parallelism = Parallelism.PROCESSES
+    is_light: bool = False  # Whether it loads at once, and leaves little behind in its process.
 
     @property
     def source(self) -> str:

@@ -11,7 +11,10 @@ from lidwh.errors import LidwhError, listing
 
 _LINK = regex.compile(r"(?:https?://|\bwww\.)\S+", regex.IGNORECASE)
 _DIGIT_OR_SYMBOL = regex.compile(r"\d|[^\p{Word}\p{Zs}]")
-_REPEATED_SPACE = re.compile(r"\s\s+")
+_REPEATED_SPACE = re.compile(r"[^\S\n][^\S\n]+")
+_FEWEST_FOR_NUMPY = 500  # Characters.
+
+Step = Callable[[Sequence[str]], list[str]]
 
 
 class _KeptCharacters(dict[int, int | None]):
@@ -22,20 +25,35 @@ class _KeptCharacters(dict[int, int | None]):
         return self[point]
 
 
-_KEPT = _KeptCharacters({ord("\n"): ord(" ")})
+_KEPT = _KeptCharacters({ord("\n"): ord("\n")})
 
 
-def _openlid(text: str) -> str:
-    """OpenLID-v2's cleaning. It deletes tabs and may leave a space at either end."""
-    kept = text.strip().lower().translate(_KEPT)
-    # Every space but U+0020 counts as unprintable.
-    return _REPEATED_SPACE.sub(" ", kept) if "  " in kept or not kept.isprintable() else kept
+def _openlid(texts: Sequence[str]) -> list[str]:
+    """OpenLID-v2's cleaning, of all texts at once. It deletes tabs, and may leave an end space."""
+    lines = "\n".join([text.strip().lower().replace("\n", " ") for text in texts])
+    kept = lines.translate(_KEPT) if len(lines) < _FEWEST_FOR_NUMPY else _translated(lines)
+    return _REPEATED_SPACE.sub(" ", kept).split("\n") if texts else []
 
 
-STEPS: dict[str, Callable[[str], str]] = {
-    "nfc": partial(unicodedata.normalize, "NFC"),
-    "lowercase": str.lower,
-    "strip-links": partial(_LINK.sub, ""),
+def _translated(text: str) -> str:
+    """What `text.translate(_KEPT)` gives, in a tenth of the time."""
+    import numpy as np
+
+    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+    is_kept = np.zeros(int(codes.max()) + 1, bool)
+    is_kept[codes] = True
+    is_kept[[code for code in np.flatnonzero(is_kept).tolist() if _KEPT[code] is None]] = False
+    return codes[is_kept.take(codes)].tobytes().decode("utf-32-le")
+
+
+def _for_each(clean: Callable[[str], str]) -> Step:
+    return lambda texts: list(map(clean, texts))
+
+
+STEPS: dict[str, Step] = {
+    "nfc": _for_each(partial(unicodedata.normalize, "NFC")),
+    "lowercase": _for_each(str.lower),
+    "strip-links": _for_each(partial(_LINK.sub, "")),
     "openlid": _openlid,
 }
 
@@ -61,5 +79,5 @@ def format_steps(steps: Sequence[str]) -> str:
 def preprocess(texts: Sequence[str], steps: Sequence[str]) -> Sequence[str]:
     """Apply the steps to each text."""
     for step in steps:
-        texts = list(map(STEPS[step], texts))
+        texts = STEPS[step](texts)
     return texts

@@ -66,6 +66,7 @@ MODELS = (
     ModelInfo(
         name="cld2",
         predictor="lidwh.predictors.adapters.cld2:Cld2",
+        is_light=True,
         packages=("pycld2",),
         licence="Apache-2.0",
         megabytes=14,
@@ -76,6 +77,7 @@ MODELS = (
     ModelInfo(
         name="pyfranc",
         predictor="lidwh.predictors.adapters.franc:VectorisedFranc",
+        is_light=True,
         library_predictor="lidwh.predictors.adapters.franc:Franc",
         label_list="lidwh.predictors.adapters.franc:every_label",
         options={"languages": ""},
@@ -139,6 +141,7 @@ MODELS = (
     ModelInfo(
         name="cld3",
         predictor="lidwh.predictors.adapters.cld3:Cld3",
+        is_light=True,
         packages=("cld3-py",),
         extra="cld3",
         licence="Apache-2.0",

@@ -6,8 +6,8 @@ from typing import Any
 import altair as alt
 import numpy as np
 
-from lidwh.report.glossary import COLUMNS
 from lidwh.report.style import BAD, GOOD, NEUTRAL, Palette, Rows, category, chart
+from lidwh.warehouse.glossary.columns import COLUMNS
 
 FEWEST_ROWS = 10
 

@@ -17,9 +17,9 @@ from lidwh.errors import LidwhError
 from lidwh.exchange.outputs import output_file, output_folder
 from lidwh.exchange.privacy import for_sharing
 from lidwh.exchange.writers import write_file
-from lidwh.report import charts, glossary
+from lidwh.report import charts, wording
 from lidwh.report.findings import advice, findings
-from lidwh.report.pictures import Pictures
+from lidwh.report.pictures import Draw, Picture, drawing
 from lidwh.report.style import Palette, Rows
 from lidwh.results.comparing import compare
 from lidwh.results.comparison import moved_most
@@ -30,8 +30,10 @@ from lidwh.results.leaderboard import leaderboard
 from lidwh.results.pivot import LEGEND, pivot
 from lidwh.results.scope import Scope
 from lidwh.results.thresholds import thresholds
+from lidwh.support.progress import tracked
 from lidwh.version import VERSION
 from lidwh.warehouse.corpora import stored_corpora
+from lidwh.warehouse.glossary.columns import COLUMNS
 from lidwh.warehouse.records import Run, to_row
 from lidwh.warehouse.repair_commands import repeat_command
 from lidwh.warehouse.schemas import Row
@@ -62,6 +64,8 @@ def write_report(scope: Scope, path: Path, extras: Extras, overwrite: bool) -> N
         raise LidwhError("There is no run to report. Make one with `lidwh ingest --model cld2`.")
     with ExitStack() as stack:
         page = stack.enter_context(output_file(scope.catalog, path, overwrite))
+        folder = stack.enter_context(output_folder(extras.figures)) if extras.figures else None
+        draw = stack.enter_context(drawing(folder))
         public, shorten = stack.enter_context(for_sharing(scope))
         commands = {run.run_id: repeat_command(scope.catalog, run) for run in scope.runs}
         provenance = [
@@ -69,9 +73,9 @@ def write_report(scope: Scope, path: Path, extras: Extras, overwrite: bool) -> N
         ]
         board = leaderboard(public)
         corpora = list(_corpus_sections(store, shorten)) if has_corpora else []
-        folder = stack.enter_context(output_folder(extras.figures)) if extras.figures else None
-        given = {"provenance": provenance, "corpora": corpora, "pictures": Pictures(folder)}
-        page.write_text(_render(public, board, shorten, extras.texts, **given), encoding="utf-8")
+        given = {"provenance": provenance, "corpora": corpora}
+        html = _render(public, board, shorten, extras.texts, draw, **given)
+        page.write_text(html, encoding="utf-8")
         for name, table in _tables(public, board).items() if extras.csv else []:
             beside = path.with_name(f"{path.stem}-{name}.csv")
             scratch = stack.enter_context(output_file(scope.catalog, beside, overwrite))
@@ -87,13 +91,14 @@ def _tables(scope: Scope, board: pa.Table) -> dict[str, pa.Table]:
 
 
 def _render(
-    scope: Scope, board: pa.Table, shorten: Shorten, texts: bool, pictures: Any, **given: Any
+    scope: Scope, board: pa.Table, shorten: Shorten, texts: bool, draw: Draw, **given: Any
 ) -> str:
     scored = [row for row in board.to_pylist() if row["macro_f1"] is not None]
     palette = Palette(models_in_order(scope))
+    versions = dict.fromkeys(row["dataset_id"] for row in scored)
     sections = [
-        _section(scope, [row for row in scored if row["dataset_id"] == version], palette, texts)
-        for version in dict.fromkeys(row["dataset_id"] for row in scored)
+        _section(scope, [x for x in scored if x["dataset_id"] == version], palette, texts, draw)
+        for version in tracked(versions, "Reporting on datasets")
     ]
     for row in (row for section in sections for row in section["summary"]["sources"]):
         row["source"] = shorten(row["source"])
@@ -102,9 +107,7 @@ def _render(
         autoescape=True,
         undefined=jinja2.StrictUndefined,
     )
-    environment.filters.update(
-        picture=pictures.draw, css_text=_css_text, direction=glossary.direction
-    )
+    environment.filters.update(css_text=_css_text, direction=wording.direction)
     return environment.get_template("report.html").render(
         sections=sections,
         pivot=(wide := pivot(scored)),
@@ -112,29 +115,32 @@ def _render(
         advice=list(advice(wide)),
         description=scope.describe(),
         signature=board.schema.metadata[b"signature"].decode(),
-        glossary=glossary,
+        wording=wording,
+        columns=COLUMNS,
         version=VERSION,
         today=datetime.now(UTC).date(),
         **given,
     )
 
 
-def _section(whole: Scope, board: Rows, palette: Palette, texts: bool) -> dict[str, Any]:
+def _section(whole: Scope, board: Rows, palette: Palette, texts: bool, draw: Draw) -> Row:
     """`board` is one dataset's scored runs, best first."""
     by_id = {run.run_id: run for run in whole.runs}
     runs, models = [by_id[row["run_id"]] for row in board], [row["model"] for row in board]
     scope, name, best = whole.only(runs), board[0]["dataset"], runs[0]
-    rows = {
-        each: figure(scope, each)
-        for each in ("languages", "buckets", "lengths", "pareto", "latency")
-    }
+    rows = {each: figure(scope, each) for each in ("languages", "buckets", "lengths")}
+    for each in ("pareto", "latency"):
+        rows[each] = figure(scope, each) if len(scope.catalog.profiles) else []
     confusions = figure(scope.only([best]), "confusions")
     summary = {part: dataset_summary(scope, part).to_pylist() for part in SUMMARY_VIEWS}
-    summary["funnel"] = [glossary.named(row, "lost_most") for row in summary["funnel"]]
+    summary["funnel"] = [wording.named(row, "lost_most") for row in summary["funnel"]]
     scores: dict[tuple[str, str, int], dict[str, float]] = {}
     for row in rows["languages"]:
         language = (row["language"], row["name"], row["support"])
         scores.setdefault(language, {})[row["model"]] = row["f1"]
+
+    def drawn(*made: Any) -> list[Picture]:
+        return [draw(chart, name) for chart in made if chart]
 
     section = {
         "name": name,
@@ -143,30 +149,31 @@ def _section(whole: Scope, board: Rows, palette: Palette, texts: bool) -> dict[s
         "findings": list(
             findings(board, rows["languages"], confusions, rows["buckets"], rows["pareto"])
         ),
-        "ranking_charts": [
-            charts.intervals(board, palette),
-            charts.spread(rows["languages"], palette, models),
-        ],
-        "confusions": confusions and charts.confusions(confusions, palette.colour_of(best.model)),
+        "ranking_charts": drawn(
+            charts.intervals(board, palette), charts.spread(rows["languages"], palette, models)
+        ),
+        "confusions": confusions
+        and draw(charts.confusions(confusions, palette.colour_of(best.model)), name),
         "length_charts": rows["lengths"]
-        and [
+        and drawn(
             charts.accuracy_by_bucket(rows["buckets"], palette),
             charts.accuracy_by_length(rows["lengths"], palette, cumulative=True),
-        ],
+        ),
         "costs": rows["pareto"],
-        "cost_charts": [
-            charts.pareto(rows["pareto"], palette, memory=each) for each in (False, True)
-        ]
-        + ([charts.latency(rows["latency"], palette)] if rows["latency"] else []),
+        "cost_charts": rows["pareto"]
+        and drawn(
+            *(charts.pareto(rows["pareto"], palette, memory=each) for each in (False, True)),
+            rows["latency"] and charts.latency(rows["latency"], palette),
+        ),
         "summary": summary,
-        "summary_charts": [
+        "summary_charts": drawn(
             charts.language_sizes(summary["languages"]),
             *(
                 charts.row_counts(summary[part], field)
                 for part, field in [("scripts", "script"), ("lengths", "bucket")]
                 if len(summary[part]) > 1
             ),
-        ],
+        ),
         "scores": scores,
         "examples": [],
         "comparison": None,
@@ -176,14 +183,14 @@ def _section(whole: Scope, board: Rows, palette: Palette, texts: bool) -> dict[s
         comparison = compare(scope, runs[1], best)
         moved = moved_most(comparison.languages.drop_columns("regressed"), 8).to_pylist()
         section["comparison"] = (
-            comparison.summary(glossary.with_names),
-            moved and charts.changes(moved),
+            comparison.summary(wording.with_names),
+            moved and draw(charts.changes(moved), name),
         )
     for run in runs:
         with suppress(LidwhError):  # Its score carries no confidence.
             found = thresholds(scope.only([run]), _TARGET_PRECISION, {}).to_pylist()
             reached = sum(row["status"] == "reached" for row in found)
-            picture = reached and charts.thresholds(found, palette.colour_of(run.model))
+            picture = reached and draw(charts.thresholds(found, palette.colour_of(run.model)), name)
             section["thresholds"] = (run.model, _TARGET_PRECISION, reached, len(found), picture)
             break
     if texts:
@@ -199,7 +206,7 @@ def _corpus_sections(store: Store, shorten: Shorten) -> Iterator[Row]:
     for record in stored_corpora(store):
         corpus = CorpusScope(store, record.corpus)
         for run in corpus.current_runs:
-            rows = glossary.corpus_rows(
+            rows = wording.corpus_rows(
                 corpus_summary(corpus, [run.run_id], None, [], None).to_pylist(),
                 purity(corpus, run.run_id, [], None).to_pylist(),
             )

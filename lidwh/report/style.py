@@ -6,7 +6,7 @@ from typing import Any
 
 import altair as alt
 
-from lidwh.report.glossary import COLUMNS
+from lidwh.warehouse.glossary.columns import COLUMNS
 
 # Checking each object against Vega-Lite's schema as it is made costs more than drawing it.
 alt.utils.schemapi.disable_debug_mode()
@@ -57,7 +57,8 @@ class Palette:
 def chart(rows: Rows, fields: Iterable[str], title: str) -> alt.Chart:
     """A chart of only these fields, so that no sample text rides along in its data."""
     names = list(fields)
-    values = json.loads(json.dumps([{name: row[name] for name in names} for row in rows]))
+    # Altair copies a list at each step of making a chart, and leaves a tuple alone.
+    values = tuple(json.loads(json.dumps([{name: row[name] for name in names} for row in rows])))
     tips = [
         alt.Tooltip(f"{name}:Q", title=COLUMNS[name].title, format=".4~g")
         if COLUMNS[name].format

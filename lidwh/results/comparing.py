@@ -84,14 +84,10 @@ def _gather(
     changes: pa.Table | None = None,
 ) -> _Evidence:
     scope = _of_pair(scope, a, b)
-    scope.keep_groups()
     [told] = scope.classes()
     # A baseline that names no variety has none to lose.
-    finer = [
-        scope.by(kind)
-        for kind in FINER_CLASSES
-        if told[kind] and kind != told["classes"] and _has_score(scope, a, kind)
-    ]
+    [has_score] = scope.rows("finer_runs", only_runs=[a.run_id])
+    finer = [scope.by(x) for x in FINER_CLASSES if has_score[x] and x != told["classes"]]
     views = []
     for each in [scope, *finer]:
         [(_, paired)] = paired_with(each, a, [b])
@@ -103,11 +99,6 @@ def _gather(
     watched = [np.ones(len(own)), *map(_told_apart, others)]
     swaps = swap([view.paired.pair for view in views], seed, tolerance, watched)
     return _Evidence((a, b), views, swaps, changes or language_changes(scope, a, b))
-
-
-def _has_score(scope: Scope, run: Run, classes: str) -> bool:
-    query = macro_call("finer_runs", ["only_runs", "classes"])
-    return bool(scope.rows(query, only_runs=[run.run_id], classes=classes))
 
 
 def _told_apart(classes: list[str]) -> Floats:
@@ -140,7 +131,7 @@ def _judge(
 
     tallies = dict(group_tallies(scope, scope.runs))
     own = tallies[a.run_id]
-    groups = dict(zip(own.languages, own.by_language(np.sign(own.counts.support)), strict=True))
+    groups = dict(zip(own.languages, own.groups_with_rows(), strict=True))
     margin = spread([own, tallies[b.run_id]], seed).margin
     # The interval holds zero exactly where the test does not separate the two.
     margin = (min if swaps.p_value < LEVEL else max)(margin, swaps.chance_margin)

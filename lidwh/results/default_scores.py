@@ -4,9 +4,7 @@ An entry is keyed by the content of its runs, and the files by the code that sco
 here can be out of date: what is missing is computed, by the functions that any selection uses.
 """
 
-import logging
 from collections.abc import Callable, Collection
-from importlib.metadata import version
 
 import pyarrow as pa
 
@@ -14,13 +12,9 @@ from lidwh.results.scope import Scope
 from lidwh.warehouse import cache
 from lidwh.warehouse.catalog import where
 
-log = logging.getLogger(__name__)
-
 DEFAULT_SEED = 0
 
 _CODE = ("sql/*/*.sql", "languages/*.py", "warehouse/**/*.py", "results/**/*.py")
-_LIBRARIES = ("duckdb", "iso639-lang", "langcodes", "language-data", "numpy")
-_WORTH_A_NOTE = 300
 
 
 def cached(
@@ -31,12 +25,10 @@ def cached(
     A key is the `scored_content` of one run, or those of several, joined by spaces.
     """
     store = scope.catalog.store
-    maker = cache.code_hash(*_CODE) + "".join(map(version, _LIBRARIES))
+    maker = cache.code_hash(*_CODE) + cache.library_versions()
     saved = cache.load(store, name, maker)
     known = saved["key"].to_pylist() if saved else []
     if missing := sorted(set(keys) - set(known)):
-        if len(missing) > _WORTH_A_NOTE:
-            log.info(f"Adding {len(missing):,} {name} to the catalog.")
         made = compute(missing)
         stored = set(scope.catalog.scored_content.values())
         can_tell = scope.catalog.has_every_run

@@ -88,8 +88,8 @@ def _gold_doubt(row: Row, by_language: dict[str, Row], confirmed: set[str]) -> D
     if _is_confirmed(row):
         return None
     read = f"is read as {iso.name_of(language)}"
-    script, count = next(iter(Counter(row["written_scripts"]).most_common(1)), (None, 0))
-    script = script if count >= _MOSTLY * len(row["written_scripts"]) else None
+    written = Counter(dict(row["written_scripts"] or ()))
+    script = next((x for x, count in written.items() if count >= _MOSTLY * written.total()), None)
     is_foreign = bool(script) and is_written_in(language, str(script)) is False
     said = [each for each in row["answers"] if each["samples"] >= _MOSTLY * each["answered"]]
 

@@ -1,6 +1,8 @@
 """The rows behind the charts and tables that the dashboard and the report share."""
 
 from lidwh.results.scope import Scope
+from lidwh.warehouse.datasets import RESERVED_COLUMNS
+from lidwh.warehouse.glossary.views import ViewColumn, public_views
 from lidwh.warehouse.schemas import Row
 
 _QUESTIONS = {
@@ -38,7 +40,13 @@ def enough_length(scope: Scope, accuracy: float) -> list[Row]:
 
 
 def view_columns(scope: Scope, view: str) -> list[Row]:
-    """The names and types of a view's columns."""
-    scope.database.read_files(scope.runs, scope.datasets)
-    scope.database.create([view])
-    return scope.rows("view_columns", view=view)
+    """The names, types and meanings of a public view's columns."""
+    columns = list(public_views()[view].columns)
+    if view == "samples":
+        stored = scope.table("sample_columns").column_names
+        own = [name for name in stored if name not in RESERVED_COLUMNS]
+        columns += [ViewColumn(name, "varchar", "A column of the source.") for name in own]
+    return [
+        {"column_name": name, "column_type": kind.upper(), "meaning": meaning}
+        for name, kind, meaning in columns
+    ]

@@ -3,14 +3,18 @@
 import itertools
 from collections.abc import Callable, Iterable, Iterator
 
+import numpy as np
 import pyarrow as pa
 
 from lidwh.results.comparison import LEVEL
 from lidwh.results.default_scores import DEFAULT_SEED, cached
-from lidwh.results.resampling import group_tallies, paired_with
+from lidwh.results.resampling import Paired, group_tallies, paired_with
 from lidwh.results.scope import Scope
 from lidwh.results.stats.bootstrap import Spread, spread
 from lidwh.results.stats.permutation import swap
+from lidwh.results.stats.tallies import Tallies
+from lidwh.support.overlap import overlapped
+from lidwh.support.progress import tracked
 from lidwh.warehouse.records import Run
 from lidwh.warehouse.schemas import Row
 
@@ -20,6 +24,7 @@ _INTERVAL = pa.schema(
     {"macro_f1_low": pa.float64(), "macro_f1_high": pa.float64(), "tied_with_best": pa.bool_()}
 )
 _MANY_GROUPS = 20
+_THREADS = 2
 
 
 def with_intervals(scope: Scope, table: pa.Table, seed: int) -> pa.Table:
@@ -55,13 +60,12 @@ def _found(
     seed: int,
     find: Callable[[Scope, list[list[Run]], int], Iterable[tuple[Runs, Row]]],
 ) -> dict[Runs, Row]:
-    """`find` is asked about one dataset at a time, unless the catalog remembers its answer."""
+    """`find` is asked in the order of the datasets, unless the catalog remembers its answer."""
     runs = {run.run_id: run for run in scope.runs}
 
-    def compute(missing: list[Runs]) -> Iterator[tuple[Runs, Row]]:
+    def compute(missing: list[Runs]) -> Iterable[tuple[Runs, Row]]:
         records = sorted(([runs[each] for each in ids] for ids in missing), key=_dataset_id)
-        for _, together in itertools.groupby(records, _dataset_id):
-            yield from find(scope, list(together), seed)
+        return find(scope, records, seed)
 
     if scope.selection.changed() or seed != DEFAULT_SEED or not wanted:
         return dict(compute(wanted))
@@ -81,16 +85,26 @@ def _dataset_id(runs: list[Run]) -> str:
 
 
 def _spreads(scope: Scope, wanted: list[list[Run]], seed: int) -> Iterator[tuple[Runs, Row]]:
-    for run_id, tallies in group_tallies(scope, [run for [run] in wanted]):
-        yield (run_id,), spread([tallies], seed)._asdict()
+    def find(tallied: tuple[str, Tallies]) -> tuple[Runs, Row]:
+        return (tallied[0],), spread([tallied[1]], seed)._asdict()
+
+    return overlapped(find, group_tallies(scope, [run for [run] in wanted]), _THREADS)
 
 
 def _ties(scope: Scope, pairs: list[list[Run]], seed: int) -> Iterator[tuple[Runs, Row]]:
-    best, others = pairs[0][0], [other for _, other in pairs]
+    by_dataset = [list(together) for _, together in itertools.groupby(pairs, _dataset_id)]
+    for together in tracked(by_dataset, "Testing for ties on each dataset"):
+        yield from _ties_with(scope, together[0][0], [other for _, other in together], seed)
+
+
+def _ties_with(scope: Scope, best: Run, others: list[Run], seed: int) -> Iterator[tuple[Runs, Row]]:
     if scope.selection.scenario != "supported":
-        for run_id, paired in paired_with(scope, best, others):
-            [swaps] = swap([paired.pair], seed)
-            yield (best.run_id, run_id), {"is_tied": swaps.p_value >= LEVEL}
+
+        def test(each: tuple[str, Paired]) -> tuple[Runs, Row]:
+            [swaps] = swap([each[1].pair], seed, watched=[np.zeros(len(each[1].languages))])
+            return (best.run_id, each[0]), {"is_tied": swaps.p_value >= LEVEL}
+
+        yield from overlapped(test, paired_with(scope, best, others), _THREADS)
         return
     # Averages over different languages cannot swap their answers, so the bootstrap decides.
     scores = {

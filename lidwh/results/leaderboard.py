@@ -2,27 +2,32 @@
 
 import itertools
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
 import pyarrow as pa
 
-from lidwh.errors import LidwhError, listing
+from lidwh.errors import listing
 from lidwh.results.default_scores import DEFAULT_SEED, cached
 from lidwh.results.intervals import with_intervals
 from lidwh.results.resampling import describe_draws
-from lidwh.results.scope import FINER_CLASSES, Scope, open_scope
+from lidwh.results.scope import Scope, open_scope
 from lidwh.results.selection import Selection
+from lidwh.support.progress import tracked
 from lidwh.warehouse.catalog import Catalog
 from lidwh.warehouse.database.sql_files import macro_call
 from lidwh.warehouse.records import Run
 
 _RUNS_AT_ONCE = 100
+# They depend on more than a run's answers, so they are added to its scores afterwards.
+_NOT_ITS_OWN = [
+    *("dataset", "model", "dataset_id"),
+    *("rank", "trained_on_dataset", "samples_per_second", "peak_memory_mb"),
+]
 
 
 def leaderboard(scope: Scope, seed: int | None = DEFAULT_SEED) -> pa.Table:
     """Rank the runs. With a seed, add each one's interval and whether it ties with the best."""
     scope.database.load("scored_runs", _scores(scope))
-    table = scope.table(macro_call("ranking", ["relation", "only_runs"]), relation="scored_runs")
+    table = scope.table(macro_call("ranking", ["run_scores"]), run_scores="scored_runs")
     if seed is not None:
         table = with_intervals(scope, table, seed)
     classes = table["classes"].unique().to_pylist()
@@ -35,6 +40,14 @@ def leaderboard(scope: Scope, seed: int | None = DEFAULT_SEED) -> pa.Table:
     return table.replace_schema_metadata(notes)
 
 
+def labelled_leaderboard(scope: Scope, seed: int | None) -> pa.Table:
+    """Like `leaderboard`, without the datasets that have no gold label."""
+    table = leaderboard(scope, seed)
+    if 0 in table["samples"].to_pylist() and (labelled := scope.with_gold()) is not scope:
+        return leaderboard(labelled, seed)
+    return table
+
+
 def stale_models(scope: Scope) -> list[str]:
     """A sentence for each dataset whose leaderboard lacks a model that it once had."""
     return [
@@ -44,16 +57,18 @@ def stale_models(scope: Scope) -> list[str]:
     ]
 
 
-def complete_catalog(catalog: Catalog) -> None:
-    """Score the runs that are new, so that the next leaderboard need not."""
-    # Another run's damaged file must not fail the ingest. The leaderboard will report it.
-    with suppress(LidwhError), open_scope(catalog, Selection()) as scope:
-        leaderboard(scope)
+def stored_leaderboard(catalog: Catalog) -> pa.Table:
+    """The rows of the view leaderboard: every current run, with no options."""
+    with open_scope(catalog, Selection()) as scope:
+        return leaderboard(scope).replace_schema_metadata()
 
 
 def _scores(scope: Scope) -> pa.Table:
     def score(runs: Sequence[Run]) -> pa.Table:
-        return pa.concat_tables(map(_run_scores, list(_in_parts(scope, runs)) or [scope.only([])]))
+        parts = tracked(list(_in_parts(scope, runs)) or [scope.only([])], "Scoring batches of runs")
+        return pa.concat_tables(
+            part.call("leaderboard").drop_columns(_NOT_ITS_OWN) for part in parts
+        )
 
     if scope.selection.changed():
         return score(scope.runs)
@@ -79,15 +94,3 @@ def _in_parts(scope: Scope, runs: Sequence[Run]) -> Iterator[Scope]:
             part = []
     if part:
         yield scope.only(part)
-
-
-def _run_scores(scope: Scope) -> pa.Table:
-    """What the view joins in any case is only asked for where a dataset has it."""
-    table, datasets = scope.call("run_scores"), scope.classes()
-    for kind in FINER_CLASSES:
-        is_told = any(dataset[kind] for dataset in datasets)
-        rows = scope.by(kind).call("finer_scores").to_pylist() if is_told else []
-        scores = {row["run_id"]: row["macro_f1"] for row in rows}
-        column = [scores.get(run_id) for run_id in table["run_id"].to_pylist()]
-        table = table.append_column(f"macro_f1_{kind}", pa.array(column, pa.float64()))
-    return table

@@ -1,4 +1,4 @@
-"""Fetches what the bootstrap and the paired test resample, for runs on one dataset."""
+"""Fetches what the bootstrap and the paired test resample."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -6,15 +6,19 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from lidwh.results.scope import Scope
 from lidwh.results.stats.permutation import Pair
 from lidwh.results.stats.tallies import DRAWS, Counts, Tallies
+from lidwh.support.progress import tracked
 from lidwh.warehouse.catalog import where
 from lidwh.warehouse.records import Run
 
 # The rows of a query grow with its runs, its groups and their languages.
-_ROWS_AT_ONCE = 2_000_000
+_PAIRED_ROWS_AT_ONCE = 2_000_000
+_COUNTED_ROWS_AT_ONCE = 10_000_000
+_RUNS_AT_ONCE = 200
 
 
 class Paired(NamedTuple):
@@ -43,16 +47,23 @@ def describe_draws(scope: Scope, seed: int) -> str:
 
 def group_tallies(scope: Scope, runs: Sequence[Run]) -> Iterator[tuple[str, Tallies]]:
     """Yield each run's id and its counts by group, if it has a language to score."""
-    for some in _few_at_once(runs):
+    for some in tracked(_few_at_once(runs, _COUNTED_ROWS_AT_ONCE), "Resampling batches of runs"):
         grouped = scope.only(some).table("group_tallies")
         for run_id in grouped["run_id"].unique().to_pylist():
-            rows = where(grouped, "run_id", [run_id])
-            yield run_id, _tallies(rows, sorted(rows["language"].unique().to_pylist()))
+            yield run_id, _by_lot(where(grouped, "run_id", [run_id]).combine_chunks())
+
+
+def _by_lot(kinds: pa.Table) -> Tallies:
+    languages = sorted(kinds["language"].unique().to_pylist())
+    kind = pc.list_parent_indices(kinds["lots"]).to_numpy()
+    lots, samples = (pc.list_flatten(kinds[name]).to_numpy() for name in ("lots", "samples"))
+    counts = Counts(*(each[kind] * samples for each in _counts(kinds)))
+    return Tallies(lots, _places(kinds, languages)[kind], counts, languages)
 
 
 def paired_with(scope: Scope, a: Run, others: Sequence[Run]) -> Iterator[tuple[str, Paired]]:
-    """Yield each other run's id and its changes from A. They must share A's languages."""
-    for some in _few_at_once(others):
+    """Yield each other run's id and its changes from A, whose rows and languages they share."""
+    for some in _few_at_once(others, _PAIRED_ROWS_AT_ONCE):
         ids = [run.run_id for run in some]
         changed = scope.only([a, *some]).table("changed_tallies", run_a=a.run_id, runs_b=ids)
         own = changed.filter(changed["run_b"].is_null())
@@ -68,15 +79,23 @@ def paired_with(scope: Scope, a: Run, others: Sequence[Run]) -> Iterator[tuple[s
             yield run_id, Paired(Pair(_counts(totals), changes), fixed, broken, both)
 
 
-def _few_at_once(runs: Sequence[Run]) -> Iterator[Sequence[Run]]:
-    size = max(_ROWS_AT_ONCE // runs[0].samples, 1) if runs else 1
-    return (runs[start : start + size] for start in range(0, len(runs), size))
+def _few_at_once(runs: Sequence[Run], most_rows: int) -> list[list[Run]]:
+    parts: list[list[Run]] = []
+    for run in runs:
+        rows = run.samples + sum(each.samples for each in parts[-1]) if parts else 0
+        if not parts or rows > most_rows or len(parts[-1]) == _RUNS_AT_ONCE:
+            parts.append([])
+        parts[-1].append(run)
+    return parts
 
 
 def _tallies(rows: pa.Table, languages: list[str]) -> Tallies:
-    numbers = pc.index_in(rows["language"], pa.array(languages, pa.string()))
-    group, language = (each.to_numpy().astype(np.int64) for each in (rows["number"], numbers))
-    return Tallies(group, language, _counts(rows), languages)
+    groups = rows["number"].to_numpy().astype(np.int64)
+    return Tallies(groups, _places(rows, languages), _counts(rows), languages)
+
+
+def _places(rows: pa.Table, languages: list[str]) -> NDArray[np.int64]:
+    return np.array(pc.index_in(rows["language"], pa.array(languages, pa.string())), np.int64)
 
 
 def _counts(rows: pa.Table) -> Counts:

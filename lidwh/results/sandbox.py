@@ -9,10 +9,11 @@ import pyarrow as pa
 
 from lidwh.errors import LidwhError, listing
 from lidwh.ingest.pool import process_pool
+from lidwh.results.users_database import users_database
 from lidwh.warehouse.catalog import Catalog
-from lidwh.warehouse.database.connection import Database
 from lidwh.warehouse.database.sql_files import read_sql
 from lidwh.warehouse.database.users_sql import HARMLESS_FUNCTIONS, foreign_functions, syntax_tree
+from lidwh.warehouse.derived.schemas import DERIVED
 from lidwh.warehouse.store import Store
 
 MOST_ROWS = 10_000
@@ -45,11 +46,12 @@ def run_query(store: Store, query: str, seconds: float = MOST_SECONDS) -> pa.Tab
 
 
 def _run(store: Store, query: str, spill: str) -> pa.Table:
-    with Database(Catalog.open(store), for_user=True) as database:
+    with users_database(Catalog.open(store)) as database:
         connection = database.connection
         _check(connection, query)
         database.create_for(query)
         folders = [f"{store.root / name}/" for name in ("datasets", "runs", "corpora")]
+        folders += [f"{x}/" for x in database.derived.files.folders_of(DERIVED)]
         connection.execute("set allowed_directories = ?", [folders])
         connection.execute("set temp_directory = ?", [spill])
         connection.execute(read_sql("questions/lock_down").text)

@@ -9,7 +9,6 @@ from typing import Any, Self
 import pyarrow as pa
 
 from lidwh.errors import LidwhError, listing
-from lidwh.languages.labels import parse_labels
 from lidwh.results.names import (
     RunNames,
     find_dataset,
@@ -30,8 +29,6 @@ log = logging.getLogger(__name__)
 
 FINER_CLASSES = ("script", "variety")
 
-_MOST_KEPT_GROUPS = 1_000_000
-
 
 class NoGoldError(LidwhError):
     """A question about scores, on datasets that have no labels."""
@@ -39,6 +36,8 @@ class NoGoldError(LidwhError):
 
 def has_gold(dataset: Dataset) -> bool:
     """Whether any row of a dataset has a language to be scored against."""
+    from lidwh.languages.labels import parse_labels
+
     labels = (parse_labels(raw, dataset.label_source) for raw in dataset.gold_labels)
     return dataset.is_damaged or any(x.language for each in labels for x in each)
 
@@ -72,13 +71,9 @@ class Scope:
     def _prepare(self, query: str | Sql, parameters: Row) -> tuple[Sql, Row]:
         """A name is that of a file in sql/questions."""
         self.database.read_files(self.runs, self.datasets)
-        given = self.arguments | {"only_runs": [run.run_id for run in self.runs]} | parameters
-        sql = read_sql(f"questions/{query}") if isinstance(query, str) else query
-        # Once it is known to be one kind, a query need not plan for the others.
-        is_open = given["classes"] == "auto" and "$classes" in sql.text
-        if is_open and len(kinds := self._kinds_of_class()) == 1:
-            given["classes"] = kinds[0]
-        return sql, given
+        runs = [run.run_id for run in self.runs]
+        given = self.arguments | {"only_runs": runs, "selection": self.arguments} | parameters
+        return read_sql(f"questions/{query}") if isinstance(query, str) else query, given
 
     def rows(self, query: str | Sql, /, **parameters: Any) -> list[Row]:
         """Like `table`, with a dict for each row."""
@@ -89,16 +84,10 @@ class Scope:
         """Give a macro the whole selection, and any arguments of its own."""
         return self.table(macro_call(macro, [*self.arguments, "only_runs", *more]), **more)
 
-    def keep_groups(self) -> None:
-        """Work out the samples' groups once, before several queries that each need them."""
-        if sum(dataset.samples for dataset in self.datasets) <= _MOST_KEPT_GROUPS:
-            self.database.read_files(self.runs, self.datasets)
-            self.database.keep_groups()
-
     def classes(self) -> list[Row]:
         """For each dataset, the `classes` that it is scored by, and which finer ones it has."""
         versions = [dataset.dataset_id for dataset in self.datasets]
-        return self.rows("dataset_classes", datasets=versions, asked=self.arguments["classes"])
+        return self.rows("dataset_classes", datasets=versions)
 
     def _kinds_of_class(self) -> list[str]:
         return sorted({dataset["classes"] for dataset in self.classes()})

@@ -26,7 +26,7 @@ def thresholds(scope: Scope, target: float, shares: Mapping[str, float]) -> pa.T
     if not all(share >= 0 for share in shares.values()) or sum(shares.values()) > 1 + 1e-9:
         raise LidwhError("Shares are fractions that add up to 1 or less, such as en=0.45,is=0.001.")
     weights = {"languages": list(map(language_request, shares)), "shares": list(shares.values())}
-    scope.keep_groups()
+    scope = scope.by(scope.only([run]).classes()[0]["classes"])  # So en-US can mean English.
     return scope.table("thresholds", run=run.run_id, target=target, **weights)
 
 

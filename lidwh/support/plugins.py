@@ -1,8 +1,11 @@
-"""Loads the user's own objects, named as `module:name`."""
+"""Loads the user's own objects, named as `module:name` or offered by a package."""
 
 import pkgutil
 import re
 import sys
+from collections.abc import Callable
+from functools import lru_cache
+from importlib.metadata import EntryPoints, entry_points
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -34,3 +37,13 @@ def load_reference(reference: str) -> Any:
         return pkgutil.resolve_name(reference)
     except Exception as error:
         raise LidwhError(f"Cannot load {reference}: {type(error).__name__}: {error}") from error
+
+
+def offered(group: str) -> EntryPoints:
+    """What installed packages offer under a group of entry points."""
+    return _selector(tuple(sys.path))(group=group)
+
+
+@lru_cache(maxsize=1)  # Finding them opens files of every installed package.
+def _selector(_path: tuple[str, ...]) -> Callable[..., EntryPoints]:
+    return entry_points().select

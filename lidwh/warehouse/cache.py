@@ -3,6 +3,7 @@
 import hashlib
 from contextlib import suppress
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
 import pyarrow as pa
@@ -14,6 +15,7 @@ from lidwh.warehouse.store import Store
 # Parquet's own checksums leave out the footer, so each file holds a hash of its whole self.
 _MARK = b"lidwh-sha256:"
 _BLANK = b"0" * 64
+_LIBRARIES = ("duckdb", "iso639-lang", "langcodes", "language-data", "numpy", "regex")
 
 
 def load(store: Store, name: str, maker: str) -> pa.Table | None:
@@ -61,3 +63,9 @@ def code_hash(*patterns: str) -> str:
     package = Path(__file__).parent.parent
     files = (file for pattern in patterns for file in sorted(package.glob(pattern)))
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+
+@cache
+def library_versions() -> str:
+    """Identifies the libraries that labels are read and scored with."""
+    return " ".join(map(version, _LIBRARIES))

@@ -3,6 +3,7 @@
 A `Catalog` is one consistent look at the warehouse: it names every file that a query may read.
 """
 
+import functools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,18 +13,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lidwh.support.paths import storable
+from lidwh.support.progress import tracked
 from lidwh.warehouse import cache
 from lidwh.warehouse.integrity import damaged_files
 from lidwh.warehouse.profiles import read_profile
 from lidwh.warehouse.record_files import SCHEMAS, chosen_time, read_record
-from lidwh.warehouse.records import Dataset, Run, RunKind, from_row, to_row
+from lidwh.warehouse.records import Correction, Dataset, Run, RunKind, from_row, to_row
 from lidwh.warehouse.scan import Stamps, is_gone, scan
 from lidwh.warehouse.schemas import Row
 from lidwh.warehouse.store import Store, digest, slug
 
-# What the catalog adds to a record. `content` is a hash of a run's own part in its scores.
+# What the catalog adds to a record. `content` is a hash of a run's own part in its scores, and
+# `label_set` one of its labels.
 _ADDED = pa.schema(
-    {"is_damaged": pa.bool_(), "folder": pa.string(), "stamp": pa.string(), "content": pa.string()}
+    {"is_damaged": pa.bool_()}
+    | dict.fromkeys(["folder", "stamp", "content", "label_set"], pa.string())
 )
 
 
@@ -88,6 +92,30 @@ class Catalog:
             for run_id, version, content in zip(*runs, strict=True)
         }
 
+    @cached_property
+    def gold_keys(self) -> dict[str, str]:
+        """For each dataset id, a hash of all that the meaning of its gold labels depends on."""
+        return {
+            x.dataset_id: _key(
+                x.dataset_id, cells_key(x), repr([*filter(_is_for_all, x.corrections)])
+            )
+            for x in self.datasets
+        }
+
+    @cached_property
+    def label_keys(self) -> dict[str, str]:
+        """For each run id, a hash of all that the meaning of its labels depends on."""
+        columns = self.run_table.select(["run_id", "dataset_id", "label_set"]).to_pydict().values()
+        key_of = functools.cache(lambda version, labels: _key(self.gold_keys.get(version), labels))
+        keys = {run_id: key_of(*others) for run_id, *others in zip(*columns, strict=True)}
+        if corrected := [dataset.dataset_id for dataset in self.datasets if dataset.corrections]:
+            from lidwh.warehouse.corrections import run_corrections
+
+            for run in as_runs(where(self.run_table, "dataset_id", corrected)):
+                own = run_corrections(self.versions[run.dataset_id], run)
+                keys[run.run_id] = _key(keys[run.run_id], own) if own else keys[run.run_id]
+        return keys
+
     def runs_where(
         self,
         *,
@@ -102,6 +130,19 @@ class Catalog:
         for name, value in wanted.items():
             runs = runs if value is None else where(runs, name, [storable(value)])
         return as_runs(runs)
+
+
+def cells_key(dataset: Dataset) -> str:
+    """A hash of a dataset's cells: its gold labels and stated scripts, in their order."""
+    return digest([(count.gold_label, count.script) for count in dataset.gold_counts])
+
+
+def _key(*parts: object) -> str:
+    return digest(*parts)[:12]  # DuckDB joins texts of up to twelve bytes faster.
+
+
+def _is_for_all(correction: Correction) -> bool:
+    return correction.model is None
 
 
 def state(store: Store) -> str:
@@ -151,7 +192,9 @@ def as_run_table(runs: Iterable[Run]) -> pa.Table:
 def _run_row(run: Run) -> Row:
     hashes = [file.sha256 for file in run.files]
     content = digest(run.run_id, run.dataset_id, hashes, run.label_source, run.model_labels)
-    return to_row(run) | {"content": content}
+    unlisted = sorted(set(run.emitted_labels) - set(run.model_labels))
+    label_set = digest(run.label_source, run.model_labels, unlisted)
+    return to_row(run) | {"content": content, "label_set": label_set}
 
 
 def as_runs(table: pa.Table) -> list[Run]:
@@ -181,7 +224,7 @@ def _update(store: Store, kind: str, within: list[str] | None = None) -> tuple[p
     checked = saved if within is None else saved.filter(is_checked)
     kept = _still_true(checked, stamps)
     changed = sorted(stamps.keys() - set(kept["folder"].to_pylist()))
-    read = {folder: _read(store, kind, folder, stamps[folder]) for folder in changed}
+    read = {x: _read(store, kind, x, stamps[x]) for x in tracked(changed, f"Listing {kind}s")}
     table = pa.concat_tables([kept, as_table([each for each in read.values() if each], kind)])
     # Damage is never saved: it may be this user's lack of permission, or a passing fault.
     whole = table.filter(pc.invert(table["is_damaged"])) if changed else table

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from lidwh.support.paths import local_path
+from lidwh.support.progress import tracked
 from lidwh.warehouse import schemas
 from lidwh.warehouse.catalog import Catalog
 from lidwh.warehouse.files import read_if_whole
@@ -37,10 +38,10 @@ def check(store: Store) -> pa.Table:
 
 def _problems(catalog: Catalog) -> Iterator[Problem]:
     store = catalog.store
-    for dataset in catalog.datasets:
+    for dataset in tracked(catalog.datasets, "Checking datasets"):
         for file, what in _faults(store, dataset).items():
             yield Problem(file, what, None, _access_fix(what) or _dataset_fix(catalog, dataset))
-    for run in reversed(catalog.runs):
+    for run in tracked(catalog.runs[::-1], "Checking runs"):
         faults = _faults(store, run)
         if run.origin and run.dataset_id not in catalog.versions:
             faults[dataset_folder(run.dataset, run.dataset_id)] = "missing"
@@ -48,14 +49,14 @@ def _problems(catalog: Catalog) -> Iterator[Problem]:
             fix = _access_fix(what) or _run_fix(catalog, run)
             yield Problem(file, what, run.run_id, fix)
 
-    labels = [path.relative_to(store.root).as_posix() for path in store.root.glob("labels/[!.]*")]
-    for path in sorted(store.root.glob("corpora/[!_]*/**/*.parquet")):
+    of_corpora = sorted(store.root.glob("corpora/[!_]*/**/*.parquet"))
+    for path in tracked(of_corpora, "Checking the files of corpora"):
         if read_if_whole(path) is None:
             is_peoples = path.parent.name in ("sheets", "verdicts")
             fix = "restore it from a backup" if is_peoples else "delete it, and ingest the corpus"
             what = _unless_barred(path, "damaged")
             yield Problem(str(path.relative_to(store.root)), what, None, _access_fix(what) or fix)
-    for file in sorted([*scan(store, "profile"), *labels]):
+    for file in sorted(scan(store, "profile")):
         if read_if_whole(store.root / file) is None:
             what = _unless_barred(store.root / file, "damaged")
             yield Problem(file, what, None, _access_fix(what) or "delete it")

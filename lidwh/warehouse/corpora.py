@@ -10,12 +10,9 @@ from pathlib import Path
 import pyarrow as pa
 
 from lidwh.errors import LidwhError, listing, suggestion
-from lidwh.languages import iso
-from lidwh.languages.labels import Label, parse_label
 from lidwh.support.paths import storable
 from lidwh.warehouse import schemas
 from lidwh.warehouse.answer_files import Answers
-from lidwh.warehouse.corrections import labels_of_run, run_corrections
 from lidwh.warehouse.files import atomic, write_rows
 from lidwh.warehouse.record_files import TIME_IN_NAMES, first_row, later_than
 from lidwh.warehouse.records import Corpus, CorpusRun, RunKind, to_row
@@ -76,6 +73,10 @@ class CorpusFolder:
 
     def run_row(self, corpus: Corpus, run: CorpusRun) -> Row:
         """A run's record for SQL, with what its labels mean and its number of documents."""
+        # The tables of languages take a sixth of a quick command to load.
+        from lidwh.languages import iso
+        from lidwh.warehouse.corrections import corrected_labels, label_meanings
+
         meanings, stored = label_meanings(corpus, run), self.answers(run)
         labels = [
             {
@@ -125,23 +126,6 @@ class CorpusFolder:
         shared = {"corpus": self.name, time_column: (time := later_than(times))}
         path = self.path / kind / f"{time:{TIME_IN_NAMES}}-{uuid.uuid4().hex[:8]}.parquet"
         write_rows(path, [row | shared for row in rows], schema)
-
-
-def label_meanings(corpus: Corpus, run: CorpusRun) -> dict[str, Label]:
-    """What each of a run's raw labels means, after the user's corrections."""
-    corrections = run_corrections(corpus, run)
-    raw_labels = sorted(labels_of_run(run))
-    return {raw: parse_label(raw, run.label_source, corrections) for raw in raw_labels}
-
-
-def corrected_labels(corpus: Corpus, run: CorpusRun) -> list[Row]:
-    """The raw labels of a run that corrections move to another language."""
-    meanings = label_meanings(corpus, run) if corpus.corrections else {}
-    return [
-        {"raw_label": raw, "language": label.language, "was": was}
-        for raw, label in meanings.items()
-        if (was := parse_label(raw, run.label_source).language) != label.language
-    ]
 
 
 def stored_corpora(store: Store) -> list[Corpus]:

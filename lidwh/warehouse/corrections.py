@@ -3,9 +3,17 @@
 from collections.abc import Iterable
 
 from lidwh.languages import iso
-from lidwh.languages.labels import Corrections, Label, parse_labels, spelling_of, split_set
+from lidwh.languages.labels import (
+    Corrections,
+    Label,
+    parse_label,
+    parse_labels,
+    spelling_of,
+    split_set,
+)
 from lidwh.languages.sources import PLAIN
 from lidwh.warehouse.records import Corpus, CorpusRun, Dataset, Run
+from lidwh.warehouse.schemas import Row
 
 
 def gold_corrections(dataset: Dataset) -> Corrections:
@@ -64,3 +72,20 @@ def _says_the_same(own: Label, meant: Label) -> bool:
     kin = iso.stands_for(meant.language) if meant.language and meant.is_iso else []
     is_as_fine = meant.script in (None, own.script) and meant.variety in (None, own.variety)
     return own.language in (meant.language, *kin) and is_as_fine
+
+
+def label_meanings(corpus: Corpus, run: CorpusRun) -> dict[str, Label]:
+    """What each of a run's raw labels means, after the user's corrections."""
+    corrections = run_corrections(corpus, run)
+    raw_labels = sorted(labels_of_run(run))
+    return {raw: parse_label(raw, run.label_source, corrections) for raw in raw_labels}
+
+
+def corrected_labels(corpus: Corpus, run: CorpusRun) -> list[Row]:
+    """The raw labels of a run that corrections move to another language."""
+    meanings = label_meanings(corpus, run) if corpus.corrections else {}
+    return [
+        {"raw_label": raw, "language": label.language, "was": was}
+        for raw, label in meanings.items()
+        if (was := parse_label(raw, run.label_source).language) != label.language
+    ]

@@ -5,7 +5,8 @@ import json
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,12 +16,10 @@ import pyarrow.parquet as pq
 
 from lidwh.errors import LidwhError
 from lidwh.support.paths import storable
+from lidwh.support.progress import tracked_rows
 from lidwh.warehouse import schemas
 from lidwh.warehouse.batches import BATCH_BYTES, BATCH_ROWS, parquet_batches
-from lidwh.warehouse.catalog import Catalog
-from lidwh.warehouse.database.shell_file import publish_labels
 from lidwh.warehouse.files import commit_folder
-from lidwh.warehouse.label_map import gold_labels, stored_labels
 from lidwh.warehouse.record_files import (
     is_intact,
     make_current,
@@ -37,13 +36,7 @@ LIMITED = re.compile(r"(.+)\+limit=([1-9]\d*)(?:\+seed=(-?\d+))?")
 # The source's columns of these names are kept as source_NAME.
 RESERVED_COLUMNS = {
     *schemas.SAMPLES.names,
-    "gold",
-    "dataset",
-    "dataset_id",
-    "_file",
-    "_own",
-    "_sample",
-    "_whole",
+    *("gold", "n_words", "dataset", "dataset_id", "_file", "_own", "_sample", "_whole"),
 }
 
 
@@ -106,7 +99,6 @@ class StagedDataset:
             chosen_at=now(),
         )
         folder = store.root / dataset.folder
-        _publish_labels(store, dataset)
         with store.lock("datasets"):
             if folder.exists() and not is_intact(store, Dataset, dataset.folder):
                 store.remove(folder)
@@ -121,14 +113,8 @@ class StagedDataset:
 
 def amend(store: Store, dataset: Dataset) -> Dataset:
     """Store a changed record of a dataset's current version. Its samples stay the same."""
-    _publish_labels(store, dataset)
     with store.lock("datasets"), while_stored(store, dataset):
         return make_current(store, dataset)
-
-
-def _publish_labels(store: Store, dataset: Dataset) -> None:
-    runs = Catalog.open(store, [dataset.dataset]).run_table if dataset.corrections else None
-    publish_labels(store, stored_labels(runs, [dataset]) if runs else gold_labels(dataset))
 
 
 def is_stored(store: Store, dataset: Dataset | PlannedRun) -> bool:
@@ -182,26 +168,37 @@ def read_samples(
 
 def _write_samples(path: Path, batches: Iterable[pa.RecordBatch]) -> tuple[str, int, str | None]:
     """Return their hash, their number, and the group column if the reader was told of one."""
-    content, count, writer, group = _ContentHash(), 0, None, None
-    try:
-        for batch in batches:
-            content.add(batch)
+    content, count, group = _ContentHash(), 0, None
+    writer: pq.ParquetWriter | None = None
+    written: Future[None] | None = None
+
+    def store(writer: pq.ParquetWriter, batch: pa.RecordBatch, samples: pa.RecordBatch) -> None:
+        content.add(batch)
+        writer.write_batch(samples)
+
+    with ExitStack() as closing, ThreadPoolExecutor(1) as background:
+        for batch in tracked_rows(batches, "Reading the dataset"):
             group = (batch.schema.metadata or {}).get(CHOSEN_GROUP)
             samples = _number_and_measure(batch, count)
-            writer = writer or pq.ParquetWriter(
-                path,
-                samples.schema,
-                compression="zstd",
-                use_dictionary=[name for name in batch.schema.names if name != "text"],
-                column_encoding={"sample_id": "DELTA_BINARY_PACKED"},
-                write_statistics=["sample_id"],
-            )
-            writer.write_batch(samples)
+            writer = writer or closing.enter_context(_samples_writer(path, samples.schema))
+            if written:  # One batch is stored while the next is read.
+                written.result()
+            written = background.submit(store, writer, batch, samples)
             count += batch.num_rows
-    finally:
-        if writer:
-            writer.close()
+        if written:
+            written.result()
     return content.hexdigest(), count, None if group is None else group.decode()
+
+
+def _samples_writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
+    return pq.ParquetWriter(
+        path,
+        schema,
+        compression="zstd",
+        use_dictionary=[x for x in schema.names if x not in ("sample_id", "text", "n_chars")],
+        column_encoding={"sample_id": "DELTA_BINARY_PACKED"},
+        write_statistics=["sample_id"],
+    )
 
 
 def _number_and_measure(batch: pa.RecordBatch, first_id: int) -> pa.RecordBatch:

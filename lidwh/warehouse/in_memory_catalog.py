@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from lidwh.warehouse import schemas
 from lidwh.warehouse.catalog import Catalog, as_run_table, as_table
+from lidwh.warehouse.derived.sample_facts import sample_facts
 from lidwh.warehouse.record_files import now
 from lidwh.warehouse.records import Dataset, Run, RunKind
 from lidwh.warehouse.store import Store
@@ -52,15 +53,15 @@ def catalog_in_memory(rows: pa.Table) -> Catalog:
     for name in ("run_id", "dataset_id"):
         rows = rows.append_column(name, pa.repeat(_NAME, len(rows)))
     rows = rows.append_column("sample_id", pa.array(np.arange(len(rows))))
-    cell = ["run_id", "gold_label", "raw_label"]
-    counts = rows.group_by(cell).aggregate([([], "count_all")]).rename_columns([*cell, "samples"])
     texts = pa.schema([("dataset_id", pa.string()), *schemas.SAMPLES])
     tables = {
-        "stored_counts": _with_columns(counts, schemas.COUNTS),
         "stored_predictions": _with_columns(rows, schemas.PREDICTIONS),
         "stored_texts": _with_columns(rows, texts),
         "stored_samples": _with_columns(rows, texts.append(pa.field("group", pa.string()))),
     }
+    tables["sample_facts"] = pa.Table.from_batches(
+        sample_facts(dataset, tables["stored_texts"].to_batches())
+    )
     nowhere = Store(Path(os.devnull))
     return Catalog(
         nowhere, as_run_table([run]), [dataset], as_table([], "profile"), 0, True, tables

@@ -40,7 +40,7 @@ def remove_dataset(store: Store, name: str) -> None:
                 store.remove(store.root / record.folder)
     for staged, run in unfinished_runs(store):
         if run.dataset in names:
-            with suppress(TimeoutError), store.lock(staged.folder.name, wait=False):
+            with suppress(TimeoutError), store.lock(staged.folder.name, seconds=0):
                 staged.discard()  # One that is running discards its own parts.
     store.sweep()
     if names[1:]:

@@ -14,12 +14,11 @@ from lidwh.support.paths import local_path, storable
 from lidwh.version import VERSION
 from lidwh.warehouse import schemas
 from lidwh.warehouse.batches import parquet_batches
-from lidwh.warehouse.database.connection import memory_limit, open_duckdb
-from lidwh.warehouse.database.shell_file import publish_labels
-from lidwh.warehouse.database.sql_files import in_order, read_sql, relations
+from lidwh.warehouse.catalog import Catalog
+from lidwh.warehouse.database.connection import Database
+from lidwh.warehouse.database.sql_files import read_sql
 from lidwh.warehouse.datasets import while_stored
 from lidwh.warehouse.files import commit_folder
-from lidwh.warehouse.label_map import run_labels
 from lidwh.warehouse.record_files import (
     is_intact,
     make_current,
@@ -92,8 +91,7 @@ def commit_run(
         run_id = _id_for(store, staged, planned, samples)
         place = f"{runs_folder(planned)}/{run_id}"
         if is_intact(store, Run, place) and (stored := read_record(store, Run, place)):
-            _publish_labels(store, run := replace(stored, **fields_of(PlannedRun, planned)))
-            return make_current(store, run), False
+            return make_current(store, replace(stored, **fields_of(PlannedRun, planned))), False
         with store.scratch_folder() as scratch:
             (folder := scratch / "run").mkdir()
             emitted, tokens = _write_predictions(folder, run_id, staged.answers(samples))
@@ -112,7 +110,6 @@ def commit_run(
                 finished_at=now(),
                 chosen_at=now(),
             )
-            _publish_labels(store, run)
             with store.lock("datasets"), while_stored(store, planned):
                 if (store.root / place).exists():  # A damaged copy.
                     store.remove(store.root / place)
@@ -123,11 +120,6 @@ def commit_run(
 
 def _version_folder(run: PlannedRun) -> str:
     return dataset_folder(run.dataset, run.dataset_id)
-
-
-def _publish_labels(store: Store, run: Run) -> None:
-    if dataset := read_record(store, Dataset, _version_folder(run)):
-        publish_labels(store, run_labels(run, dataset))
 
 
 def _id_for(store: Store, staged: StagedRun, run: PlannedRun, samples: int) -> str:
@@ -179,9 +171,6 @@ def _write_predictions(
 
 def _write_counts(store: Store, folder: Path, samples_file: Path) -> None:
     files = {"predictions": str(folder / "predictions.parquet"), "samples": str(samples_file)}
-    query = read_sql("commit/counts")
-    with open_duckdb(store.spill_folder(), memory_limit()) as connection:
-        for name in in_order(query.uses):
-            connection.execute(relations()[name].text)
-        counts = connection.sql(query.text, params=files).to_arrow_table()
+    with Database(Catalog.empty(store)) as database:
+        counts = database.table(read_sql("commit/counts"), **files)
     pq.write_table(counts.cast(schemas.COUNTS), folder / "counts.parquet", compression="zstd")

@@ -160,26 +160,6 @@ PROFILE = pa.schema(
     }
 )
 
-LABELS = pa.schema(
-    {
-        "source": _TEXT,
-        "raw_label": _TEXT,
-        "language": _TEXT,
-        "script": _TEXT,
-        "variety": _TEXT,
-        "is_iso": pa.bool_(),
-        "is_corrected": pa.bool_(),
-        "tag": _TEXT,
-        "name": _TEXT,
-        "usual_script": _TEXT,
-        "macrolanguage": _TEXT,
-        "macrolanguage_name": _TEXT,
-        "stands_for": _TEXTS,
-        "spellings": _TEXTS,
-        "mapped_at": _UTC_TIME,
-    }
-)
-
 CORPUS = pa.schema(
     {
         **dict.fromkeys(["corpus", "location", "root", "text_field"], _TEXT),
@@ -275,7 +255,6 @@ SEEDS = {
     "runs/_empty/_empty/_empty/counts.parquet": COUNTS,
     "runs/_empty/_empty/_empty/predictions.parquet": PREDICTIONS,
     "profiles/0.parquet": PROFILE,
-    "labels/0.parquet": LABELS,
 }
 
 _SQL_TYPES = {
@@ -289,24 +268,24 @@ _SQL_TYPES = {
 }
 
 
-def schema_macros() -> dict[str, str]:
-    """For each kind of file, a macro such as `run_schema()` to give `read_parquet` as `schema`."""
-    kinds = {
-        "dataset": DATASET,
-        "samples": SAMPLES,
-        "dropped": DROPPED,
-        "funnel": FUNNEL,
-        "run": RUN,
-        "counts": COUNTS,
-        "predictions": PREDICTIONS,
-        "profile": PROFILE,
-        "labels": LABELS,
-        "corpus": CORPUS,
-        "corpus_run": CORPUS_RUN,
-        "documents": DOCUMENTS,
-        "sheet": SHEET,
-        "verdicts": VERDICTS,
-    }
+# The files that a view of sql/storage reads, by the name that their schema has there.
+STORED = {
+    "samples": SAMPLES,
+    "dropped": DROPPED,
+    "funnel": FUNNEL,
+    "counts": COUNTS,
+    "predictions": PREDICTIONS,
+    "profile": PROFILE,
+    "corpus": CORPUS,
+    "corpus_run": CORPUS_RUN,
+    "documents": DOCUMENTS,
+    "sheet": SHEET,
+    "verdicts": VERDICTS,
+}
+
+
+def schema_macros(kinds: dict[str, pa.Schema]) -> dict[str, str]:
+    """For each kind of file, a macro such as `sheet_schema()`, for `read_parquet`'s `schema`."""
     return {
         f"{kind}_schema": f"create or replace macro {kind}_schema() as map {{\n"
         + ",\n".join(map(_sql_column, schema))

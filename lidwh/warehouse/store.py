@@ -23,11 +23,12 @@ FORMAT_VERSION = 1
 _FORMAT_FILE = "format.json"
 _DEFAULT_FOLDER = "lidwh-data"
 _LOCKS = ".lidwh-locks"
+EMPTY_CATALOG = "_empty_catalog"
 
 # Everything in a warehouse that is lidwh's, and that no output may replace.
 OWN_NAMES = (
     *("datasets", "runs", "profiles", "labels", "corpora", "staging", "catalog", _LOCKS),
-    *(_FORMAT_FILE, "lidwh.duckdb", "lidwh.duckdb.wal", "views.sql", ".gitignore"),
+    *(EMPTY_CATALOG, _FORMAT_FILE, "lidwh.duckdb", "lidwh.duckdb.wal", "views.sql", ".gitignore"),
 )
 
 # DuckDB reads these as wildcards or separators, and neither it nor Arrow takes other than UTF-8.
@@ -62,10 +63,16 @@ def runs_folder(run: PlannedRun) -> str:
 
 
 @cache
-def _plain_link(path: Path) -> Path:
+def temporary_folder(warehouse: Path) -> Path:
+    """A private folder for one warehouse, which lasts as long as this process."""
     folder = tempfile.mkdtemp(prefix="lidwh-")
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    (link := Path(folder, "warehouse")).symlink_to(path)
+    return Path(folder)
+
+
+@cache
+def _plain_link(path: Path) -> Path:
+    (link := temporary_folder(path) / "warehouse").symlink_to(path)
     return link
 
 
@@ -144,12 +151,15 @@ class Store:
             scratch.write_text(json.dumps({"lidwh_format": FORMAT_VERSION}) + "\n")
 
     @contextmanager
-    def lock(self, name: str, *, wait: bool = True) -> Iterator[None]:
-        """Exclude other processes. The system frees the lock of one that was killed."""
+    def lock(self, name: str, *, seconds: float = -1) -> Iterator[None]:
+        """Exclude other processes. The system frees the lock of one that was killed.
+
+        With `seconds`, raise TimeoutError after waiting so long.
+        """
         from filelock import FileLock
 
         (self.root / _LOCKS).mkdir(parents=True, exist_ok=True)
-        with FileLock(self.root / _LOCKS / name, blocking=wait):
+        with FileLock(self.root / _LOCKS / name, timeout=seconds, poll_interval=0.005):
             yield
 
     @contextmanager
@@ -184,7 +194,7 @@ class Store:
         # Version 0.1.0 kept whole leaderboards there, with any key that a model's name held.
         shutil.rmtree(self.root / "cache", ignore_errors=True)
         for folder in self.root.glob("staging/scratch-*"):
-            with suppress(TimeoutError), self.lock(folder.name, wait=False):
+            with suppress(TimeoutError), self.lock(folder.name, seconds=0):
                 shutil.rmtree(folder, ignore_errors=True)
                 (self.root / _LOCKS / folder.name).unlink(missing_ok=True)
         for folder in self.root.glob(f"staging/spill-{digest(platform.node())}-*"):

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
 from lidwh.warehouse.records import GoldCount
 
@@ -17,6 +19,9 @@ GROUP_NAMES = ("document", "document_id", "doc_id", "docid", "article", "article
 CHOSEN_GROUP = b"group_column"
 
 _BATCH_ROWS = 65_536
+_KEYS = ["gold_label", "script"]
+
+Pair = tuple[str | None, str | None]
 
 
 @dataclass(frozen=True)
@@ -49,19 +54,24 @@ def _varies(file: pq.ParquetFile, column: str) -> bool:
     return False
 
 
-def _gold_counts(file: pq.ParquetFile) -> tuple[GoldCount, ...]:
+def label_and_script_pairs(samples: pa.RecordBatch) -> tuple[list[Pair], NDArray[np.int32]]:
+    """The pairs of gold label and stated script that occur, and each sample's place among them."""
     from lidwh.languages.scripts import parse_script
 
-    counts, keys = Counter[tuple[str | None, str | None]](), ["gold_label", "script"]
-    for batch in file.iter_batches(_BATCH_ROWS, columns=keys, use_threads=False):
-        labels, scripts = (batch[key].dictionary_encode("encode") for key in keys)
-        width = len(scripts.dictionary)
-        pairs = pc.add(pc.multiply(labels.indices.cast(pa.int64()), width), scripts.indices)
-        known = [
-            each if each and parse_script(each) else None for each in scripts.dictionary.tolist()
-        ]
-        for pair in pc.value_counts(pairs).to_pylist():
-            label, script = divmod(pair["values"], width)
-            counts[labels.dictionary[label].as_py(), known[script]] += pair["counts"]
+    labels, scripts = (samples[key].dictionary_encode("encode") for key in _KEYS)
+    width, names = len(scripts.dictionary), labels.dictionary.tolist()
+    known = [each if each and parse_script(each) else None for each in scripts.dictionary.tolist()]
+    numbers = pc.add(pc.multiply(labels.indices.cast(pa.int64()), width), scripts.indices)
+    coded = numbers.dictionary_encode()
+    pairs = [(names[each // width], known[each % width]) for each in coded.dictionary.tolist()]
+    return pairs, coded.indices.to_numpy()
+
+
+def _gold_counts(file: pq.ParquetFile) -> tuple[GoldCount, ...]:
+    counts = Counter[Pair]()
+    for batch in file.iter_batches(_BATCH_ROWS, columns=_KEYS, use_threads=False):
+        pairs, places = label_and_script_pairs(batch)
+        for pair, count in zip(pairs, np.bincount(places).tolist(), strict=True):
+            counts[pair] += count
     rows = sorted(counts.items(), key=repr)
     return tuple(GoldCount(label, script, count) for (label, script), count in rows)

@@ -11,7 +11,7 @@ from lidwh.corpus import summary
 from lidwh.corpus.scope import CorpusScope
 from lidwh.errors import LidwhError, listing, suggestion
 from lidwh.ingest.combining import store_again
-from lidwh.ingest.job import writing
+from lidwh.ingest.job import make_ready
 from lidwh.ingest.versions import redraw_samples
 from lidwh.languages.labels import parse_labels, spelling_of
 from lidwh.languages.names import nearest_name
@@ -69,7 +69,8 @@ def corpus_labels(store: Store, name: str, model: str | None, changes: Changes) 
             raise LidwhError(
                 f"A document of a corpus has one language, and {several[0]} are several."
             )
-        with writing(store), corpus.folder.lock("shards"):
+        make_ready(store)
+        with corpus.folder.lock("shards"):
             corpus = CorpusScope(store, name)  # An ingest may have held the lock.
             only = corpus.run(model).model if model else None
             raw = (labels_of_run(run) for run in corpus.runs if only in (None, run.model))
@@ -87,7 +88,8 @@ def _correct_dataset(store: Store, name: str, model: str | None, changes: Change
     family = _family(current_datasets(store), name)
     if family[0] != name:
         log.info(f"{name} is a sample of {family[0]}, which is corrected with it.")
-    with writing(store), store.lock(f"version-{slug(family[0])}"):
+    make_ready(store)
+    with store.lock(f"version-{slug(family[0])}"):
         catalog = Catalog.open(store, family)
         dataset = catalog.current_datasets[family[0]]
         raw = set(() if model else dataset.gold_labels)

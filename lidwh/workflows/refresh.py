@@ -10,7 +10,7 @@ from lidwh.errors import LidwhError, listing
 from lidwh.exchange.table_import import import_table
 from lidwh.ingest.combining import store_again
 from lidwh.ingest.datasets.registry import DEFAULT_DATASET
-from lidwh.ingest.job import choose_models, ingest, run_models, writing
+from lidwh.ingest.job import choose_models, make_ready, run_models
 from lidwh.ingest.prepare import prepare_dataset, refresh_dataset
 from lidwh.ingest.readers.options import DatasetOptions, PredictionOptions
 from lidwh.ingest.runner import Runner
@@ -27,6 +27,7 @@ from lidwh.warehouse.catalog import Catalog, current_datasets
 from lidwh.warehouse.database.connection import Database
 from lidwh.warehouse.records import Dataset, Run, RunKind
 from lidwh.warehouse.store import Store
+from lidwh.workflows.ingesting import ingest
 
 log = logging.getLogger(__name__)
 
@@ -88,10 +89,10 @@ def _implied(catalog: Catalog, models: Sequence[Named]) -> str:
 
 
 def _refreshed_dataset(catalog: Catalog, name: Named) -> Dataset:
-    with writing(catalog.store):
-        if isinstance(name, str) and (stored := dataset_named(catalog.current_datasets, name)):
-            return refresh_dataset(catalog.store, stored)
-        return prepare_dataset(catalog.store, name, DatasetOptions())
+    make_ready(catalog.store)
+    if isinstance(name, str) and (stored := dataset_named(catalog.current_datasets, name)):
+        return refresh_dataset(catalog.store, stored)
+    return prepare_dataset(catalog.store, name, DatasetOptions())
 
 
 def _refresh(store: Store, name: Named, dataset: str) -> str:
@@ -163,5 +164,5 @@ def _import_again(store: Store, run: Run) -> None:
 def _ingest(store: Store, model: Named, dataset: str, top_k: int = 1) -> str:
     models, failures = choose_models([model], None)
     runner = Runner(store=store, top_k=top_k)
-    with runner.ready_for(models[0]):
+    with runner.ready_for(None):  # Its run is usually stored already.
         return run_models(runner, models, [current_datasets(store)[dataset]], failures)[0].run_id

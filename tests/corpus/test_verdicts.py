@@ -236,7 +236,7 @@ def test_nothing_is_stored_from_a_doubtful_sheet_and_nothing_is_silently_replace
     with pytest.raises(LidwhError, match="contradict"):
         judge("0", "1")
     assert judge("0", "1", replace=True) == [0, 1]
-    assert len(warehouse.sql("from stored_verdicts")) == 3
+    assert len(warehouse.sql("from internal.stored_verdicts")) == 3
 
 
 def test_with_no_verdicts_a_policy_is_unverified(warehouse, crawl):

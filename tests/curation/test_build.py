@@ -185,9 +185,9 @@ def test_the_summary_of_a_dataset_that_was_not_built(warehouse):
     assert part("languages", "language", "script", "samples", "too_few") == [
         ("srp", "Cyrl", 15, False),
         ("srp", "Latn", 15, False),
-        ("eng", None, 2, True),
-        ("deu", None, 1, True),
-        (None, None, 1, False),
+        ("eng", "Latn", 2, True),
+        ("deu", "Latn", 1, True),
+        (None, "Latn", 1, False),
     ]
     assert part("sources", "source", "samples", "languages") == [("d", 34, 3)]
     assert part("lengths", "bucket", "samples") == [("0-9", 31), ("10-19", 3)]

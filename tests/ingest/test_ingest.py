@@ -28,6 +28,9 @@ def test_ingest_stores_raw_labels_and_maps_them_when_read(warehouse, sentences):
 def test_a_corrected_mapping_needs_no_inference(warehouse, sentences, monkeypatch):
     warehouse.ingest("cld2", sentences)
     monkeypatch.setitem(CORRECTIONS["cld2"], "de", "gsw")
+    # Such a change to lidwh's code changes these hashes.
+    monkeypatch.setattr("lidwh.warehouse.derived.files.maker", lambda: "new")
+    monkeypatch.setattr("lidwh.warehouse.cache.library_versions", lambda: "new")
     parse_labels.cache_clear()
     try:
         assert column(warehouse, "select accuracy from leaderboard") == [5 / 8]

@@ -174,5 +174,5 @@ def test_no_history_gives_a_text_another_answer_or_asks_for_it_needlessly(wareho
             assert row["raw_label"] == expected[0] and (row["text"], row["gold_label"]) in rows
         whole = [(row["text"], row["gold_label"]) for row in found if row["dataset"] == "d"]
         assert whole == rows or (limit and not whole)
-        assert warehouse.leaderboard(intervals=False).equals(warehouse.sql("from leaderboard"))
+        assert warehouse.leaderboard(intervals=False).equals(warehouse.sql("from leaderboard()"))
         answered = {row["text"] for row in found}

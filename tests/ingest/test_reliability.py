@@ -1,4 +1,5 @@
 import contextlib
+import errno
 import json
 import os
 import random
@@ -11,6 +12,7 @@ import time
 from pathlib import Path
 
 import psutil
+import pyarrow.parquet as pq
 import pytest
 
 from lidwh import Warehouse
@@ -34,7 +36,9 @@ def expected():
 
 
 def stored(warehouse):
-    rows = warehouse.sql("select sample_id, raw_label, score from stored_predictions order by 1")
+    rows = warehouse.sql(
+        "select sample_id, raw_label, score from internal.stored_predictions order by 1"
+    )
     return [tuple(row.values()) for row in rows.to_pylist()]
 
 
@@ -254,3 +258,17 @@ def test_dask_stores_the_same_rows_although_a_worker_is_killed(job, warehouse, e
     assert result.returncode == 0, result.stderr
     assert "killed a worker mid-run" in result.stdout
     assert stored(warehouse) == expected
+
+
+def test_a_question_needs_no_room_in_the_warehouse(warehouse, monkeypatch, caplog):
+    store_answers(warehouse, ["en", "de"], {"m": ["en", "en"]})
+    write = pq.write_table
+
+    def write_unless_full(table, where, **options):
+        if str(warehouse.path) in str(where):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        write(table, where, **options)
+
+    monkeypatch.setattr(pq, "write_table", write_unless_full)
+    assert warehouse.leaderboard()["accuracy"].to_pylist() == [0.5]
+    assert "temporary" in caplog.text

@@ -46,7 +46,8 @@ def test_a_failure_resumes_and_nothing_is_paid_twice(server, warehouse, sentence
     cli(*command)
     assert server.paid == Counter([order, *dict(SENTENCES)])
     stored = [
-        warehouse.sql(f"from {view}").to_pylist() for view in ("stored_runs", "stored_predictions")
+        warehouse.sql(f"from internal.{view}").to_pylist()
+        for view in ("dataset_runs", "stored_predictions")
     ]
     assert KEY not in repr(stored) and server.url not in repr(stored)
 

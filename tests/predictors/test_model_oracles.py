@@ -12,6 +12,8 @@ from pyfranc import franc
 from lidwh.predictors.base import without_controls
 from lidwh.predictors.choose import choose_model
 from lidwh.predictors.registry import find_model
+from lidwh.warehouse.catalog import Catalog
+from lidwh.warehouse.store import Store
 from tests import model_files
 from tests.helpers import SENTENCES, column, real_data, write_csv
 from tests.model_files import LABELS, WORDS, require
@@ -112,8 +114,8 @@ def test_real_weights_on_real_text(warehouse, name, library):
     expected = [detect(text) for text, _ in rows]
     expected = [None if label in ("und", "zxx", "unknown") else label for label in expected]
     assert column(warehouse, "select raw_label from predictions order by sample_id") == expected
-    unlisted = "select unnest(emitted_labels) from stored_run_labels except select unnest(model_labels) from stored_run_labels"
-    assert column(warehouse, unlisted) == []
+    [run] = Catalog.open(Store(warehouse.path)).runs
+    assert set(run.emitted_labels) <= set(run.model_labels)
 
 
 def test_langdetect_gives_one_answer_every_time():

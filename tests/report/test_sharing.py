@@ -69,7 +69,7 @@ def test_publish(hub, warehouse, sentences, monkeypatch, tmp_path):
 @pytest.fixture
 def store(warehouse):
     store_answers(warehouse, ["en", "de"], {"m": ["en", "en"]})
-    warehouse.runs()  # Brings the catalog up to date, so that no query has to.
+    warehouse.check()  # Brings the catalog up to date, so that no query has to.
     Path("secret.csv").write_text("word\nhidden\n")
     return Store(warehouse.path)
 

@@ -67,6 +67,7 @@ def test_every_metric_equals_scikit_learn(warehouse, seed):
     fpr = matrices[:, 0, 1] / matrices[:, 0].sum(axis=1)
     scores = rows("from language_scores order by language")
     assert [row["language"] for row in scores] == observed
+    f1[support == 0] = np.nan  # As its recall is, so that the plain mean of f1 is macro F1.
     expected = {"precision": precision, "recall": recall, "f1": f1, "support": support, "fpr": fpr}
     for name, values in expected.items():
         found = np.array([row[name] for row in scores], float)
@@ -93,6 +94,10 @@ def test_every_metric_equals_scikit_learn(warehouse, seed):
         names = map(pattern.format, ["precision", "recall", "f1"])
         expected |= zip(names, average(true, predicted, labels, kind), strict=True)
     assert {name: board[name] for name in expected} == pytest.approx(expected, abs=1e-12)
+
+    assert rows("select avg(f1) as f1 from language_scores") == [
+        {"f1": pytest.approx(expected["macro_f1"])}
+    ]
 
     classes = [*observed, ABSTAINED, "zxx"]
     matrix = np.zeros((len(classes), len(classes)), int)

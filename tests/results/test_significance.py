@@ -86,7 +86,7 @@ def test_the_interval_covers_the_true_score_on_30_news_articles(warehouse, lid17
         [(_, whole)] = group_tallies(scope, scope.runs)
     groups, rows = np.unique(whole.group, return_inverse=True)
     counts = np.zeros((3, len(groups), len(whole.languages)))
-    counts[:, rows, whole.language] = whole.counts
+    np.add.at(counts, (slice(None), rows, whole.language), whole.counts)
     truth, generator, covered = macro_f1(counts), np.random.default_rng(0), 0
     assert (len(groups), truth) == (
         123,

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -17,6 +18,7 @@ from lidwh.warehouse.batches import parquet_batches
 from lidwh.warehouse.catalog import Catalog
 from lidwh.warehouse.database import sql_files
 from lidwh.warehouse.database.connection import Database
+from lidwh.warehouse.database.sessions import UNGUARDED
 from lidwh.warehouse.store import Store
 from tests.helpers import ROOT, SENTENCES, cli, cli_rows, column, store_answers, write_csv
 
@@ -38,7 +40,8 @@ def answers(warehouse):
 
 def test_deleting_or_corrupting_the_catalog_changes_no_answer(filled):
     expected, folder, generator = answers(filled), filled.path / "catalog", random.Random(0)
-    good = {file: file.read_bytes() for file in folder.iterdir()}
+    good = {file: file.read_bytes() for file in folder.glob("*.parquet")}
+    good.pop(folder / "sources.parquet", None)
     assert {file.stem for file in good} == {"runs", "datasets", "scores", "spreads", "ties"}
 
     def flip(file):
@@ -73,10 +76,9 @@ def test_a_catalog_from_before_a_change_gives_no_old_answer(filled):
 
 def test_the_catalogs_scores_are_those_of_the_sql_and_are_made_once(filled, monkeypatch):
     computed = filled.leaderboard()
-    assert (
-        filled.leaderboard(intervals=False).to_pylist()
-        == filled.sql("from leaderboard").to_pylist()
-    )
+    assert computed.to_pylist() == filled.sql("from leaderboard").to_pylist()
+    plain = filled.leaderboard(intervals=False)
+    assert plain.to_pylist() == filled.sql("from leaderboard()").to_pylist()
     assert filled.leaderboard(max_length=999).to_pylist() == computed.to_pylist()
     filled.ingest("cld2", write_csv("new.csv", SENTENCES))
     monkeypatch.setattr("lidwh.results.intervals.group_tallies", None)
@@ -84,7 +86,7 @@ def test_the_catalogs_scores_are_those_of_the_sql_and_are_made_once(filled, monk
     monkeypatch.setattr("lidwh.results.leaderboard._in_parts", None)
     monkeypatch.setattr("lidwh.warehouse.catalog.read_record", None)
     assert len(filled.leaderboard()) == len(computed) + 1
-    monkeypatch.setattr("lidwh.results.default_scores.version", lambda _: "another version")
+    monkeypatch.setattr("lidwh.warehouse.cache.library_versions", lambda: "another version")
     with pytest.raises(TypeError):
         filled.leaderboard()
 
@@ -111,14 +113,14 @@ def test_every_stored_schema_can_gain_a_column(monkeypatch):
     warehouse = Warehouse(shutil.copytree(ROOT / "tests/data/format-1", "old"))
     before = warehouse.leaderboard().to_pylist()
     for name in ("SAMPLES", "DROPPED", "FUNNEL", "COUNTS", "PREDICTIONS"):
-        monkeypatch.setattr(
-            schemas, name, getattr(schemas, name).append(pa.field("new", pa.int32()))
-        )
+        longer = getattr(schemas, name).append(pa.field("new", pa.int32()))
+        monkeypatch.setitem(schemas.STORED, name.lower(), longer)
+    monkeypatch.setattr("lidwh.warehouse.database.sessions._idle", [])
     monkeypatch.setitem(schemas.DEFAULTS, "new", 7)
     sql_files.relations.cache_clear()
     try:
         for kind in ("texts", "dropped", "funnel", "counts", "predictions"):
-            assert column(warehouse, f"select distinct new from stored_{kind}") == [7]
+            assert column(warehouse, f"select distinct new from internal.stored_{kind}") == [7]
         assert warehouse.leaderboard(seed=0, max_length=999).to_pylist() == before
     finally:
         sql_files.relations.cache_clear()
@@ -136,14 +138,17 @@ def test_the_shell_reads_old_and_new_records_together():
 
 def test_each_sql_file_declares_what_it_uses(filled):
     store = Store(filled.path)
+    filled.check()
     for name in sql_files.relations():
         with duckdb.connect() as connection:
+            connection.execute("create schema internal")
             connection.execute("set variable lidwh_root = ?", [str(store.root)])
             *used, _ = (sql_files.relations()[each].text for each in sql_files.in_order([name]))
+            used = [UNGUARDED if "macro is_whole" in each else each for each in used]  # Quicker.
             connection.execute(
                 sql_files.unbound("\n".join(used)) + sql_files.relations()[name].text
             )
-    with Database(Catalog.open(store)) as database:
+    with Database(Catalog.open(store), for_user=True) as database:
         database.create(["is_correct()"])
         assert database.connection.sql("show tables").fetchall() == []
 
@@ -228,3 +233,16 @@ def test_batches_are_bounded_by_their_decoded_size(kind):
         assert all(len(b) == 1 or len("".join(filter(None, b))) <= 100_000 for b in batches)
         found.append(list(map(len, batches)))
     assert found[0] == found[1] and found[0][:3] == [999] * 3
+
+
+def test_long_work_says_how_far_it_has_come_and_quick_work_does_not(filled, monkeypatch, caplog):
+    caplog.set_level("INFO", "lidwh")
+    monkeypatch.setattr("lidwh.support.progress.SECONDS_BETWEEN_NOTES", 1e9)
+    filled.leaderboard()
+    assert " of " not in caplog.text
+    shutil.rmtree(filled.path / "catalog")
+    monkeypatch.setattr("lidwh.support.progress.SECONDS_BETWEEN_NOTES", 0)
+    filled.leaderboard()
+    assert "Listing runs: 5 of 6." in caplog.text and "Deriving run_counts: 5 of 6." in caplog.text
+    filled.ingest("cld2", write_csv("long.csv", SENTENCES * 5000))
+    assert re.search(r"Reading the dataset: [\d,]+ rows", caplog.text)

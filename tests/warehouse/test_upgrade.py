@@ -35,7 +35,8 @@ def assert_as_released(name, table):
 
 
 def test_it_has_the_same_scores_verdicts_and_purity(old):
-    before = files_in("warehouse")
+    for_the_shell = ("labels", "catalog", "lidwh.duckdb", "views.sql")
+    before = {x: own for x, own in files_in("warehouse").items() if not x.startswith(for_the_shell)}
     assert len(old.check()) == 0
     assert_as_released("leaderboard", old.leaderboard())
     assert_as_released("runs", old.sql("from runs where corpus is null order by run_id"))

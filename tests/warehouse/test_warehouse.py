@@ -110,12 +110,12 @@ def test_newer_views_keep_the_users_own_tables(warehouse, sentences, caplog):
 
 def test_the_shell_never_scores_a_run_without_its_labels(warehouse, sentences):
     warehouse.ingest("cld2", sentences)
-    max((warehouse.path / "labels").iterdir()).unlink()
+    max((warehouse.path / "catalog/answer_classes").iterdir()).unlink()
     with (
         duckdb.connect(warehouse.path / "lidwh.duckdb") as connection,
-        pytest.raises(duckdb.Error, match="Run it again"),
+        pytest.raises(duckdb.Error, match="lidwh check"),
     ):
-        connection.execute("from leaderboard").fetchall()
+        connection.execute("from language_scores").fetchall()
     assert column(warehouse, "select accuracy from leaderboard") == [7 / 8]
 
 
@@ -150,7 +150,7 @@ def test_a_folder_of_other_files_is_left_alone(sentences):
 
 def test_no_name_of_a_users_column_breaks_a_view(warehouse, caplog):
     """The names come from the SQL itself, so a new view cannot bring a clash unnoticed."""
-    names = set(re.findall(r"\b[a-z_]+\b", re.sub("--.*", "", schema_script())))
+    names = set(re.findall(r"\b[a-z_]+\b", re.sub("--.*|comment on .*", "", schema_script())))
     header = ["text", "language", *sorted(names - {"text", "language"})]
     rows = [[*row, *["x"] * (len(header) - 2)] for row in SENTENCES]
     path = write_csv("wide.csv", rows, header)

@@ -178,6 +178,7 @@ def test_every_option_is_classed_as_part_of_a_runs_identity_or_not():
         "overwrite",
         "gives_fractions",
         "can_share_weights",
+        "is_light",
     }
 
     methods = (Warehouse.ingest, Warehouse.import_results, Warehouse.ensemble)

@@ -4,7 +4,7 @@ import streamlit as st
 
 from lidwh.dashboard import controls, data, url, viewer, widgets
 from lidwh.errors import LidwhError
-from lidwh.report import charts, glossary
+from lidwh.report import charts, wording
 from lidwh.results import examples
 from lidwh.results.comparing import compare, language_changes
 from lidwh.results.comparison import Comparison, moved_most
@@ -52,7 +52,7 @@ def show() -> None:
         st.caption("Testing whether that is beyond chance…")
     if moved := moved_most(changes, 8).to_pylist():
         widgets.draw(charts.changes(moved))
-    rows = [glossary.named(row, "went_to", "gained_from") for row in changes.to_pylist()]
+    rows = [wording.named(row, "went_to", "gained_from") for row in changes.to_pylist()]
     widgets.table(
         rows,
         _COLUMNS,
@@ -86,4 +86,4 @@ def _show_verdict(result: Comparison) -> None:
     )
     figures.metric("Rows fixed", f"{result.fixed:,}", help="Only B gets them right.")
     figures.metric("Rows broken", f"{result.broken:,}", help="Only A gets them right.")
-    widgets.plain(result.summary(glossary.with_names), "summary")
+    widgets.plain(result.summary(wording.with_names), "summary")

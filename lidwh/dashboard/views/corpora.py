@@ -11,7 +11,7 @@ from lidwh.corpus.sampling import as_sheet, sample
 from lidwh.corpus.scope import OWN_LABELS, CorpusScope
 from lidwh.corpus.summary import score_spread, summary
 from lidwh.dashboard import controls, data, url, viewer, widgets
-from lidwh.report import charts, glossary
+from lidwh.report import charts, wording
 from lidwh.warehouse.corpora import stored_corpora
 from lidwh.warehouse.records import CorpusRun
 from lidwh.warehouse.schemas import Row
@@ -72,8 +72,8 @@ def _overview(
 ) -> None:
     judged = _ask(purity, corpus, run.run_id, [], None, by_verdicts=True).to_pylist()
     widgets.table(
-        glossary.corpus_rows(rows, judged),
-        glossary.CORPUS,
+        wording.corpus_rows(rows, judged),
+        wording.CORPUS,
         most_rows=8,
         on_click=lambda row: url.choose(asked=row["language"]),
         key="corpus",

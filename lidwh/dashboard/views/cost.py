@@ -4,7 +4,7 @@ import streamlit as st
 
 from lidwh.dashboard import controls, data, widgets
 from lidwh.errors import listing
-from lidwh.report import charts, glossary
+from lidwh.report import charts, wording
 from lidwh.results.recommendations import recommend, verdict
 
 
@@ -36,7 +36,7 @@ def show() -> None:
     for column, memory in zip(st.columns(2, gap="large"), (False, True), strict=True):
         with column:
             widgets.draw(charts.pareto(points, palette, memory=memory))
-    widgets.table(points, glossary.COSTS, most_rows=20)
+    widgets.table(points, wording.COSTS, most_rows=20)
     conditions = {f"{row['hardware']}, with texts from {row['profiled_on']}" for row in points}
     widgets.plain(f"Measured on {'; '.join(sorted(conditions))}.", "faint")
     if latency := data.rows("latency", selection):

@@ -5,12 +5,13 @@ import json
 import streamlit as st
 
 from lidwh.dashboard import controls, data, url, viewer, widgets
-from lidwh.report import charts, glossary
+from lidwh.report import charts, wording
 from lidwh.report.style import Rows
 from lidwh.results import examples
 from lidwh.results.inventory import dataset_summary, recipe
 from lidwh.results.labels import labels
 from lidwh.results.selection import Selection
+from lidwh.warehouse.glossary.columns import COLUMNS
 
 
 def show() -> None:
@@ -25,8 +26,8 @@ def show() -> None:
 
     for row in part("duplicates"):
         figures = st.container(horizontal=True)
-        for field in glossary.DUPLICATES:
-            title, meaning, _ = glossary.COLUMNS[field]
+        for field in wording.DUPLICATES:
+            title, meaning, _ = COLUMNS[field]
             figures.metric(title, f"{row[field]:,}", help=meaning)
     languages = part("languages")
     left, middle, right = st.columns(3, gap="large")
@@ -38,7 +39,7 @@ def show() -> None:
         widgets.draw(charts.row_counts(part("lengths"), "bucket"))
     widgets.table(languages, ["language", "name", "script", "samples", "mean_chars", "too_few"])
     if len(sources := part("sources")) > 1:
-        widgets.table(sources, glossary.SOURCES)
+        widgets.table(sources, wording.SOURCES)
     if funnel := part("funnel"):
         _build(selection, funnel)
     st.subheader("How each label was read")
@@ -52,8 +53,8 @@ def show() -> None:
 def _build(selection: Selection, funnel: Rows) -> None:
     st.subheader("How it was built")
     widgets.table(
-        [glossary.named(row, "lost_most") for row in funnel],
-        glossary.FUNNEL,
+        [wording.named(row, "lost_most") for row in funnel],
+        wording.FUNNEL,
         on_click=lambda row: url.choose(step=row["step"]),
         key="funnel",
     )

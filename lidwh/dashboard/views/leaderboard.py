@@ -3,7 +3,7 @@
 import streamlit as st
 
 from lidwh.dashboard import controls, data, url, widgets
-from lidwh.report import charts, glossary
+from lidwh.report import charts, wording
 from lidwh.results.leaderboard import leaderboard, stale_models
 from lidwh.results.pivot import pivot
 from lidwh.results.selection import Selection
@@ -19,7 +19,7 @@ def show() -> None:
 
     widgets.table(
         rows,
-        glossary.leaderboard_columns(rows),
+        wording.leaderboard_columns(rows),
         most_rows=20,
         on_click=lambda row: url.jump("Errors", model=row["model"]),
         key="board",

@@ -10,6 +10,7 @@ from lidwh.exchange.writers import cell_text, plain_rows
 from lidwh.results.figures import view_columns
 from lidwh.results.sandbox import MOST_ROWS, MOST_SECONDS, run_query
 from lidwh.results.selection import Selection
+from lidwh.warehouse.glossary.views import public_views
 
 EXAMPLES = {
     "The leaderboard": "select dataset, rank, model, macro_f1, accuracy\nfrom leaderboard",
@@ -19,13 +20,6 @@ EXAMPLES = {
     "where not correct\norder by score desc\nlimit 100",
     "Scores by script": "from slice_scores('script')",
 }
-_VIEWS = (
-    *("leaderboard", "language_scores", "confusions", "length_scores", "length_curve"),
-    *("top_k_scores", "averages", "predictions", "samples", "runs", "datasets", "model_languages"),
-    *("hard_languages", "sample_agreement", "label_conflicts", "precision_recall", "calibration"),
-    *("profiles", "latency", "pareto", "dataset_languages", "build_funnel", "dropped_rows"),
-    *("corpus_languages", "corpus_predictions", "verdicts", "purity"),
-)
 # The click that starts a download also ends an edit, which needs a moment to arrive.
 _EDIT_SECONDS = 0.7
 
@@ -48,9 +42,10 @@ def show() -> None:
         )
     left, right = st.columns([3, 1], gap="large")
     with right:
-        view = controls.select("The columns of a view", "view", _VIEWS)
+        view = controls.select("The columns of a view", "view", list(public_views()))
+        st.caption(public_views()[view].summary)
         columns = data.ask(view_columns, Selection(), view)
-        titles = {"column_name": "Column", "column_type": "Type"}
+        titles = {"column_name": "Column", "column_type": "Type", "meaning": "Meaning"}
         widgets.table(columns, list(titles), most_rows=16, extra=titles)
     with left:
         st.selectbox("Examples", EXAMPLES, None, key="example", on_change=_use_example)

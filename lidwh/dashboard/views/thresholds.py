@@ -8,7 +8,7 @@ import streamlit as st
 
 from lidwh.dashboard import controls, data, url, viewer, widgets
 from lidwh.exchange.policies import threshold_policy_text
-from lidwh.report import charts, glossary
+from lidwh.report import charts, wording
 from lidwh.results import examples
 from lidwh.results.figures import precision_recall
 from lidwh.results.selection import parse_shares
@@ -74,7 +74,7 @@ def show() -> None:
         "status",
     )
     widgets.table(
-        [glossary.named(row, "contaminants") for row in by_label.values()],
+        [wording.named(row, "contaminants") for row in by_label.values()],
         _COLUMNS,
         most_rows=8,
         on_click=lambda row: url.choose(label=row["raw_label"] or row["language"]),

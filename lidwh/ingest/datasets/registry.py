@@ -1,7 +1,6 @@
 """The datasets that have a name. A new one is one entry here."""
 
 from functools import partial
-from importlib.metadata import entry_points
 
 from lidwh.errors import LidwhError
 from lidwh.ingest.datasets import layouts
@@ -9,6 +8,7 @@ from lidwh.ingest.datasets.info import BuiltInDataset, DatasetInfo, HubDataset, 
 from lidwh.ingest.datasets.sampling import sample_300
 from lidwh.ingest.datasets.udhr_excerpts import read_excerpts
 from lidwh.ingest.readers.options import ReadOptions
+from lidwh.support.plugins import offered
 
 DEFAULT_DATASET = "udhr_excerpts"
 
@@ -185,7 +185,7 @@ DATASETS = (
 
 def known_datasets() -> list[DatasetInfo]:
     """The datasets that have a name, with those of installed plugins."""
-    return [*DATASETS, *(point.load() for point in entry_points(group="lidwh.datasets"))]
+    return [*DATASETS, *(point.load() for point in offered("lidwh.datasets"))]
 
 
 def find_dataset(name: str) -> DatasetInfo | None:

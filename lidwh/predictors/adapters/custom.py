@@ -4,7 +4,6 @@ import hashlib
 import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from importlib.metadata import entry_points
 from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,7 +13,7 @@ from lidwh.predictors.base import Guess, repair
 from lidwh.predictors.info import ModelInfo, Option, Parallelism
 from lidwh.predictors.own_files import hash_files, named_paths, source_files
 from lidwh.support.in_memory import InMemory
-from lidwh.support.plugins import is_reference, load_reference
+from lidwh.support.plugins import is_reference, load_reference, offered
 
 PREDICTOR = "lidwh.predictors.adapters.custom:Custom"
 
@@ -89,7 +88,7 @@ def _described(name: str, predictor: str, own: object) -> ModelInfo:
 
 def plugins() -> dict[str, str]:
     """The `module:Class` of each model that an installed package offers, by name."""
-    return {point.name: point.value for point in entry_points(group="lidwh.models")}
+    return {point.name: point.value for point in offered("lidwh.models")}
 
 
 def find_class(target: str) -> tuple[str, str] | None:

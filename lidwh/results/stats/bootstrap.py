@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lidwh.results.stats.tallies import Floats, Tallies, toss_coins
+from lidwh.results.stats.tallies import Floats, Tallies, groups_of, toss_coins
 
 
 class Spread(NamedTuple):
@@ -38,19 +38,20 @@ class Spread(NamedTuple):
 
 def spread(runs: list[Tallies], seed: int) -> Spread:
     """Resample one run's macro F1, or the difference between two runs' on the same groups."""
-    groups = np.unique(np.concatenate([run.group for run in runs]))
+    groups = groups_of(runs)
     tosses = toss_coins(len(groups), seed)
     scores = []
     for run in runs:
         total, counted, whole = np.zeros(len(tosses)), np.zeros(len(tosses)), run.totals()
         for part, counts in run.sums(groups, tosses):
             # A language whose rows a draw leaves out is no gold language of that draw.
-            is_gold = ((counts.support > 0) | (whole.support[part] == 0)) & ~np.isnan(counts.f1)
-            total += np.where(is_gold, counts.f1, 0).sum(1)
+            f1 = counts.f1
+            is_gold = ((counts.support > 0) | (whole.support[part] == 0)) & ~np.isnan(f1)
+            total += np.where(is_gold, f1, 0).sum(1)
             counted += is_gold.sum(1)
         scores.append(total / np.where(counted > 0, counted, np.nan))
     values = scores[0] if len(runs) == 1 else scores[1] - scores[0]
-    sizes = np.bincount(np.searchsorted(groups, runs[0].group), runs[0].counts.support)
+    sizes = np.bincount(runs[0].places_in(groups), runs[0].counts.support)
     return Spread(_deviation(values), float(sizes.sum() ** 2 / max((sizes**2).sum(), 1)))
 
 

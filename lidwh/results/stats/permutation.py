@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lidwh.results.stats.tallies import Counts, Floats, Tallies, toss_coins
+from lidwh.results.stats.tallies import Counts, Floats, Tallies, groups_of, toss_coins
 
 _ROUNDING = 1e-9
 
@@ -50,7 +50,7 @@ def swap(
 
     Several pairs are views of the same rows, and swap the same groups in each draw.
     """
-    groups = np.unique(np.concatenate([pair.changes.group for pair in pairs]))
+    groups = groups_of(pair.changes for pair in pairs)
     tosses = toss_coins(len(groups), seed)
     if tosses[0].any():
         tosses = np.vstack([0 * tosses[0], tosses])
@@ -88,13 +88,15 @@ def _swaps(
     # Each draw stands for its opposite too, which makes the two tails alike.
     signs = np.array([1, -1])[:, None, None]
     sums, sizes = np.zeros((2, draws)), np.zeros((2, draws))
-    worst, observed = np.full(2 * draws, -np.inf), np.zeros(len(changes.languages))
+    worst, observed = np.full(2 * draws, -np.inf), np.full(len(changes.languages), -np.inf)
     for part, counts in moved:
         shift = np.array(counts)
         first, second = a[:, None, part] + shift, b[:, None, part] - shift
         f1 = np.array([Counts(*first).f1, Counts(*second).f1])
         sums += np.nansum(f1, 2)
         sizes += (~np.isnan(f1)).sum(2)
+        if not watched[part].any():
+            continue
         rise = _effect(Counts(*(second - first)), pooled[part]) / np.maximum(
             scales[part], _ROUNDING
         )

@@ -1,9 +1,12 @@
 """Counts by group and language, and the coin tosses that resample them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 DRAWS = 1000
@@ -30,7 +33,7 @@ class Counts(NamedTuple):
 
 
 class Tallies(NamedTuple):
-    """An entry for each group and language that has a count. `language` indexes `languages`."""
+    """Entries that add up to the counts by group and language. `language` indexes `languages`."""
 
     group: NDArray[np.int64]
     language: NDArray[np.int64]
@@ -45,17 +48,35 @@ class Tallies(NamedTuple):
         """Sums a value that each entry has."""
         return np.bincount(self.language, values, len(self.languages)).astype(np.float64)
 
+    def places_in(self, groups: NDArray[np.int64]) -> NDArray[np.int64]:
+        """The place of each entry's group among these."""
+        return np.array(pc.index_in(self.group, pa.array(groups)), np.int64)
+
+    def groups_with_rows(self) -> Floats:
+        """In how many groups each language has support."""
+        rows, size = self.places_in(groups_of([self])), len(self.languages)
+        pairs = np.unique((rows * size + self.language)[self.counts.support > 0])
+        return np.bincount(pairs % size, minlength=size).astype(np.float64)
+
     def sums(self, groups: NDArray[np.int64], tosses: Tosses) -> Iterator[tuple[slice, Counts]]:
         """Each draw's totals over the groups that it tosses heads for, some languages at a time."""
-        rows = np.searchsorted(groups, self.group)
+        rows = self.places_in(groups)
         for start in range(0, len(self.languages), _LANGUAGES_AT_ONCE):
             width = min(_LANGUAGES_AT_ONCE, len(self.languages) - start)
             inside = (start <= self.language) & (self.language < start + width)
-            dense = np.zeros((3, len(groups), width), np.float32)
-            dense[:, rows[inside], self.language[inside] - start] = np.array(self.counts)[:, inside]
-            yield slice(start, start + width), Counts(*(tosses @ dense).astype(np.float64))
+            places, size = rows * width + self.language - start, len(groups) * width
+            places[~inside] = size
+            dense = [np.bincount(places, each, size)[:size] for each in self.counts]
+            drawn = tosses @ np.array(dense, np.float32).reshape(3, len(groups), width)
+            yield slice(start, start + width), Counts(*drawn.astype(np.float64))
 
 
+def groups_of(runs: Iterable[Tallies]) -> NDArray[np.int64]:
+    """The groups that have an entry, in order."""
+    return np.sort(pc.unique(pa.chunked_array([run.group for run in runs])))
+
+
+@lru_cache(maxsize=2)  # The runs on one dataset follow each other.
 def toss_coins(groups: int, seed: int) -> Tosses:
     """A row of 0s and 1s for each draw. Few groups get every possible row, which is exact."""
     if groups <= _MOST_ENUMERATED:

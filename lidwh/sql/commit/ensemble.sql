@@ -4,7 +4,7 @@
 -- With one they form a cascade: the first member to reach it answers, and the last needs no score.
 -- With $must_agree, the first member's answer and score stand only if every member votes alike.
 -- `asked` counts the members that a sample needs.
--- uses: stored_predictions, selected_runs(), label_matches(), run_labels(), as_set()
+-- uses: internal.stored_predictions, run_classes(), run_labels(), as_set()
 with tags as (
     select
         run_id,
@@ -17,8 +17,7 @@ with tags as (
 
 meanings as (
     select run_id, raw_label, predicted, tag, detail
-    from selected_runs($members)
-    join label_matches() using (dataset_id, label_key)
+    from run_classes($members)
     join tags using (run_id, raw_label)
     where text_script is null and predicted is not null
 ),
@@ -34,7 +33,7 @@ answers as (
         count(detail) over (partition by sample_id, predicted, detail) as detail_votes,
         (predicted is not null and score >= $threshold::float) is true or place = len($members)
             as is_final
-    from stored_predictions
+    from internal.stored_predictions
     left join meanings using (run_id, raw_label)
     where run_id in (select unnest($members))
     window alike as (partition by sample_id, predicted)

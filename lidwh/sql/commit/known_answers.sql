@@ -1,6 +1,6 @@
 -- One row for each of $samples samples, in order, with the first answer that the $runs hold.
 -- $datasets has the version that each of those ran on.
--- uses: stored_predictions
+-- uses: internal.stored_predictions
 with donors as (
     select
         unnest($runs) as run_id,
@@ -12,7 +12,7 @@ known as (
     select same_texts.sample_id, raw_label, score, top_k, answer, shares
     from same_texts
     join donors using (dataset_id)
-    join stored_predictions as stored
+    join internal.stored_predictions as stored
         on stored.run_id = donors.run_id and stored.sample_id = donor_sample_id
     qualify row_number() over (partition by same_texts.sample_id order by preference) = 1
 )

@@ -1,10 +1,10 @@
 -- A seeded sample of $size rows: one row of every language first, then in proportion to size.
 -- md5, unlike hash(), gives the same order in every version of DuckDB.
--- uses: stored_texts, gold_labels()
+-- uses: internal.stored_texts, internal.gold_labels
 with shuffled as (
     select sample_id, gold, md5_number(concat($seed, ':', sample_id)) as draw
-    from stored_texts
-    left join gold_labels() using (dataset_id, gold_label)
+    from internal.stored_texts
+    left join internal.gold_labels using (dataset_id, gold_label)
     where dataset_id = $dataset_id
 )
 

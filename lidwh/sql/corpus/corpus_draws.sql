@@ -1,10 +1,12 @@
 -- The documents that were drawn for each run, and what their readers said. One row per draw.
 -- A verdict on a copy counts only if it was there at the draw. Otherwise a sheet that is partly
 -- read would favour the texts that have many copies.
--- uses: stored_draws, sampled_languages, score_band(), shard_cohorts, label_verdicts()
-create or replace view corpus_draws as
+-- uses: internal.stored_draws, internal.sampled_languages, score_band(), internal.shard_cohorts
+-- uses: label_verdicts()
+create or replace view internal.corpus_draws as
 with draws as materialized (
-    from stored_draws semi join sampled_languages using (run_id, drawn_at, language)
+    from internal.stored_draws
+    semi join internal.sampled_languages using (run_id, drawn_at, language)
 )
 
 select
@@ -13,5 +15,5 @@ select
     cohort,
     case when is_own or was_judged then is_right end as is_right
 from draws
-join shard_cohorts using (run_id, language, content)
+join internal.shard_cohorts using (run_id, language, content)
 left join label_verdicts('draws') using (run_id, language, id, checksum);

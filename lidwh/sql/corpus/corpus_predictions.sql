@@ -1,10 +1,11 @@
 -- One row per current run and document of its corpus. predicted is null for an abstention.
--- uses: stored_documents, stored_corpora, shown_corpus_runs, corpus_labels
+-- uses: internal.stored_documents, internal.stored_corpora, internal.shown_corpus_runs
+-- uses: internal.corpus_labels
 create or replace view corpus_predictions as
 with shards as materialized (
     select run_id, corpus, model, shard, shard_id
-    from (select corpus, unnest(shards, max_depth := 2) from stored_corpora)
-    join shown_corpus_runs using (corpus)
+    from (select corpus, unnest(shards, max_depth := 2) from internal.stored_corpora)
+    join internal.shown_corpus_runs using (corpus)
 )
 
 select
@@ -22,6 +23,6 @@ select
     checksum,
     content,
     run_id
-from stored_documents
+from internal.stored_documents
 join shards using (run_id, shard_id)
-left join corpus_labels using (run_id, raw_label);
+left join internal.corpus_labels using (run_id, raw_label);

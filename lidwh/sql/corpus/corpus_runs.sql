@@ -1,7 +1,7 @@
 -- One row per run on a corpus, whatever its status.
--- uses: stored_corpus_runs, run_status()
-create or replace view corpus_runs as
+-- uses: internal.stored_corpus_runs, run_status()
+create or replace view internal.corpus_runs as
 select
     *,
     run_status(model, corpus, chosen_at, run_id, is_damaged, is_finished := is_finished) as status
-from stored_corpus_runs;
+from internal.stored_corpus_runs;

@@ -1,7 +1,8 @@
--- How many documents each shard adds to each stratum. One row per (run_id, language, content, band).
+-- How many documents each shard adds to each stratum.
+-- One row per (run_id, language, content, band).
 -- cohort is null for a shard that the language has not been sampled from.
--- uses: corpus_predictions, score_band(), shard_cohorts
-create or replace view corpus_strata as
+-- uses: corpus_predictions, score_band(), internal.shard_cohorts
+create or replace view internal.corpus_strata as
 select *
 from (
     select run_id, predicted as language, content, score_band(score) as band, count(*) as documents
@@ -9,4 +10,4 @@ from (
     where predicted is not null
     group by all
 )
-left join shard_cohorts using (run_id, language, content);
+left join internal.shard_cohorts using (run_id, language, content);

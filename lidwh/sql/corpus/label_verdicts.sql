@@ -4,7 +4,7 @@
 -- alone would match other texts in a large corpus, so the id, the size or the place must agree too.
 -- A verdict on that very language outranks one that named the true language, for which a
 -- macrolanguage and its usual member are one. Next, the document's own outranks a copy's.
--- uses: verdicts, corpus_labels
+-- uses: verdicts, internal.corpus_labels
 create or replace macro label_verdicts(documents) as table
 with matches as (
     select
@@ -23,7 +23,7 @@ with matches as (
         judged_at
     from query_table(documents) as own
     join verdicts using (corpus, checksum)
-    join (select distinct run_id, language, same_as from corpus_labels) as labels
+    join (select distinct run_id, language, same_as from internal.corpus_labels) as labels
         on labels.run_id = own.run_id and labels.language = own.language
     where (is_own or has_its_place or verdicts.bytes = own.bytes)
         and (was_asked or true_language is not null)
@@ -40,5 +40,6 @@ select
 from matches
 window document as (partition by run_id, language, id, checksum)
 qualify row_number() over (
-    document order by was_asked desc, matches.is_own desc, has_its_place desc, judged_at desc, is_right
+    document order by was_asked desc, matches.is_own desc, has_its_place desc, judged_at desc,
+        is_right
 ) = 1;

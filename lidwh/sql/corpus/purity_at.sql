@@ -1,7 +1,7 @@
 -- The share of a language's documents with at least some score that are truly in it.
 -- One row per (run_id, language, threshold) of `cuts`, where a null threshold keeps every document.
--- `draws` is like weighted_draws. The interval is Wilson's at Kish's effective size, and is exact if
--- every document was judged. Strata with no verdict may be all right or all wrong, and widen it so.
+-- `draws` is like weighted_draws. The interval is Wilson's at Kish's effective size, and is exact
+-- if every document was judged. Strata with no verdict may be all right or all wrong, and widen it.
 -- uses: score_band(), wilson_bound()
 create or replace macro purity_at(cuts, draws) as table
 with sums as (
@@ -33,8 +33,14 @@ select
     effective_size,
     coalesce(covered / (covered + uncovered), 0) as coverage,
     purity,
-    case when is_census then purity when sampled > 0 then wilson_bound(purity, effective_size, -1.96)
-        else 0 end * coverage as low,
-    case when is_census then purity when sampled > 0 then wilson_bound(purity, effective_size, 1.96)
-        else 1 end * coverage + 1 - coverage as high
+    case
+        when is_census then purity
+        when sampled > 0 then wilson_bound(purity, effective_size, -1.96)
+        else 0
+    end * coverage as low,
+    case
+        when is_census then purity
+        when sampled > 0 then wilson_bound(purity, effective_size, 1.96)
+        else 1
+    end * coverage + 1 - coverage as high
 from sums;

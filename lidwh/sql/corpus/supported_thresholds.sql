@@ -1,4 +1,4 @@
--- The laxest threshold at which the verdicts show a purity of `target`, by the interval's lower end.
+-- The laxest threshold at which the verdicts show a purity of `target`, by the interval's low end.
 -- One row per (run_id, language) of `draws`, which is like weighted_draws.
 -- Taking the best-looking of all thresholds would flatter it. So they are tested from strict to
 -- lax, up to the first that fails. That walk has three starts, which the scores alone decide: where
@@ -40,7 +40,8 @@ starts as (
         language,
         unnest([
             min(place) filter (effective_size >= least_size),
-            min(place) filter (effective_size >= greatest(sqrt(least_size * whole_size), least_size)),
+            min(place) filter (effective_size >= greatest(sqrt(least_size * whole_size),
+                least_size)),
             max(place)
         ]) as start
     from curve
@@ -75,7 +76,8 @@ wanting as (
         bool_and(high < target) filter (sampled >= least(verdicts, 10) and verdicts > 0)
             as is_ruled_out,
         min(
-            ceil(verdicts * 1.96 ^ 2 * target * (1 - target) / (purity - target) ^ 2 / effective_size)
+            ceil(verdicts * 1.96 ^ 2 * target * (1 - target) / (purity - target) ^ 2
+                / effective_size)
         ) filter (purity > target and sampled >= least(verdicts, 10)) as wanted,
         ceil(max(least_size)) as fewest
     from curve

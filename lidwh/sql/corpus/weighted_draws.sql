@@ -2,9 +2,9 @@
 -- one row, whose is_right is null.
 -- A draw that was judged before is likelier to be right, since another model chose it too. So it
 -- counts only as far as the rest of its sheet has been judged.
--- uses: corpus_draws, corpus_strata
-create or replace view weighted_draws as
-with shards as materialized (from corpus_strata),
+-- uses: internal.corpus_draws, internal.corpus_strata
+create or replace view internal.weighted_draws as
+with shards as materialized (from internal.corpus_strata),
 
 strata as (
     select run_id, language, cohort, band, sum(documents) as documents from shards group by all
@@ -21,7 +21,7 @@ counted as (
                 1
             )
         end as counts
-    from corpus_draws
+    from internal.corpus_draws
     semi join shards using (run_id, language, content, band)
 )
 

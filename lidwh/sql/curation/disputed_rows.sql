@@ -1,10 +1,12 @@
 -- Runs in the warehouse. The samples that two or more models give one and the same wrong language.
 -- Only models that can emit the gold language have a say, and all of those must agree.
--- uses: predictions(), run_languages()
+-- uses: answers(), scorings(), supported_languages()
+with scored as (from scorings($runs, 'aligned', 'language'))
+
 select dataset as source, sample_id as source_row, min(predicted) as predicted
-from predictions(only_runs := $runs, classes := 'language') as answers
-semi join run_languages(only_runs := $runs, classes := 'language') as known
-    on answers.run_id = known.run_id and split_part(answers.gold, ',', 1) = known.language
+from answers($runs, 'aligned', null, 'language', 'loose') as each
+semi join supported_languages('scored') as known
+    on each.run_id = known.run_id and split_part(each.gold, ',', 1) = known.language
 group by dataset, sample_id
 having count(*) > 1
     and count(predicted) = count(*)

@@ -1,6 +1,6 @@
 -- One row per (dataset, step) of a build. Splitting and editions add rows; no other step does.
 -- lost_most names the five languages that lost the largest share, as dropped/rows.
--- uses: stored_funnel, datasets
+-- uses: internal.stored_funnel, datasets
 create or replace view build_funnel as
 with by_language as (
     select
@@ -10,7 +10,7 @@ with by_language as (
         gold,
         coalesce(sum(samples) filter (reason is not null), 0)::bigint as lost,
         sum(samples)::bigint as seen
-    from stored_funnel
+    from internal.stored_funnel
     group by dataset_id, position, step, gold
 ),
 
@@ -32,7 +32,7 @@ steps as (
 
 by_reason as (
     select dataset_id, position, reason, sum(samples) as lost
-    from stored_funnel
+    from internal.stored_funnel
     where reason is not null
     group by dataset_id, position, reason
 ),

@@ -1,6 +1,6 @@
 -- Whether a score of 0.8 is right 80% of the time. One row per run and tenth of the scale.
 -- Abstentions have no score. Scores outside 0 to 1 fall into the first or last tenth.
--- uses: selected_predictions()
+-- uses: selected_predictions(), selection()
 create or replace macro calibration(
     matching := 'aligned', only_runs := null, max_length := null,
     scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
@@ -14,10 +14,9 @@ select
     count(*) as samples,
     avg(score) as mean_score,
     avg(correct::integer) as accuracy
-from selected_predictions(
-    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
-    classes, sets
-)
+from selected_predictions(only_runs, selection(
+    matching, max_length, scenario, only_languages, min_support, other_rows, classes, sets
+))
 where predicted_selected and gold is not null and predicted is not null and score is not null
 group by run_id, model, dataset, score_from
 order by dataset, model, score_from;

@@ -2,11 +2,12 @@
 -- with the same weights and library: the newest on the run's dataset, else the newest of all.
 -- An ensemble pays for each member on the share of rows that asks it, and holds them all in
 -- memory. Its percentiles add those of the members that so many rows ask, so they are estimates.
--- uses: profiles(), dataset_runs, selected_runs()
-create or replace macro costs(only_runs := null, max_length := null) as table
+-- wanted_runs names a relation in the shape of dataset_runs.
+-- uses: profiles(), internal.dataset_runs
+create or replace macro costs(wanted_runs, max_length := null) as table
 with own as (
     select runs.run_id, profiles.*
-    from dataset_runs as runs
+    from internal.dataset_runs as runs
     join profiles(max_length) as profiles using (model, weights, library)
     qualify row_number() over (
         partition by runs.run_id order by profiles.dataset = runs.dataset desc, measured_at desc
@@ -15,7 +16,7 @@ with own as (
 
 parts as (
     select run_id, unnest(coalesce(members, [{'run_id': run_id, 'share': 1.0}])) as member
-    from selected_runs(only_runs)
+    from query_table(wanted_runs)
 )
 
 select

@@ -1,14 +1,16 @@
 -- One row per dataset. duplicates counts every copy of a text but the first.
 -- A text is conflicting if it carries more than one gold language.
--- uses: stored_texts, datasets, gold_labels(), text_key()
+-- uses: internal.stored_texts, datasets, internal.gold_labels, text_key()
 create or replace view dataset_duplicates as
 with texts as (
     select dataset, count(*) as copies, min(gold) <> max(gold) as is_conflicting
     from (
-        select dataset_id, gold_label, text_key(text) as key from stored_texts where text is not null
+        select dataset_id, gold_label, text_key(text) as key
+        from internal.stored_texts
+        where text is not null
     )
     join datasets using (dataset_id)
-    left join gold_labels() using (dataset_id, gold_label)
+    left join internal.gold_labels using (dataset_id, gold_label)
     group by dataset, key
 )
 

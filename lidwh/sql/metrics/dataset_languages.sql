@@ -24,4 +24,5 @@ select
     and sum(samples) over (partition by dataset, language) < 30 as too_few
 from counted
 left join language_names using (language)
-order by dataset, sum(samples) over (partition by dataset, language) desc, language, samples desc, script;
+order by dataset, sum(samples) over (partition by dataset, language) desc, language,
+    samples desc, script;

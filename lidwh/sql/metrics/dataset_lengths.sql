@@ -1,5 +1,5 @@
 -- One row per (dataset, length bucket), in code points after NFC.
--- uses: samples, length_bucket()
+-- uses: samples, length_bucket(), bucket_start()
 create or replace view dataset_lengths as
 with counted as (
     select dataset, length_bucket(n_chars) as bucket, count(*) as samples
@@ -11,7 +11,7 @@ with counted as (
 select
     dataset,
     bucket,
-    regexp_extract(bucket, '^\d+')::integer as min_chars,
+    bucket_start(bucket) as min_chars,
     samples,
     samples / sum(samples) over (partition by dataset) as share
 from counted

@@ -1,4 +1,4 @@
--- One row per (dataset, script). script is null where the dataset gives none.
+-- One row per (dataset, script). script is null for a text with no letters of a known one.
 -- uses: samples
 create or replace view dataset_scripts as
 select

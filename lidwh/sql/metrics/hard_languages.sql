@@ -1,5 +1,5 @@
 -- How the models together do on each gold language. One row per (dataset, language).
--- uses: language_scores(), dataset_runs
+-- uses: language_scores(), internal.dataset_runs
 create or replace macro hard_languages(
     matching := 'aligned', only_runs := null, max_length := null,
     scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
@@ -18,7 +18,7 @@ from language_scores(
     matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
     classes, sets
 )
-where is_gold and run_id in (select run_id from dataset_runs where members is null)
+where is_gold and run_id in (select run_id from internal.dataset_runs where members is null)
 group by dataset, language, name
 order by dataset, models_supporting = 0, best_f1, mean_f1, language;
 

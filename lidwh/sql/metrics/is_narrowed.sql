@@ -1,3 +1,3 @@
--- Whether the arguments choose among the languages. If not, rows with no language are kept too.
-create or replace macro is_narrowed(scenario, only_languages, min_support) as
-scenario <> 'all' or only_languages is not null or min_support > 0;
+-- Whether a selection chooses among the languages. If not, rows with no language are kept too.
+create or replace macro is_narrowed(s) as
+s['scenario'] <> 'all' or s['only_languages'] is not null or s['min_support'] > 0;

@@ -1,7 +1,8 @@
 -- How each raw label was read.
 -- One row per current dataset, side, model and raw label that has rows.
 -- model is null on the gold side.
--- uses: stored_gold, stored_counts, datasets, dataset_runs, read_labels()
+-- uses: internal.gold_counts, internal.stored_counts, datasets, internal.dataset_runs
+-- uses: read_labels()
 create or replace view labels as
 with raw_labels as materialized (
     select
@@ -9,15 +10,14 @@ with raw_labels as materialized (
         'gold' as side,
         null as model,
         gold_label as raw_label,
-        label_key as source,
-        sum(gold.samples)::bigint as samples
-    from stored_gold as gold
+        gold_key as source,
+        gold.samples
+    from internal.gold_counts as gold
     join datasets using (dataset_id)
-    group by all
     union all
     select dataset, 'predicted', model, raw_label, label_key, sum(counts.samples)::bigint
-    from stored_counts as counts
-    join (from dataset_runs where status = 'current') using (run_id)
+    from internal.stored_counts as counts
+    join (from internal.dataset_runs where status = 'current') using (run_id)
     group by all
 )
 

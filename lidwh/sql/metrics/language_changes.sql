@@ -1,17 +1,34 @@
 -- What changed from run_a to run_b. One row per gold language.
 -- fixed and broken count its own rows; went_to says where the broken ones went (und: abstained).
 -- gained and shed count the other rows that are newly, or no longer, taken for it.
--- uses: changed_rows(), sides(), language_tallies(), class_name()
+-- Each run is an id or a model's name, with dataset where the models have run on several.
+-- uses: named_run(), internal.dataset_runs, changed_rows(), sides(), tallies(), selection()
+-- uses: class_name()
 create or replace macro language_changes(
     run_a, run_b, matching := 'aligned', max_length := null,
     scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
-    classes := 'auto', sets := 'loose'
+    classes := 'auto', sets := 'loose', dataset := null
 ) as table
-with scores as materialized (
-    from language_tallies(
-        matching, [run_a, run_b], max_length, scenario, only_languages, min_support, other_rows,
-        classes, sets, null
+with named_pair as materialized (
+    select named_run(run_a, dataset) as id_a, named_run(run_b, dataset) as id_b
+),
+
+pair as materialized (
+    from named_pair
+    where (
+        select case
+            when count(distinct dataset_id) = 1 then true
+            else error('The two runs are not on the same rows.')
+        end
+        from internal.dataset_runs
+        semi join named_pair on run_id in (id_a, id_b)
     )
+),
+
+scores as materialized (
+    from tallies((select [id_a, id_b] from pair), selection(
+        matching, max_length, scenario, only_languages, min_support, other_rows, classes, sets
+    ))
     where is_gold
 ),
 
@@ -19,7 +36,9 @@ cells as (
     select *, unnest([predicted_a, predicted_b]) as predicted, unnest([-1, 1]) as sign
     from (
         select gold, predicted_a, predicted_b, count(*) as samples
-        from changed_rows([run_a], [run_b], matching, max_length, classes, sets)
+        from changed_rows((select id_a from pair), (select [id_b] from pair), selection(
+            matching, max_length, scenario, only_languages, min_support, other_rows, classes, sets
+        ))
         where other_rows or gold in (select unnest(gold_sets) from scores)
         group by gold, predicted_a, predicted_b
     )
@@ -69,8 +88,8 @@ changes as (
         max(top) filter (kind = 'broken') as went_to,
         max(top) filter (kind = 'fixed') as came_from,
         max(top) filter (kind = 'gained') as gained_from
-    from (from scores where run_id = run_a) as a
-    join (from scores where run_id = run_b) as b using (language)
+    from (from scores where run_id = (select id_a from pair)) as a
+    join (from scores where run_id = (select id_b from pair)) as b using (language)
     left join partners using (language)
     group by language, a.gold_rows, a.f1, b.f1
 )

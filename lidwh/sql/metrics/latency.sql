@@ -1,9 +1,9 @@
 -- Latency within each length bucket, and within each language, in the newest profile of each model
 -- on each dataset. One row per profile and bucket, or profile and language; the other is null.
--- uses: stored_profiles, length_bucket(), percentile()
+-- uses: internal.stored_profiles, length_bucket(), percentile(), bucket_start()
 create or replace view latency as
 with newest as (
-    from stored_profiles
+    from internal.stored_profiles
     qualify row_number() over (partition by model, dataset order by measured_at desc) = 1
 ),
 
@@ -13,7 +13,7 @@ select
     model,
     dataset,
     length_bucket(n_chars) as bucket,
-    regexp_extract(bucket, '^\d+')::integer as min_chars,
+    bucket_start(bucket) as min_chars,
     language,
     count(*) as texts,
     percentile(ms, 0.5) as p50_ms,

@@ -1,5 +1,5 @@
 -- Accuracy by text length, in code points after NFC. One row per (run_id, bucket).
--- uses: selected_counts(), is_correct()
+-- uses: selected_counts(), is_correct(), selection(), bucket_start()
 create or replace macro length_scores(
     matching := 'aligned', only_runs := null, max_length := null,
     scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
@@ -10,14 +10,13 @@ select
     model,
     dataset,
     bucket,
-    regexp_extract(bucket, '^\d+')::integer as min_chars,
+    bucket_start(bucket) as min_chars,
     sum(cells.samples)::bigint as samples,
     sum(cells.samples * is_correct(gold, predicted, sets)::integer) / sum(cells.samples)
         as accuracy
-from selected_counts(
-    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
-    classes, sets
-) as cells
+from selected_counts(only_runs, selection(
+    matching, max_length, scenario, only_languages, min_support, other_rows, classes, sets
+)) as cells
 where gold_selected and gold <> 'zxx' and bucket is not null
 group by run_id, model, dataset, bucket
 order by dataset, model, min_chars;

@@ -1,34 +1,21 @@
 -- The wrong rows that bear on a selected language. One row per (run_id, sample_id).
 -- only_gold and only_predicted narrow those of one dataset, each like only_languages.
 -- und is an abstention.
--- uses: selected_predictions(), requested_languages(), selected_runs()
-create or replace macro mistakes(
-    only_gold, only_predicted,
-    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
-    classes, sets
-) as table
-with asked as (
-    select 'gold' as side, dataset_id, language
-    from requested_languages(matching, only_gold, classes)
-    union all
-    select 'predicted', dataset_id, language
-    from requested_languages(matching, only_predicted, classes)
-),
+-- uses: scorings(), selected_predictions(), requested_languages()
+create or replace macro mistakes(only_gold, only_predicted, only_runs, s) as table
+with scored as materialized (from scorings(only_runs, s['matching'], s['classes'])),
 
-wanted as (
+asked as (
     select
-        list(language) filter (side = 'gold') as golds,
-        list(language) filter (side = 'predicted') as answers
-    from asked
-    semi join selected_runs(only_runs) using (dataset_id)
+        (select list(language) from requested_languages('scored', only_gold, s['classes']))
+            as golds,
+        (select list(language) from requested_languages('scored', only_predicted, s['classes']))
+            as answers
 )
 
 select run_id, sample_id, gold, predicted, raw_label, score
-from selected_predictions(
-    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
-    classes, sets
-)
-cross join wanted
+from selected_predictions(only_runs, s)
+cross join asked
 where not correct
     and (gold_selected or predicted_selected)
     and (only_gold is null or list_has_any(golds, string_split(gold, ',')))

@@ -1,6 +1,6 @@
 -- Accuracy beside cost. One row per run that has a profile.
 -- A run is on a frontier if no other is at least as good on both axes and better on one.
--- uses: averages(), costs(), dataset_runs
+-- uses: averages(), costs(), internal.dataset_runs
 create or replace macro pareto(
     matching := 'aligned', only_runs := null, max_length := null,
     scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
@@ -12,8 +12,8 @@ with points as materialized (
         matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
         classes, sets
     )
-    join costs(only_runs, max_length) as costs using (run_id)
-    join dataset_runs using (run_id)
+    join costs('internal.dataset_runs', max_length) as costs using (run_id)
+    join internal.dataset_runs using (run_id)
 )
 
 select

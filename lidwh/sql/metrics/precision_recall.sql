@@ -1,6 +1,6 @@
 -- What a language's filter keeps at each threshold: the rows taken for it with at least that score.
 -- One row per (run_id, gold language, threshold). Non-language rows count against precision.
--- uses: selected_predictions(), sides(), language_tallies()
+-- uses: selected_predictions(), sides(), tallies(), selection()
 create or replace macro precision_recall(
     matching := 'aligned', only_runs := null, max_length := null,
     scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
@@ -8,10 +8,9 @@ create or replace macro precision_recall(
 ) as table
 with answers as not materialized (
     select run_id, model, dataset, gold, predicted, score
-    from selected_predictions(
-        matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
-        classes, sets
-    )
+    from selected_predictions(only_runs, selection(
+        matching, max_length, scenario, only_languages, min_support, other_rows, classes, sets
+    ))
     where predicted_selected and gold is not null and predicted is not null and score is not null
 ),
 
@@ -35,10 +34,9 @@ select
     kept_right / kept as precision,
     kept_right / nullif(support, 0) as recall
 from steps
-join language_tallies(
-    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
-    classes, sets, null
-) using (run_id, language)
+join tallies(only_runs, selection(
+    matching, max_length, scenario, only_languages, min_support, other_rows, classes, sets
+)) using (run_id, language)
 where is_gold;
 
 create or replace view precision_recall as

@@ -1,7 +1,7 @@
 -- One row per measurement of a model. Latency is over single texts, up to max_length characters.
--- uses: stored_profiles, percentile()
+-- uses: internal.stored_profiles, percentile()
 create or replace macro profiles(max_length := null) as table
-with timings as (select profile_id, unnest(timings, max_depth := 2) from stored_profiles),
+with timings as (select profile_id, unnest(timings, max_depth := 2) from internal.stored_profiles),
 
 latency as (
     select profile_id, percentile(ms, 0.5) as p50_ms, percentile(ms, 0.99) as p99_ms
@@ -26,7 +26,7 @@ select
     measured_at,
     profile_id,
     peak_gpu_memory_mb
-from stored_profiles
+from internal.stored_profiles
 left join latency using (profile_id);
 
 create or replace view profiles as

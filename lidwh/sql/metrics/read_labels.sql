@@ -1,6 +1,6 @@
 -- How the raw labels of a relation were read. It has the columns dataset, side, model, raw_label,
 -- source and samples. read_as is the label by itself, before any matching.
--- uses: label_map, as_set()
+-- uses: internal.label_map, as_set()
 create or replace macro read_labels(relation) as table
 select
     dataset,
@@ -18,6 +18,6 @@ select
         when bool_or(not is_iso and language <> 'other') then 'unknown'
     end as status
 from query_table(relation)
-join label_map using (source, raw_label)
+join internal.label_map using (source, raw_label)
 group by dataset, side, model, raw_label, samples
 order by dataset, side, model, samples desc, raw_label;

@@ -1,7 +1,7 @@
 -- Which runs fit a budget, and why each other one is out. One row per run, the best first.
 -- The latency limit is on p99. Licences are matched by any part of their name.
 -- A limit that cannot be checked, for want of a profile or a known licence, is not met.
--- uses: language_scores(), averages(), costs(), selected_runs()
+-- uses: tallies(), selection(), averages(), costs(), selected_runs()
 create or replace macro recommendations(
     only_runs, matching := 'aligned', max_length := null,
     scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
@@ -10,7 +10,9 @@ create or replace macro recommendations(
 ) as table
 with missing as (
     select run_id, string_agg(language, ', ' order by language) as missing
-    from language_scores(matching, only_runs, only_languages := only_languages, classes := classes)
+    from tallies(
+        only_runs, selection(matching, null, 'all', only_languages, 0, true, classes, 'loose')
+    )
     where only_languages is not null and is_gold and not is_supported
     group by run_id
 ),
@@ -50,7 +52,7 @@ judged as (
         matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
         classes, sets
     ) as scores using (run_id)
-    left join costs(only_runs, max_length) as costs using (run_id)
+    left join costs('internal.dataset_runs', max_length) as costs using (run_id)
     left join missing using (run_id)
 )
 

@@ -1,7 +1,7 @@
 -- What the models together make of each labelled sample. One row per (dataset_id, sample_id).
 -- consensus is the language that most models name. Ensembles have no vote.
 -- Windows, unlike ordered aggregates, can spill to disk.
--- uses: selected_predictions(), dataset_runs, is_correct()
+-- uses: selected_predictions(), internal.dataset_runs, is_correct(), selection()
 create or replace macro sample_votes(
     matching := 'aligned', only_runs := null, max_length := null,
     scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
@@ -9,12 +9,11 @@ create or replace macro sample_votes(
 ) as table
 with votes as (
     select dataset_id, sample_id, gold, n_chars, predicted, count(*) as votes
-    from selected_predictions(
-        matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
-        classes, sets
-    )
+    from selected_predictions(only_runs, selection(
+        matching, max_length, scenario, only_languages, min_support, other_rows, classes, sets
+    ))
     where gold_selected and gold is not null
-        and run_id in (select run_id from dataset_runs where members is null)
+        and run_id in (select run_id from internal.dataset_runs where members is null)
     group by dataset_id, sample_id, gold, n_chars, predicted
 ),
 

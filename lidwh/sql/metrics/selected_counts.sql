@@ -1,13 +1,12 @@
--- counts, with the two marks of selected_rows.
--- uses: counts(), selected_rows()
-create or replace macro selected_counts(
-    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
-    classes, sets
-) as table
-with every_count as not materialized (from counts(matching, only_runs, max_length, classes))
+-- counts(), with the two marks of selected_rows().
+-- uses: scorings(), counts(), selected_rows()
+create or replace macro selected_counts(only_runs, s) as table
+with scored as materialized (from scorings(only_runs, s['matching'], s['classes'])),
 
-from selected_rows(
-    'every_count',
-    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
-    classes
-);
+every_count as not materialized (
+    select each.*, model, dataset
+    from counts('scored', s['max_length'], by_length := true) as each
+    join scored using (run_id)
+)
+
+from selected_rows('every_count', only_runs, s);

@@ -1,33 +1,34 @@
--- The classes that the arguments choose, if they narrow them, and each set that holds one of those.
+-- The classes that a selection chooses, if it narrows them, and each set that holds one of those.
 -- One row per (run_id, language).
--- uses: language_tallies(), is_narrowed(), gold_classes(), label_matches(), dataset_runs, as_set()
-create or replace macro selected_languages(
-    matching, only_runs, max_length, scenario, only_languages, min_support, classes
-) as table
-with chosen as materialized (
-    select run_id, dataset_id, language
-    from language_tallies(
-        matching, only_runs, max_length, scenario, only_languages, min_support, true, classes,
-        'strict', null
-    )
-    join dataset_runs using (run_id)
-    where is_narrowed(scenario, only_languages, min_support)
+-- uses: scorings(), counts(), language_tallies(), is_narrowed(), internal.gold_classes
+-- uses: internal.answer_classes
+create or replace macro selected_languages(only_runs, s) as table
+with scored as materialized (from scorings(only_runs, s['matching'], s['classes'])),
+
+counted as not materialized (from counts('scored', s['max_length'])),
+
+picked as materialized (
+    select run_id, language
+    from language_tallies('scored', 'counted', struct_update(s, other_rows := true))
 ),
 
-sets_in_use as (
-    select dataset_id, as_set(list(language || detail)) as classes_in_set
-    from gold_classes(matching, classes)
-    group by dataset_id, gold_label, script_cell
+in_use as (
+    select run_id, gold as classes_in_set
+    from scored
+    join internal.gold_classes using (gold_key, scoring)
     union
-    select dataset_id, predicted from label_matches(matching, classes)
+    select run_id, predicted from scored join internal.answer_classes using (label_key, scoring)
 )
 
-select run_id, language from chosen
-union
-select run_id, classes_in_set
 from (
-    select *, unnest(string_split(classes_in_set, ',')) as language
-    from sets_in_use
-    where contains(classes_in_set, ',')
+    from picked
+    union
+    select run_id, classes_in_set
+    from (
+        select *, unnest(string_split(classes_in_set, ',')) as language
+        from in_use
+        where contains(classes_in_set, ',')
+    )
+    join picked using (run_id, language)
 )
-join chosen using (dataset_id, language);
+where is_narrowed(s);

@@ -1,15 +1,8 @@
--- predictions, with the two marks of selected_rows.
--- uses: predictions(), selected_rows()
-create or replace macro selected_predictions(
-    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
-    classes, sets
-) as table
-with every_prediction as not materialized (
-    from predictions(matching, only_runs, max_length, classes, sets)
+-- answers(), with the two marks of selected_rows().
+-- uses: answers(), selected_rows()
+create or replace macro selected_predictions(only_runs, s) as table
+with every_answer as not materialized (
+    from answers(only_runs, s['matching'], s['max_length'], s['classes'], s['sets'])
 )
 
-from selected_rows(
-    'every_prediction',
-    matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
-    classes
-);
+from selected_rows('every_answer', only_runs, s);

@@ -5,46 +5,44 @@
 -- The threshold is the lowest at which the lower bound of precision (Wilson, one-sided 95%) meets
 -- the target. Choosing by precision itself would miss the target on new rows half of the time.
 -- Weighted sums are rounded, since their last digits depend on the order in which threads finish.
--- uses: named_run(), selected_predictions(), language_weights(), sample_halves, run_labels()
--- uses: label_matches(), language_tallies(), require_gold(), between_scores(), as_set()
--- uses: class_name(), wilson_bound()
+-- uses: named_run(), scorings(), selected_predictions(), selection(), internal.sample_groups
+-- uses: language_weights(), counts(), language_tallies(), require_gold(), internal.answer_classes
+-- uses: between_scores(), as_set(), class_name(), wilson_bound()
 create or replace macro thresholds(
     run, target := 0.95, matching := 'aligned', shares := null, max_length := null,
     scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
     classes := 'auto', sets := 'loose', dataset := null
 ) as table
-with named as materialized (select [named_run(run, dataset)] as ids),
+with the_run as materialized (select [named_run(run, dataset)] as ids),
 
-the_run as materialized (
-    from named where require_gold(only_languages, matching, (select ids from named), classes)
+scored as materialized (from scorings((select ids from the_run), matching, classes)),
+
+raw_rows as materialized (
+    select run_id, gold, raw_label, score, correct, chooses, 1 as samples
+    from selected_predictions((select ids from the_run), selection(
+        matching, max_length, scenario, only_languages, min_support, other_rows, classes, sets
+    ))
+    join internal.sample_groups using (dataset_id, sample_id)
 ),
 
 rows as materialized (
-    select gold, raw_label, score, correct, weight, chooses
-    from selected_predictions(
-        matching, (select ids from the_run), max_length,
-        scenario, only_languages, min_support, other_rows, classes, sets
-    )
-    join sample_halves using (dataset_id, sample_id)
-    join language_weights(
-        shares, matching, (select ids from the_run), max_length,
-        scenario, only_languages, min_support, other_rows, classes, sets
-    ) using (run_id, gold)
+    from raw_rows join language_weights('scored', 'raw_rows', shares, classes) using (run_id, gold)
 ),
+
+counted as not materialized (from counts('scored', max_length)),
 
 languages as (
     select language
-    from language_tallies(
-        matching, (select ids from the_run), max_length,
-        scenario, only_languages, min_support, other_rows, classes, sets, null
-    )
+    from language_tallies('scored', 'counted', selection(
+        matching, max_length, scenario, only_languages, min_support, other_rows, classes, sets
+    ))
     where is_gold
 ),
 
 meanings as (
     select distinct raw_label, unnest(string_split(predicted, ',')) as language
-    from run_labels((select ids from the_run))
-    join label_matches(matching, classes) using (dataset_id, label_key, raw_label)
+    from scored
+    join internal.answer_classes using (label_key, scoring)
 ),
 
 labels as (
@@ -124,7 +122,8 @@ judged as (
 contaminants as (
     select
         raw_label,
-        array_to_string(list(gold || ' ' || samples order by round(weight, 12) desc, gold)[:3], ', ')
+        array_to_string(list(gold || ' ' || samples order by round(weight, 12) desc, gold)[:3],
+            ', ')
             as contaminants
     from (
         select raw_label, gold, count(*) as samples, sum(weight) as weight
@@ -166,4 +165,5 @@ cross join enough
 left join chosen using (raw_label)
 left join judged using (raw_label)
 left join contaminants using (raw_label)
+where require_gold('scored', only_languages, classes)
 order by language, raw_label;

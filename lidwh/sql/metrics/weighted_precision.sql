@@ -1,14 +1,16 @@
 -- Precision if the languages occurred in the given shares. One row per (run_id, language).
 -- A small false positive rate on a common language ruins a rare one.
 -- As in a crawl, non-language rows that are taken for the language count against it.
--- uses: all_cells(), language_weights(), sides(), dataset_runs
+-- uses: scorings(), counts(), language_weights(), sides()
 create or replace macro weighted_precision(
     shares, matching := 'aligned', only_runs := null, classes := 'auto', sets := 'loose'
 ) as table
-with cells as (
-    from all_cells(matching, only_runs, null, classes, null)
-    join language_weights(shares, matching, only_runs, null, 'all', null, 0, true, classes, sets)
-        using (run_id, gold)
+with scored as materialized (from scorings(only_runs, matching, classes)),
+
+counted as materialized (from counts('scored', null)),
+
+cells as (
+    from counted join language_weights('scored', 'counted', shares, classes) using (run_id, gold)
 )
 
 select
@@ -16,10 +18,9 @@ select
     model,
     dataset,
     language,
-    sum(each.samples * correct) / sum(each.samples) as precision,
-    sum(each.samples * weight * correct) / nullif(sum(each.samples * weight), 0)
-        as weighted_precision
-from sides('cells', sets) as each
-join dataset_runs using (run_id)
+    sum(samples * correct) / sum(samples) as precision,
+    sum(samples * weight * correct) / nullif(sum(samples * weight), 0) as weighted_precision
+from sides('cells', sets)
+join scored using (run_id)
 where predictions = 1
 group by run_id, model, dataset, language;

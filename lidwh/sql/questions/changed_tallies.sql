@@ -2,25 +2,19 @@
 -- language. For one dataset.
 -- Rows with only a language are A's totals. Those with only a run_b count the scored rows that only
 -- B, or only A, gets right. Those with a run_id give each run's macro F1.
--- uses: language_tallies(), macro_mean(), changed_rows(), sample_groups, group_number(), sides()
-with tallies as materialized (
-    from language_tallies(
-        $matching, $only_runs, $max_length, $scenario, $only_languages, $min_support, $other_rows,
-        $classes, $sets, null
-    )
+-- uses: tallies(), macro_mean(), changed_rows(), internal.sample_groups, group_number(), sides()
+with tallied as materialized (
+    from tallies($only_runs, $selection)
 ),
 
-scores as (from tallies where is_gold and run_id = $run_a),
+scores as (from tallied where is_gold and run_id = $run_a),
 
 changed as materialized (
     select
-        * exclude (run_a, dataset_id, sample_id),
+        * exclude (dataset_id, sample_id, chooses, lot),
         gold in (select unnest(gold_sets) from scores) as is_scored
-    from changed_rows(
-        list_transform($runs_b, lambda each: $run_a), $runs_b,
-        $matching, $max_length, $classes, $sets
-    )
-    join sample_groups using (dataset_id, sample_id)
+    from changed_rows($run_a, $runs_b, $selection)
+    join internal.sample_groups using (dataset_id, sample_id)
     where $other_rows or is_scored
 ),
 
@@ -58,7 +52,7 @@ from moved where [support, predictions, correct] <> [0, 0, 0]
 union all by name
 select language, support, predictions, correct from scores
 union all by name
-select run_id, macro_mean(f1, is_gold) as macro_f1 from tallies group by run_id
+select run_id, macro_mean(f1, is_gold) as macro_f1 from tallied group by run_id
 union all by name
 select
     run_b,

@@ -7,8 +7,8 @@ select
     correct,
     coalesce(precision, 0) as precision,
     coalesce(recall, 0) as recall,
-    f1,
+    coalesce(f1, 0) as f1,
     fpr_commonlid as fpr
 from language_scores('exact', $only_runs, other_rows := false, classes := $classes, sets := $sets)
-where f1 is not null
+where support + predictions > 0
 order by language;

@@ -2,14 +2,8 @@
 -- uses: conflicting_texts(), selected_languages(), is_narrowed()
 select languages, samples, sample_id
 from conflicting_texts($matching, $max_length, $classes)
-where not is_narrowed($scenario, $only_languages, $min_support) or list_has_any(
-    languages,
-    (
-        select list(distinct language)
-        from selected_languages(
-            $matching, $only_runs, $max_length, $scenario, $only_languages, $min_support, $classes
-        )
-    )
+where not is_narrowed($selection) or list_has_any(
+    languages, (select list(distinct language) from selected_languages($only_runs, $selection))
 )
 order by samples desc, sample_id
 limit $limit;

@@ -1,6 +1,6 @@
 -- Where the runs $a and $b give a document different languages. One row per pair of answers.
 -- A macrolanguage and its usual member are one. share is of the documents with that answer of $a.
--- uses: corpus_predictions, corpus_labels
+-- uses: corpus_predictions, internal.corpus_labels
 with pairs as (
     select
         a.predicted as language,
@@ -19,7 +19,7 @@ from pairs
 where language is distinct from other_language
     and ($languages is null or list_contains($languages, language))
     and not exists (
-        from corpus_labels as labels
+        from internal.corpus_labels as labels
         where labels.language = pairs.language and list_contains(same_as, other_language)
     )
 order by documents desc, language, other_language

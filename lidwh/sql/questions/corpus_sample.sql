@@ -1,11 +1,15 @@
 -- The next $rows documents to read for each of one run's $languages, in an order that hides scores.
 -- Within a stratum they are drawn by a hash, which has nothing to do with their truth. Strata get
 -- three quarters of all draws by their size, and the rest in equal parts.
--- uses: corpus_predictions, corpus_strata, corpus_draws, shard_cohorts, label_verdicts()
--- uses: score_band(), short_hash()
-with shards as materialized (from corpus_strata where language in (select unnest($languages))),
+-- uses: corpus_predictions, internal.corpus_strata, internal.corpus_draws, internal.shard_cohorts
+-- uses: label_verdicts(), score_band(), short_hash()
+with shards as materialized (
+    from internal.corpus_strata where language in (select unnest($languages))
+),
 
-drawn as materialized (from corpus_draws semi join shards using (run_id, language, content, band)),
+drawn as materialized (
+    from internal.corpus_draws semi join shards using (run_id, language, content, band)
+),
 
 strata as (
     select
@@ -39,7 +43,7 @@ candidates as (
         from corpus_predictions
         where predicted in (select unnest($languages))
     )
-    left join shard_cohorts using (run_id, language, content)
+    left join internal.shard_cohorts using (run_id, language, content)
     anti join drawn using (language, content, position)
     group by language, cohort, band
 ),

@@ -1,3 +1,3 @@
 -- The status of each run on a corpus.
--- uses: corpus_runs
-select run_id, status from corpus_runs;
+-- uses: internal.corpus_runs
+select run_id, status from internal.corpus_runs;

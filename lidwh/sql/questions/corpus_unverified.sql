@@ -1,7 +1,7 @@
 -- One $threshold for one run's $languages, and what it keeps. Without one, FineWeb2's rule: the
 -- median of the language's scores less their standard deviation, held between 0.3 and 0.9.
 -- A language that was asked for by name has a row even if it has no document yet.
--- uses: corpus_languages, shown_corpus_runs, kept_documents()
+-- uses: corpus_languages, internal.shown_corpus_runs, kept_documents()
 with cuts as materialized (
     select
         run_id,
@@ -10,7 +10,7 @@ with cuts as materialized (
             when $threshold is not null or documents is null then $otherwise
             else least(greatest(score_median - score_deviation, 0.3), 0.9)
         end::float as threshold
-    from (select run_id, unnest($languages) as language from shown_corpus_runs)
+    from (select run_id, unnest($languages) as language from internal.shown_corpus_runs)
     left join corpus_languages using (run_id, language)
     where $is_named or documents is not null
 )

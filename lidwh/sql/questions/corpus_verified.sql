@@ -1,6 +1,8 @@
 -- What the verdicts support for one run's $languages, and what that keeps.
--- uses: supported_thresholds(), weighted_draws, kept_documents()
-with draws as materialized (from weighted_draws where language in (select unnest($languages))),
+-- uses: supported_thresholds(), internal.weighted_draws, kept_documents()
+with draws as materialized (
+    from internal.weighted_draws where language in (select unnest($languages))
+),
 
 found as materialized (from supported_thresholds('draws', $target)),
 

@@ -1,9 +1,9 @@
 -- What the gold labels of the $datasets tell apart, and the classes that each is scored by.
--- uses: dataset_classes, classes_of()
+-- uses: gold_scorings()
 select
     dataset_id,
-    classes_of($asked, default_classes) as classes,
-    coalesce(has_scripts, false) as script,
-    with_varieties is not null as variety
-from unnest($datasets::varchar[]) as asked (dataset_id)
-left join dataset_classes using (dataset_id);
+    split_part(scoring, ' ', 2) as classes,
+    has_scripts as script,
+    has_varieties as variety
+from gold_scorings($matching, $classes)
+where dataset_id in (select unnest($datasets::varchar[]));

@@ -2,11 +2,7 @@
 -- uses: mistakes(), class_name()
 with largest as (
     select gold, predicted, count(*) as samples, min(sample_id) as sample_id
-    from mistakes(
-        $only_gold, $only_predicted,
-        $matching, $only_runs, $max_length, $scenario, $only_languages, $min_support, $other_rows,
-        $classes, $sets
-    )
+    from mistakes($only_gold, $only_predicted, $only_runs, $selection)
     group by gold, predicted
     order by samples desc, gold, predicted
     limit $limit

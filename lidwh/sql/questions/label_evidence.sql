@@ -1,44 +1,41 @@
 -- What the texts and the models say of each gold label that is one language and was not corrected.
 -- One row per gold label of $dataset_id. Each of `answers` is a model's commonest one for its rows.
--- uses: gold_parts, stored_texts, stored_counts, selected_runs(), run_labels(), label_matches()
--- uses: written_script()
-with golds as materialized (
+-- uses: internal.gold_counts, internal.label_map, internal.gold_classes, internal.sample_facts
+-- uses: internal.stored_counts, selected_runs(), internal.answer_classes
+with cells as materialized (
+    from (from internal.gold_counts where dataset_id = $dataset_id)
+    join (from internal.gold_classes where scoring = 'aligned language')
+        using (gold_key, gold_label)
+),
+
+golds as materialized (
     select
         dataset_id,
         gold_label,
         min(language) as language,
-        list(distinct script) filter (script is not null) as stated_scripts,
-        sum(samples)::bigint as samples
-    from gold_parts
-    where dataset_id = $dataset_id
+        list(distinct stated_script) filter (stated_script is not null) as stated_scripts,
+        min(samples) as samples
+    from cells
+    join internal.label_map on source = gold_key and raw_label = gold_label
     group by dataset_id, gold_label
-    having count(distinct tag) = 1 and bool_and(is_language and is_iso and not is_corrected)
-),
-
-examples as (
-    select
-        dataset_id,
-        gold_label,
-        -- Ten rows from all over, since the first may be titles.
-        unnest(arg_min(left(text, 200), sample_id * 2654435761 % 4294967296, 10)) as beginning
-    from stored_texts
-    where dataset_id = $dataset_id
-    group by dataset_id, gold_label
+    having count(distinct tag) = 1
+        and bool_and(language not in ('zxx', 'other') and is_iso and not is_corrected)
 ),
 
 scripts as (
-    select dataset_id, gold_label, list_sort(list(written)) as written_scripts
-    from (select *, written_script(beginning) as written from examples)
-    where written is not null
+    select dataset_id, gold_label, histogram(written_script) as written_scripts
+    from internal.sample_facts
+    join cells using (dataset_id, cell)
     group by dataset_id, gold_label
 ),
 
 meanings as materialized (
     select run_id, model, dataset_id, raw_label, predicted as language, own.language as own_language
-    from run_labels($only_runs) as own
-    join label_matches('aligned', 'language') using (dataset_id, label_key, raw_label)
-    where not contains(predicted, ',')
-        and run_id in (select run_id from selected_runs($only_runs) where members is null)
+    from selected_runs($only_runs)
+    join (from internal.answer_classes where scoring = 'aligned language') using (label_key)
+    join (select source as label_key, raw_label, language from internal.label_map) as own
+        using (label_key, raw_label)
+    where not contains(predicted, ',') and members is null
 ),
 
 said as (
@@ -53,7 +50,7 @@ said as (
         sum(counts.samples)::bigint as samples
     from (
         select run_id, gold_label, raw_label, sum(samples) as samples
-        from stored_counts
+        from internal.stored_counts
         group by all
     ) as counts
     join meanings using (run_id, raw_label)
@@ -77,7 +74,7 @@ verdicts as (
     group by said.dataset_id, said.gold_label, run_id, model, golds.language
 )
 
-select golds.*, coalesce(written_scripts, []) as written_scripts, coalesce(answers, []) as answers
+select golds.*, written_scripts, coalesce(answers, []) as answers
 from golds
 left join scripts using (dataset_id, gold_label)
 left join (

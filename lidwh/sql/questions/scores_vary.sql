@@ -1,5 +1,5 @@
 -- Whether a run has two different scores.
--- uses: stored_predictions
+-- uses: internal.stored_predictions
 select min(score) < max(score) as vary
-from stored_predictions
+from internal.stored_predictions
 where run_id = $run;

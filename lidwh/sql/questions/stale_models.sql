@@ -1,8 +1,8 @@
 -- The models that a dataset's leaderboard lacks because their runs are stale. One row per dataset.
--- uses: dataset_runs
+-- uses: internal.dataset_runs
 select dataset, list(distinct model order by model) as models
-from dataset_runs
-anti join (from dataset_runs where status = 'current') using (dataset, model)
+from internal.dataset_runs
+anti join (from internal.dataset_runs where status = 'current') using (dataset, model)
 where status = 'stale'
 group by dataset
 order by dataset;

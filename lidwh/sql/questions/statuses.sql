@@ -1,3 +1,3 @@
 -- The status of each run on a dataset.
--- uses: dataset_runs
-select run_id, status from dataset_runs;
+-- uses: internal.dataset_runs
+select run_id, status from internal.dataset_runs;

@@ -1,11 +1,7 @@
 -- The rows that one run got wrong, most confident first. $cell keeps one [gold, predicted].
 -- uses: mistakes(), class_name()
 with wrong as (
-    from mistakes(
-        $only_gold, $only_predicted,
-        $matching, $only_runs, $max_length, $scenario, $only_languages, $min_support, $other_rows,
-        $classes, $sets
-    )
+    from mistakes($only_gold, $only_predicted, $only_runs, $selection)
     where $cell is null or [gold, coalesce(predicted, 'und')] = $cell
     order by score desc nulls last, sample_id
     limit $limit

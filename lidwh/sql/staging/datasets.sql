@@ -1,5 +1,5 @@
 -- One row per dataset name: the version of it that was ingested last.
--- uses: stored_datasets
+-- uses: internal.stored_datasets
 create or replace view datasets as
 select
     dataset,
@@ -13,5 +13,5 @@ select
     group_column,
     corrections,
     parent
-from stored_datasets
+from internal.stored_datasets
 qualify row_number() over (partition by dataset order by chosen_at desc, dataset_id) = 1;

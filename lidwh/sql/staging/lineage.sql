@@ -1,19 +1,19 @@
 -- Where each dataset's texts come from. One row per (dataset_id, name), in lower case: its own
 -- name, and those of the datasets that it is a copy, a sample or a build of.
 -- The recorded lineage outlives a parent. Version 0.1.0 recorded none, so its origins stand in.
--- uses: stored_datasets
+-- uses: internal.stored_datasets
 create or replace view lineage as
-with recursive unrecorded as (from stored_datasets where lineage is null),
+with recursive unrecorded as (from internal.stored_datasets where lineage is null),
 
 parents as (
-    select dataset_id, revision as parent_id from stored_datasets where parent is not null
+    select dataset_id, revision as parent_id from internal.stored_datasets where parent is not null
     union all
     select dataset_id, unnest(json_extract_string(recipe, '$.sources[*].dataset_id'))
-    from stored_datasets
+    from internal.stored_datasets
 ),
 
 ancestors (dataset_id, ancestor_id) as (
-    select dataset_id, dataset_id from stored_datasets
+    select dataset_id, dataset_id from internal.stored_datasets
     union
     select ancestors.dataset_id, parent_id
     from ancestors
@@ -32,7 +32,8 @@ origins (origin, name) as (
 ),
 
 names as (
-    select dataset_id, unnest([dataset] || coalesce(lineage, [])) as name from stored_datasets
+    select dataset_id, unnest([dataset] || coalesce(lineage, [])) as name
+    from internal.stored_datasets
     union all
     select dataset_id, name from unrecorded join origins using (origin)
     union all

@@ -1,7 +1,10 @@
 -- One row per run. It is either on a dataset or on a corpus, and the other column is null.
--- uses: dataset_runs, corpus_runs
+-- uses: internal.dataset_runs, internal.corpus_runs
 create or replace view runs as
-from dataset_runs
+select * exclude (gold_key, label_key) from internal.dataset_runs
 union all by name
-select * exclude (kind, cascade_threshold, is_finished, is_damaged, labels, corrected)
-from corpus_runs;
+select * exclude (
+    kind, cascade_threshold, is_finished, is_damaged, labels, corrected, model_labels,
+    emitted_labels
+)
+from internal.corpus_runs;

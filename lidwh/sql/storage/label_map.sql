@@ -1,9 +1,10 @@
--- What each raw label means. One row per (source, raw_label) and label in its set.
--- These files are a copy for the stock shell: lidwh maps the labels anew whenever it connects.
--- uses: stored_files(), labels_schema()
-create or replace view label_map as
-select * exclude (mapped_at)
+-- What each raw label says by itself. One row per (source, raw_label) and label in its set.
+-- source is a dataset's gold_key or a run's label_key.
+-- uses: derived_files(), label_map_schema(), is_whole()
+create or replace view internal.label_map as
 from read_parquet(
-    stored_files('labels/*.parquet'), schema = labels_schema(), hive_partitioning = false
+    derived_files('label_map'),
+    schema = label_map_schema(), hive_partitioning = false,
+    explicit_cardinality = 5000
 )
-qualify mapped_at = max(mapped_at) over (partition by source, raw_label);
+where is_whole('label_map');

@@ -1,6 +1,6 @@
 -- One row per (run_id, shard_id, position). A file's name holds what is true of its whole shard.
 -- uses: stored_files(), documents_schema()
-create or replace view stored_documents as
+create or replace view internal.stored_documents as
 select
     parse_path(_file, 'forward_slash')[-3] as run_id,
     split_part(parse_filename(_file, 'forward_slash'), '-', 1) as shard_id,

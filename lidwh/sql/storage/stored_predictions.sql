@@ -2,7 +2,7 @@
 -- DuckDB guesses a glob's size from its first file, which is the empty one, and then picks joins
 -- that take minutes. So this view, like the samples and the counts, says that it is large.
 -- uses: stored_files(), predictions_schema()
-create or replace view stored_predictions as
+create or replace view internal.stored_predictions as
 select *
 from read_parquet(
     stored_files('runs/*/*/*/predictions.parquet'),

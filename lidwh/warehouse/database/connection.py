@@ -1,88 +1,37 @@
 """An in-memory DuckDB on one catalog. It locks nothing, so any number can be open."""
 
-import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from functools import cached_property
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, Self
 
-import duckdb
 import pyarrow as pa
 
 from lidwh.errors import LidwhError
-from lidwh.warehouse import schemas
-from lidwh.warehouse.catalog import Catalog, as_runs, as_table, where
-from lidwh.warehouse.corpora import corpus_run_table, corpus_table, stored_corpora
-from lidwh.warehouse.database.sql_files import Sql, in_order, read_sql, relations, unbound
+from lidwh.warehouse.catalog import Catalog, as_runs, where
+from lidwh.warehouse.database.engine import ArrowStream, explained, memory_limit
+from lidwh.warehouse.database.record_tables import record_tables
+from lidwh.warehouse.database.sessions import Session, session_for
+from lidwh.warehouse.database.sql_files import Sql, in_order, read_sql, relations
 from lidwh.warehouse.database.users_sql import relations_needed, syntax_tree
-from lidwh.warehouse.records import Dataset, Run, Status, to_row
+from lidwh.warehouse.derived.schemas import OF_LABELS, OF_PREDICTIONS, OF_SAMPLES
+from lidwh.warehouse.derived.tables import DerivedTables
+from lidwh.warehouse.records import Dataset, Run, Status
 from lidwh.warehouse.schemas import Row
-from lidwh.warehouse.store import Store
 
 Parameters = Sequence[Any] | Mapping[str, Any] | None
 
-_MEMORY_MB = 600
-_MEGABYTES_A_THREAD = 250  # Every thread has buffers that cannot be spilled.
+_PARAMETER = re.compile(r"--.*|'[^']*'|\$(\w+)")  # Outside comments and strings.
 _BATCH_ROWS = 16_384
-_SAMPLES = "datasets/*/*/samples.parquet"
-_LABEL_LISTS = ["model_labels", "emitted_labels"]
-# Small, and named by nearly every other relation, which would plan them again each time.
-KEPT_AS_TABLES = ("datasets", "dataset_runs", "gold_parts", "dataset_classes")
-_FROM_FILE_NAMES = dict.fromkeys(["run_id", "shard_id", "content"], pa.string())
-_WITHOUT_CORPORA = {
-    "stored_documents": pa.schema([*_FROM_FILE_NAMES.items(), *schemas.DOCUMENTS]),
-    "stored_sheets": schemas.SHEET,
-    "stored_verdicts": schemas.VERDICTS,
-}
+_OF_ROWS = OF_SAMPLES | OF_PREDICTIONS
+_DERIVED = OF_LABELS | _OF_ROWS
+_AS_PARQUET = "(format parquet, compression zstd, use_tmp_file false)"
 
 
-def memory_limit() -> int:
-    """The megabytes beyond which lidwh's own queries spill to disk."""
-    given = os.environ.get("LIDWH_MEMORY_MB") or str(_MEMORY_MB)
-    if not given.isdecimal():
-        raise LidwhError(f"LIDWH_MEMORY_MB must be a whole number of megabytes, not {given!r}.")
-    return int(given)
-
-
-def open_duckdb(spill: Path, memory_mb: int | None) -> duckdb.DuckDBPyConnection:
-    """Open an empty DuckDB in memory.
-
-    Without a limit, DuckDB's own holds: most of the machine's memory.
-    """
-    config: dict[str, Any] = {"temp_directory": str(spill), "enable_external_file_cache": False}
-    if memory_mb is not None:
-        threads = max(1, min(os.cpu_count() or 1, memory_mb // _MEGABYTES_A_THREAD))
-        config |= {"memory_limit": f"{memory_mb}MB", "threads": threads}
-    connection = duckdb.connect(config=config)
-    # In a notebook with no widgets the bar is off, and even turning it off is an error.
-    with suppress(duckdb.InvalidInputException):
-        connection.execute("set enable_progress_bar = false")
-    return connection
-
-
-@contextmanager
-def explained(store: Store) -> Iterator[None]:
-    """Turn DuckDB's errors into ours. Those of a streamed query arrive through Arrow."""
-    try:
-        yield
-    except (duckdb.Error, pa.ArrowException, OSError) as error:
-        if getattr(error, "errno", None):  # The system's own, which says what it needs to.
-            raise
-        advice = ""
-        if "Out of Memory" in str(error):
-            advice = "\nAllow more with the environment variable LIDWH_MEMORY_MB."
-        elif str(store.root) in str(error) or "ZSTD" in str(error):
-            advice = "\nRun `lidwh check`."
-        raise LidwhError(f"{error}{advice}") from error
-
-
-class _Stream:
-    """Given an Arrow table as it is, DuckDB imports pandas, which costs more than most queries."""
-
-    def __init__(self, table: pa.Table) -> None:
-        self.__arrow_c_stream__ = table.__arrow_c_stream__
+@cache
+def _parameters_of(statement: str) -> set[str]:
+    return set(_PARAMETER.findall(statement)) - {""}
 
 
 class Database:
@@ -104,31 +53,29 @@ class Database:
         every = catalog.run_table
         self._run_table = every if datasets is None else where(every, "dataset", datasets)
         self._versions = [d for d in catalog.datasets if not datasets or d.dataset in datasets]
-        limit = None if for_user else memory_mb or memory_limit()
-        self.connection = open_duckdb(catalog.store.spill_folder(), limit)
-        self._created: set[str] = set()
-        self._has_kept_groups = False
-        self._files: dict[str, list[str]] = {}
-        self._tables: dict[str, Callable[[], pa.Table]] = {
-            "stored_runs": self._stored_runs,
-            "stored_run_labels": lambda: self._run_table.select(["run_id", *_LABEL_LISTS]),
-            "stored_datasets": self._stored_datasets,
-            "stored_profiles": lambda: catalog.profiles.select(schemas.PROFILE.names),
-            "label_map": self._label_map,
-        }
-        self._tables |= {
-            "stored_corpora": lambda: corpus_table(stored_corpora(catalog.store)),
-            "stored_corpus_runs": lambda: corpus_run_table(catalog.store),
-        }
-        if not (catalog.store.root / "corpora").exists():
-            self._tables |= {name: kind.empty_table for name, kind in _WITHOUT_CORPORA.items()}
-        self.connection.execute("set variable lidwh_has_snapshot = true")
-        self.connection.execute("set variable lidwh_root = ?", [str(catalog.store.root)])
+        spill, self._is_reusable = catalog.store.spill_folder(), not for_user
+        self._session = (
+            Session(spill, None) if for_user else session_for(spill, memory_mb or memory_limit())
+        )
+        self.connection = self._session.connection
+        self._session.set_variable("lidwh_root", str(catalog.store.root))
+        self._read: tuple[list[Run], list[Dataset]] = ([], [])
+        self._helper: Database | None = None
+        self._tables = record_tables(catalog, self._run_table)
+        if catalog.in_memory:
+            self.hold_labels()
+        # These are made by their query in sql/derived, and not read from files.
+        in_memory = _OF_ROWS.keys() - {"sample_facts"} if catalog.in_memory else ()
+        self._queries = {f"internal.{x}": x for x in ("dataset_runs", "run_facts", *in_memory)}
         self.read_files([], [])
-        for name, table in catalog.in_memory.items():
-            self.override(name, table)
+        self._has_subjects = False
         if for_user:
             self.read_everything()
+
+    @cached_property
+    def derived(self) -> DerivedTables:
+        """The derived tables of its catalog."""
+        return DerivedTables(self.catalog, self._write_query)
 
     @cached_property
     def runs(self) -> list[Run]:
@@ -146,97 +93,116 @@ class Database:
         current = (run for run in self.runs if self.statuses[run.run_id] == "current")
         return sorted(current, key=lambda run: (run.dataset, run.model))
 
-    def _stored_runs(self) -> pa.Table:
-        return self._run_table.select([*schemas.RUN.names, "is_damaged"]).drop_columns(_LABEL_LISTS)
-
-    def _stored_datasets(self) -> pa.Table:
-        table = as_table(map(to_row, self.catalog.datasets), "dataset")
-        return table.select([*schemas.DATASET.names, "is_damaged"])
-
-    def _label_map(self) -> pa.Table:
-        from lidwh.warehouse.label_map import label_table, stored_labels
-
-        return label_table(stored_labels(self._run_table, self._versions))
-
     def read_everything(self) -> None:
         """Give the next queries the files of every run and dataset."""
         self.read_files(self.runs, self._versions)
 
     def read_files(self, runs: Iterable[Run], datasets: Iterable[Dataset]) -> None:
         """Give the next queries the files of these runs and versions of datasets, and no others."""
-        folders = [run.folder for run in runs if not run.is_damaged]
+        self._read, self._has_subjects = (list(runs), list(datasets)), True
+        folders = [run.folder for run in self._read[0] if not run.is_damaged]
         for name in ("counts.parquet", "predictions.parquet"):
             self.list_files(f"runs/*/*/*/{name}", [f"{folder}/{name}" for folder in folders])
-        whole = sorted((d for d in datasets if not d.is_damaged), key=lambda d: d.folder)
+        whole = sorted((d for d in self._read[1] if not d.is_damaged), key=lambda d: d.folder)
         for name in ("samples.parquet", "dropped.parquet", "funnel.parquet"):
             owners = [d for d in whole if name == "samples.parquet" or d.recipe]
             self.list_files(f"datasets/*/*/{name}", [f"{d.folder}/{name}" for d in owners])
 
     def list_files(self, pattern: str, files: list[str]) -> None:
         """Let a list of files in the warehouse stand in for a pattern of `stored_files`."""
-        if self._files.get(pattern) != files:
-            if pattern == _SAMPLES and self._has_kept_groups:
-                self._create_groups(as_table=False)
-            self._files[pattern] = files
-            root, seed = str(self.catalog.store.root), pattern.replace("*", "_empty")
-            paths = [f"{root}/{file}" for file in [*files, seed]]
-            self.connection.execute(f'set variable "lidwh {pattern}" = ?', [paths])
+        root, seed = str(self.catalog.store.root), pattern.replace("*", "_empty")
+        self._session.set_variable(f"lidwh {pattern}", [f"{root}/{x}" for x in [*files, seed]])
 
-    def keep_groups(self) -> None:
-        """Work out each sample's group once, for as long as the same datasets are read."""
-        if not self._has_kept_groups:
-            self._create_groups(as_table=True)
+    def hold_labels(self) -> None:
+        """Copy the tables of labels into memory, since a later correction replaces their files."""
+        self._tables |= {f"internal.{x}": partial(self._label_rows, x) for x in OF_LABELS}
 
-    def _create_groups(self, *, as_table: bool) -> None:
-        self.create(["sample_groups"])
-        old, new = ("view", "table") if as_table else ("table", "view")
-        statement = relations()["sample_groups"].text.replace(" view ", f" {new} ", 1)
-        self.connection.execute(f"drop {old} sample_groups; {statement}")
-        self._has_kept_groups = as_table
+    def provide(self, name: str, make: Callable[[], pa.Table]) -> None:
+        """Let a table stand in for the relation of this name, if a query comes to need it."""
+        self._tables[name] = make
 
     def override(self, name: str, table: pa.Table) -> None:
-        """Let a table stand in for the relation of this name."""
+        """Let a table stand in for the relation of this name, from now on."""
+        self.provide(name, lambda: table)
         self.load(name, table)
-        self._created.add(name)
 
     def load(self, name: str, table: pa.Table) -> None:
         """Copy an Arrow table into DuckDB under a name."""
-        self.connection.register("_loading", _Stream(table))
-        self.connection.execute(f"create or replace table {name} as from _loading")
+        self._session.name_table(name)
+        self._take(f"create or replace table {name} as", table)
+
+    def _take(self, statement: str, table: pa.Table) -> None:
+        self.connection.register("_loading", ArrowStream(table))
+        self.connection.execute(f"{statement} from _loading")
         self.connection.unregister("_loading")
 
-    def create(self, names: Iterable[str]) -> None:
-        """Create these views and macros, after those that they use."""
-        for name in in_order(names, given=[*self._tables, *self._created]):
-            if name in self._created:
-                continue
-            if name in self._tables:
-                self.load(name, self._tables[name]())
-            elif name in KEPT_AS_TABLES:
-                self.connection.execute(relations()[name].text.replace(" view ", " table ", 1))
-            else:
-                self.connection.execute(unbound(relations()[name].text))
-            self._created.add(name)
+    def create(self, names: Iterable[str], *, commented: bool = False) -> None:
+        """Make these views and macros ready for the files that are read, after those they use."""
+        instead = dict.fromkeys([*self._tables, "is_whole()"], tuple[str, ...]())
+        instead |= {name: read_sql(f"derived/{x}").uses for name, x in self._queries.items()}
+        for name in in_order(names, instead):
+            if (table := name.removeprefix("internal.")) in _DERIVED and name not in instead:
+                self._list_derived(table)
+            self._create(name, commented)
+
+    def _create(self, name: str, commented: bool) -> None:
+        if self._session.has_table(name):
+            return
+        if name in self._tables:
+            self.load(name, self._tables[name]())
+        elif name in self._queries:
+            query = read_sql(f"derived/{self._queries[name]}").text
+            column = next((dataset.group_column for dataset in self._versions), None)
+            self._session.name_table(name)
+            self._run(f"create table {name} as\n{query}", {"group_column": column})
+        else:
+            self._session.define(name, commented=commented)
+
+    def _list_derived(self, table: str) -> None:
+        assert self._has_subjects, "Without read_files, no label would have a meaning."
+        paths = self.derived.paths(table, self.derived.subjects(table, *self._read))
+        paths = paths or [self.derived.files.empty_file(table)]
+        self._session.set_variable(f"lidwh *catalog/{table}/*.parquet", list(map(str, paths)))
+
+    def _label_rows(self, table: str) -> pa.Table:
+        subjects = self.derived.subjects(table, self.runs, self._versions)
+        return self.derived.label_rows(table, subjects)
+
+    def _write_query(self, table: str, runs: Sequence[Run], dataset: Dataset, path: Path) -> None:
+        """In a database of its own, since this one may be about to read other files."""
+        query = read_sql(f"derived/{table}")
+        for used in _OF_ROWS.keys() & {name.removeprefix("internal.") for name in query.uses}:
+            self.derived.paths(used, self.derived.subjects(used, runs, [dataset]))
+        helper = self._helper = self._helper or Database(self.catalog, [])
+        helper.derived = self.derived
+        helper.read_files(runs, [dataset])
+        statement = f"copy ({query.text.strip().removesuffix(';')}) to $path {_AS_PARQUET}"
+        helper.execute(
+            Sql(statement, query.uses), path=str(path), group_column=dataset.group_column
+        )
 
     def execute(self, query: Sql, /, **parameters: Any) -> None:
         """Run one of our own statements, with those of the parameters that it names."""
-        self.connection.execute(query.text, self._prepare(query, parameters))
+        self.create(query.uses)
+        self._run(query.text, parameters)
+
+    def _run(self, statement: str, parameters: Row) -> None:
+        self.connection.execute(statement, {x: parameters[x] for x in _parameters_of(statement)})
 
     def stream(self, query: Sql, /, **parameters: Any) -> pa.RecordBatchReader:
         """Run one of our own queries, and return its result in batches."""
-        result = self.connection.sql(query.text, params=self._prepare(query, parameters))
-        return result.to_arrow_reader(_BATCH_ROWS)
+        self.create(query.uses)
+        self._is_reusable = False  # A result that is not read to its end blocks the connection.
+        given = {name: parameters[name] for name in _parameters_of(query.text)}
+        return self.connection.sql(query.text, params=given or None).to_arrow_reader(_BATCH_ROWS)
 
     def table(self, query: Sql, /, **parameters: Any) -> pa.Table:
         """Run one of our own queries, and return its whole result."""
         # A streamed query is planned twice, which is most of the time that a small one takes.
         kept = query._replace(text=f"create or replace temp table _result as\n{query.text}")
+        self._session.name_table("_result")
         self.execute(kept, **parameters)
         return self.connection.table("_result").to_arrow_table()
-
-    def _prepare(self, query: Sql, parameters: Row) -> Row | None:
-        self.create(query.uses)
-        return {name: parameters[name] for name in re.findall(r"\$([a-z_]+)", query.text)} or None
 
     def rows(self, query: Sql, /, **parameters: Any) -> list[Row]:
         """Like `table`, with a dict for each row."""
@@ -244,8 +210,8 @@ class Database:
         return rows
 
     def create_all(self) -> None:
-        """Create every view and macro."""
-        self.create(relations().keys() - {"run_records"})  # The catalog stands in for that one.
+        """Create every view and macro, with the comments."""
+        self.create(relations(), commented=True)
 
     def create_for(self, users_query: str) -> None:
         """Create the views and macros that a user's query needs."""
@@ -265,11 +231,21 @@ class Database:
             return pa.table({}).to_reader()
         return result.to_arrow_reader(2048)  # Its rows may hold long texts.
 
+    def close(self, *, is_sound: bool = True) -> None:
+        """Free its memory. After a failure it is not used again."""
+        if self._helper:
+            self._helper.close(is_sound=is_sound)
+        if is_sound and self._is_reusable:
+            self._session.release()
+        else:
+            self.connection.close()
+        del self.connection, self._session
+
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> None:
-        self.connection.close()
+        self.close(is_sound=error is None)
         if error is not None:
             with explained(self.catalog.store):
                 raise error

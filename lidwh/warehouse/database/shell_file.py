@@ -1,104 +1,106 @@
-"""Keeps lidwh.duckdb, and the labels that it reads, ready for the stock DuckDB shell."""
+"""Keeps the views and macros in lidwh.duckdb up to date, for the stock DuckDB shell."""
 
-import itertools
+import gzip
 import logging
 import re
+import shutil
 import sys
-from collections.abc import Iterable
 from contextlib import suppress
-from datetime import timedelta
-from operator import itemgetter
 from pathlib import Path
 
 import duckdb
 
-from lidwh.warehouse import schemas
-from lidwh.warehouse.catalog import Catalog
-from lidwh.warehouse.database.connection import KEPT_AS_TABLES
-from lidwh.warehouse.database.sql_files import read_sql, schema_script, unbound
-from lidwh.warehouse.files import atomic, read_if_whole, write_rows
-from lidwh.warehouse.label_map import RawLabel, map_label, stored_labels
-from lidwh.warehouse.record_files import TIME_IN_NAMES, now
-from lidwh.warehouse.schemas import Row
-from lidwh.warehouse.store import Store
+from lidwh.warehouse.database.sql_files import quoted, read_sql, schema_script
+from lidwh.warehouse.derived.files import DerivedFiles
+from lidwh.warehouse.derived.schemas import DERIVED
+from lidwh.warehouse.files import atomic, sync
+from lidwh.warehouse.store import Store, digest, temporary_folder
 
 log = logging.getLogger(__name__)
 
+Definitions = frozenset[tuple[str, str]]  # The kind of each, view or macro, and its name.
+
+SECONDS_TO_WAIT = 5.0  # For another process, which may have been suspended.
+
 _OLDEST_SHELL = "v1.4.0"
-_DEFINED_NAME = re.compile(r"^create or replace (?:view|macro) (\w+)", re.MULTILINE)
-
-
-def refresh_shell(store: Store) -> None:
-    """Bring the shell up to date with this version's views and label mappings."""
-    store.create()  # It may lack the empty file of a view that is new.
-    _refresh_views(store)
-    catalog = Catalog.open(store)
-    publish_labels(store, stored_labels(catalog.run_table, catalog.datasets))
+_DEFINED_NAME = re.compile(r"^create or replace (view|macro) ([\w.]+)", re.MULTILINE)
 
 
 def shell_command(store: Store) -> list[str]:
-    """The command line that opens the DuckDB shell, with views that are up to date."""
-    store.require()
-    root = str(store.root).replace("'", "''")
-    shell = [sys.executable, "-m", "duckdb_cli", "-cmd", f"set variable lidwh_root = '{root}';"]
+    """The command line that opens the DuckDB shell, on lidwh.duckdb if that is free."""
+    folders = {"lidwh_root": store.root, "lidwh_catalog": DerivedFiles(store).root}
+    shell = [sys.executable, "-m", "duckdb_cli"]
+    for name, folder in folders.items():
+        shell += ["-cmd", f"set variable {name} = {quoted(str(folder))};"]
     with suppress(duckdb.IOException, OSError):
-        refresh_shell(store)
-        if store.shell_file.exists():
+        if store.is_writable() and refresh_views(store):
             duckdb.connect(store.shell_file).close()
             return [*shell, str(store.shell_file)]
     log.info(f"{store.shell_file.name} is in use or read-only, so tables made here are not kept.")
-    return [*shell, "-cmd", unbound(schema_script())]
+    (own := temporary_folder(store.root) / store.shell_file.name).unlink(missing_ok=True)
+    _create(store, own)
+    return [*shell, str(own)]
 
 
-def publish_labels(store: Store, coming: Iterable[RawLabel]) -> None:
-    """Append the mappings of these labels that the shell lacks or has wrong."""
-    with store.lock("labels"):
-        known: dict[tuple[str, str], list[Row]] = {}
-        for file in sorted(store.root.glob("labels/*.parquet")):
-            if (table := read_if_whole(file)) is None:
-                file.unlink()  # Only a copy, which the next ingest completes.
-                continue
-            rows = table.drop_columns("mapped_at").to_pylist()
-            sets = itertools.groupby(rows, itemgetter("source", "raw_label"))
-            known |= {key: list(together) for key, together in sets}
-        mapped = {(label.key, label.raw): map_label(label) for label in coming}
-        changed = [row for key, rows in mapped.items() if rows != known.get(key) for row in rows]
-        if changed:
-            mapped_at = now()
-            while (path := store.root / f"labels/{mapped_at:{TIME_IN_NAMES}}.parquet").exists():
-                mapped_at += timedelta(microseconds=1)
-            write_rows(path, [row | {"mapped_at": mapped_at} for row in changed], schemas.LABELS)
-
-
-def _refresh_views(store: Store) -> None:
-    """The user's own tables and views stay as they are."""
+def refresh_views(store: Store) -> bool:
+    """Install this version's views, and return whether they are there. The user's own stay."""
+    store.create()  # It may lack the empty file of a view that is new.
     script = schema_script()
     # A copy of the installed views tells whether they are current without opening the file,
     # which would lock a shell out for that moment.
     copy = store.root / "views.sql"
-    with store.lock("shell"):
-        installed = copy.read_text(encoding="utf-8") if copy.exists() else ""
-        if installed == script and store.shell_file.exists():
-            return
-        try:
-            if store.shell_file.exists():
-                _install(store, store.shell_file, script, _defined(installed or script))
-            else:
+
+    def installed() -> str:
+        return copy.read_text(encoding="utf-8") if copy.exists() else ""
+
+    if installed() == script and store.shell_file.exists():
+        return True
+    try:
+        with store.lock("shell", seconds=SECONDS_TO_WAIT):
+            if not store.shell_file.exists():
                 with store.scratch_folder() as scratch:
-                    _install(store, scratch / store.shell_file.name, script)
+                    _create(store, scratch / store.shell_file.name)
                     (scratch / store.shell_file.name).rename(store.shell_file)
-        except (duckdb.Error, FileExistsError) as error:
-            log.warning("%s is not up to date: %s", store.shell_file, error)
-            return
-        with atomic(copy) as scratch_copy:
-            scratch_copy.write_text(script, encoding="utf-8")
+            elif installed() != script:
+                install_views(store, store.shell_file, _defined(installed() or script))
+            with atomic(copy) as scratch_copy:
+                scratch_copy.write_text(script, encoding="utf-8")
+    except (duckdb.Error, FileExistsError, TimeoutError) as error:
+        log.warning("%s is not up to date: %s", store.shell_file, error)
+        return False
+    shutil.rmtree(store.root / "labels", ignore_errors=True)  # Only earlier views read it.
+    return True
 
 
-def _defined(script: str) -> frozenset[str]:
+def _defined(script: str) -> Definitions:
     return frozenset(_DEFINED_NAME.findall(script))
 
 
-def _install(store: Store, path: Path, script: str, ours: frozenset[str] = frozenset()) -> None:
+def prebuilt_file() -> Path:
+    """Where scripts/shell_file.py puts a lidwh.duckdb that has these very views."""
+    return Path(__file__).with_name(f"shell-{digest(schema_script())}.duckdb.gz")
+
+
+def _create(store: Store, path: Path) -> None:
+    if prebuilt_file().exists():  # Making the views takes longer than all of a small ingest.
+        _with_empty_files(store)
+        path.write_bytes(gzip.decompress(prebuilt_file().read_bytes()))
+        sync(path)
+    else:
+        install_views(store, path)
+
+
+def _with_empty_files(store: Store) -> DerivedFiles:
+    """DuckDB needs a file to bind a view, before it can tell what is missing."""
+    files = DerivedFiles(store)
+    for table in DERIVED:
+        files.empty_file(table)
+    return files
+
+
+def install_views(store: Store, path: Path, ours: Definitions = frozenset()) -> None:
+    """Make every view and macro in a DuckDB file, in place of those that are `ours`."""
+    script, files = schema_script(), _with_empty_files(store)
     config: dict[str, str | bool | int | float | list[str]] = {
         "storage_compatibility_version": _OLDEST_SHELL
     }
@@ -106,16 +108,11 @@ def _install(store: Store, path: Path, script: str, ours: frozenset[str] = froze
         if ours:
             names = connection.execute(read_sql("commit/names_in_shell").text).fetchall()
             present = {name.lower() for (name,) in names}
-            if taken := (present - ours) & _defined(script):
+            new = {name for _, name in _defined(script)} - {name for _, name in ours}
+            if taken := present & new:
                 raise FileExistsError(f"rename your own {', '.join(sorted(taken))} in it")
         connection.execute("set variable lidwh_root = ?", [str(store.root)])
+        connection.execute("set variable lidwh_catalog = ?", [str(files.root)])
         retired = sorted(ours - _defined(script))
-        drops = "".join(f"drop view if exists {x}; drop macro if exists {x};" for x in retired)
-        connection.execute(f"begin; {drops} {unbound(schema_script(_stand_in))} commit;")
-
-
-def _stand_in(name: str) -> str:
-    """A macro is bound as it is created, and an empty table in place of files binds far quicker."""
-    is_much_used = name.startswith("stored_") or name in ("label_map", *KEPT_AS_TABLES)
-    is_view = not name.endswith("()")
-    return f"create temp table {name} as from {name} limit 0;" if is_much_used and is_view else ""
+        drops = "".join(f"drop {kind} if exists {name};" for kind, name in retired)
+        connection.execute(f"begin; {drops} {script} commit;")

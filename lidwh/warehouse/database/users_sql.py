@@ -37,7 +37,7 @@ def foreign_functions(tree: dict[str, Any]) -> set[str]:
 def relations_needed(tree: dict[str, Any]) -> set[str] | None:
     """Our relations that a query reads, or None unless it plainly reads only ours."""
     found = list(nodes(tree))
-    tables = {node["table_name"].lower() for node in found if node.get("type") == "BASE_TABLE"}
+    tables = {_table_name(node) for node in found if node.get("type") == "BASE_TABLE"}
     ctes = (entry for node in found if "cte_map" in node for entry in node["cte_map"]["map"])
     own = {entry["key"].lower() for entry in ctes}
     is_listing = any(node.get("type") == "SHOW_REF" for node in found)
@@ -45,3 +45,8 @@ def relations_needed(tree: dict[str, Any]) -> set[str] | None:
         return None
     macros = {f"{node['function_name'].lower()}()" for node in found if "function_name" in node}
     return (tables | macros) & relations().keys()
+
+
+def _table_name(node: dict[str, Any]) -> str:
+    name = str(node["table_name"]).lower()
+    return f"internal.{name}" if str(node.get("schema_name")).lower() == "internal" else name

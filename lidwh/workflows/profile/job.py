@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from lidwh.errors import LidwhError
 from lidwh.ingest.datasets.registry import DEFAULT_DATASET
-from lidwh.ingest.job import cause, choose_models, writing
+from lidwh.ingest.job import cause, choose_models, make_ready
 from lidwh.ingest.naming import model_name
 from lidwh.ingest.pool import process_pool
 from lidwh.ingest.prepare import prepare_dataset
@@ -28,6 +28,7 @@ from lidwh.warehouse.records import Dataset
 from lidwh.warehouse.schemas import Row
 from lidwh.warehouse.store import Store
 from lidwh.workflows.profile.timing import measure
+from lidwh.workflows.shell_tables import changing, update_if_possible
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +39,8 @@ def profile(
     """Measure some models, or else all that have run on the dataset, and store the results."""
     if min(samples, threads) < 1 or not seconds > 0:
         raise LidwhError("samples, seconds and threads must be above 0.")
-    with writing(store):
+    with changing(store):
+        make_ready(store)
         dataset = prepare_dataset(store, next(iter(datasets), DEFAULT_DATASET), DatasetOptions())
     catalog = Catalog.open(store)
     runs = reversed(catalog.runs_where(dataset_id=dataset.dataset_id))
@@ -100,6 +102,7 @@ def _measure_each(
             "timings": [row | {"ms": ms} for row, ms in timed],
         }
         profile_ids.append(store_profile(store, record))
+        update_if_possible(store)  # Now, so that it runs beside no measurement.
     return profile_ids, failures
 
 

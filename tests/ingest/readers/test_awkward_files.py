@@ -40,7 +40,11 @@ def test_parallel_files(warehouse):
 
 def test_a_wide_table_is_grouped_by_its_lines(warehouse):
     warehouse.ingest("cld2", case("wide.csv"))
-    assert column(warehouse, "select count(*) from sample_groups group by group_id") == [3, 3, 3]
+    assert column(warehouse, "select count(*) from internal.sample_groups group by group_id") == [
+        3,
+        3,
+        3,
+    ]
 
 
 def test_gold_is_the_true_language(warehouse):

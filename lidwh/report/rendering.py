@@ -1,0 +1,18 @@
+"""Turns a chart's specification into an image. It runs in a process of its own."""
+
+import base64
+from pathlib import Path
+from typing import Any
+
+
+def render(spec: dict[str, Any], stem: Path | None = None) -> str:
+    """Return an SVG image in base 64. With a stem, also write it there as SVG and PDF."""
+    import vl_convert
+
+    svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
+    if stem:
+        while stem.with_suffix(".svg").exists():
+            stem = stem.with_name(f"{stem.name}-again")
+        stem.with_suffix(".svg").write_text(svg, encoding="utf-8")
+        stem.with_suffix(".pdf").write_bytes(vl_convert.svg_to_pdf(svg))
+    return base64.b64encode(svg.encode()).decode()
