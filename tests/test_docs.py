@@ -1,4 +1,4 @@
-"""The examples in the docs run, and the generated page is up to date."""
+"""The examples in the docs run, and the generated pages are up to date."""
 
 import gzip
 import json
@@ -11,19 +11,20 @@ import pytest
 
 from lidwh.ingest.datasets.udhr_excerpts import read_excerpts
 from tests.crawl import fill_in, make_crawl, write_shards
-from tests.helpers import ROOT, SENTENCES, blocks, news_documents, real_data, write_csv
+from tests.helpers import ROOT, SENTENCES, blocks, cli, news_documents, real_data, write_csv
 
 
-def test_the_command_reference_is_current():
-    check = subprocess.run([sys.executable, ROOT / "scripts/command_reference.py", "--check"])
-    assert check.returncode == 0, "Run python scripts/command_reference.py"
+@pytest.mark.parametrize("script", ["command_reference", "view_reference"])
+def test_the_generated_references_are_current(script):
+    check = subprocess.run([sys.executable, ROOT / f"scripts/{script}.py", "--check"])
+    assert check.returncode == 0, f"Run python scripts/{script}.py"
 
 
 def test_ci_runs_the_readmes_test_command():
     assert blocks("README.md", "sh")[1] in (ROOT / ".ci/run").read_text()
 
 
-def test_the_python_and_sql_examples(warehouse):
+def test_the_python_examples(warehouse):
     script = warehouse.path.parent / "example.py"
     script.write_text(blocks("docs/python.md", "python")[0])
     # From a script with no main guard, as people write them.
@@ -32,8 +33,6 @@ def test_the_python_and_sql_examples(warehouse):
     assert "0.8333" in subprocess.check_output(
         [sys.executable, "-c", blocks("docs/python.md", "python")[1]], text=True
     )
-    for query in "".join(blocks("docs/sql.md", "sql")).split(";")[:-1]:
-        assert len(warehouse.sql(query)) > 0
 
 
 def test_links_lead_somewhere():
@@ -102,6 +101,9 @@ def test_filtering_a_crawl(source, lid176):
     assert ids_in("filtered") == ids_in("kept") != []
 
 
-def test_the_readme_shows_what_its_first_command_prints():
+def test_the_readme_and_the_sql_page_show_what_their_commands_print():
     command = blocks("README.md", "sh")[0].split(".venv/bin/")[-1]
     assert_shown(blocks("README.md", "text")[0].splitlines(), printed(command))
+    queries, outputs = (blocks("docs/sql.md", kind) for kind in ("sql", "text"))
+    for query, output in zip(queries, outputs, strict=True):
+        assert cli("sql", query).stdout == output
