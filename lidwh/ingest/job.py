@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor
+from itertools import product
 from typing import Any
 
 from lidwh.errors import LidwhError, described_error
@@ -58,14 +59,15 @@ def run_models(
 ) -> list[Outcome]:
     """Run each model on each stored dataset. If some fail, `IngestError` holds the others."""
     finished = []
-    for model in models:
-        for dataset in stored:
+    try:
+        for model, dataset in product(models, stored):
             try:
                 finished.append(runner.run(model, dataset))
             except Exception as error:  # One model's failure must not cost the others their runs.
                 log.debug("The run failed.", exc_info=True)
                 failures.append(f"{model.title} failed on {dataset.dataset}: {cause(error)}")
-    runner.stop_workers()
+    finally:
+        runner.stop_workers()
     if failures:
         raise IngestError(failures, finished)
     return finished

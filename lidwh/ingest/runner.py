@@ -101,10 +101,10 @@ class Runner:
                     staged.discard()
 
     @contextmanager
-    def ready_for(self, model: Model | None, *, few_texts: bool = False) -> Iterator[None]:
+    def ready_for(self, model: Model, *, few_texts: bool = False) -> Iterator[None]:
         """Start a model's workers, while the caller reads a dataset. All stop at the end."""
         try:
-            if model and not (self._uses_cluster(model) or (few_texts and self._is_light(model))):
+            if not (self._uses_cluster(model) or (few_texts and self._is_light(model))):
                 self._local.start(model, may_fork=True)
             yield
         finally:
@@ -128,7 +128,7 @@ class Runner:
 
     @contextmanager
     def executor(self, model: Model) -> Iterator[tuple[Executor, int]]:
-        """Use it within `ready_for`. It comes with its number of workers."""
+        """It comes with its number of workers, which last until `stop_workers`."""
         if self._uses_cluster(model):
             with connect_cluster(str(self.scheduler)) as cluster:
                 yield cluster, self.workers or cluster.threads

@@ -164,5 +164,4 @@ def _import_again(store: Store, run: Run) -> None:
 def _ingest(store: Store, model: Named, dataset: str, top_k: int = 1) -> str:
     models, failures = choose_models([model], None)
     runner = Runner(store=store, top_k=top_k)
-    with runner.ready_for(None):  # Its run is usually stored already.
-        return run_models(runner, models, [current_datasets(store)[dataset]], failures)[0].run_id
+    return run_models(runner, models, [current_datasets(store)[dataset]], failures)[0].run_id

@@ -129,11 +129,8 @@ class Database:
     def load(self, name: str, table: pa.Table) -> None:
         """Copy an Arrow table into DuckDB under a name."""
         self._session.name_table(name)
-        self._take(f"create or replace table {name} as", table)
-
-    def _take(self, statement: str, table: pa.Table) -> None:
         self.connection.register("_loading", ArrowStream(table))
-        self.connection.execute(f"{statement} from _loading")
+        self.connection.execute(f"create or replace table {name} as from _loading")
         self.connection.unregister("_loading")
 
     def create(self, names: Iterable[str], *, commented: bool = False) -> None:
