@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 from pathlib import Path
@@ -96,10 +97,20 @@ def _render(
     scored = [row for row in board.to_pylist() if row["macro_f1"] is not None]
     palette = Palette(models_in_order(scope))
     versions = dict.fromkeys(row["dataset_id"] for row in scored)
-    sections = [
-        _section(scope, [x for x in scored if x["dataset_id"] == version], palette, texts, draw)
-        for version in tracked(versions, "Reporting on datasets")
-    ]
+
+    def section(version: str) -> Row:
+        with scope.apart() as own:
+            rows = [row for row in scored if row["dataset_id"] == version]
+            return _section(own, rows, palette, texts, draw)
+
+    # DuckDB plans a query on one core, so two datasets are worked on at once.
+    largest_first = sorted(versions, key=lambda each: -scope.catalog.versions[each].samples)
+    with ThreadPoolExecutor(2) as threads:
+        made = {version: threads.submit(section, version) for version in largest_first}
+        try:
+            sections = [made[x].result() for x in tracked(versions, "Reporting on datasets")]
+        finally:
+            threads.shutdown(cancel_futures=True)
     for row in (row for section in sections for row in section["summary"]["sources"]):
         row["source"] = shorten(row["source"])
     environment = jinja2.Environment(

@@ -96,6 +96,12 @@ class Scope:
         """The same runs and languages, under other classes."""
         return replace(self, arguments=self.arguments | {"classes": classes})
 
+    @contextmanager
+    def apart(self) -> Iterator[Self]:
+        """The same scope on a database of its own, for use in another thread."""
+        with Database(self.catalog, [dataset.dataset for dataset in self.datasets]) as database:
+            yield replace(self, database=database)
+
     def only(self, runs: Sequence[Run]) -> Self:
         """Some of the runs, scored as they are among all of them. One named twice counts once."""
         runs = list({run.run_id: run for run in runs}.values())

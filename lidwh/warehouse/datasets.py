@@ -4,8 +4,8 @@ import hashlib
 import json
 import re
 import unicodedata
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from lidwh.errors import LidwhError
+from lidwh.support.overlap import overlapped
 from lidwh.support.paths import storable
 from lidwh.support.progress import tracked_rows
 from lidwh.warehouse import schemas
@@ -170,23 +171,23 @@ def _write_samples(path: Path, batches: Iterable[pa.RecordBatch]) -> tuple[str, 
     """Return their hash, their number, and the group column if the reader was told of one."""
     content, count, group = _ContentHash(), 0, None
     writer: pq.ParquetWriter | None = None
-    written: Future[None] | None = None
 
-    def store(writer: pq.ParquetWriter, batch: pa.RecordBatch, samples: pa.RecordBatch) -> None:
+    def numbered() -> Iterator[tuple[pa.RecordBatch, pa.RecordBatch]]:
+        nonlocal count, group
+        for batch in tracked_rows(batches, "Reading the dataset"):
+            group = (batch.schema.metadata or {}).get(CHOSEN_GROUP)
+            yield batch, _number_and_measure(batch, count)
+            count += batch.num_rows
+
+    def store(pair: tuple[pa.RecordBatch, pa.RecordBatch]) -> None:
+        nonlocal writer
+        batch, samples = pair
+        writer = writer or closing.enter_context(_samples_writer(path, samples.schema))
         content.add(batch)
         writer.write_batch(samples)
 
-    with ExitStack() as closing, ThreadPoolExecutor(1) as background:
-        for batch in tracked_rows(batches, "Reading the dataset"):
-            group = (batch.schema.metadata or {}).get(CHOSEN_GROUP)
-            samples = _number_and_measure(batch, count)
-            writer = writer or closing.enter_context(_samples_writer(path, samples.schema))
-            if written:  # One batch is stored while the next is read.
-                written.result()
-            written = background.submit(store, writer, batch, samples)
-            count += batch.num_rows
-        if written:
-            written.result()
+    with ExitStack() as closing:
+        deque(overlapped(store, numbered()), 0)  # One batch is stored while the next is read.
     return content.hexdigest(), count, None if group is None else group.decode()
 
 

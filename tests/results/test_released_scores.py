@@ -11,6 +11,8 @@ from lidwh.warehouse.glossary.views import public_views
 from tests import mixed_labels
 from tests.helpers import ROOT, by, column, store_answers, write_csv
 
+pytestmark = pytest.mark.xdist_group("mixed")  # So that the warehouse is filled once.
+
 RELEASED = json.loads((ROOT / "tests/data/scores-0.2.0.json").read_text(encoding="utf-8"))
 
 
