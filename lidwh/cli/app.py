@@ -17,11 +17,13 @@ from lidwh.cli import (
     deciding,
     inventory,
     labels,
+    options,
     querying,
     repeats,
     running,
     scores,
     sharing,
+    verifying,
 )
 from lidwh.cli.terminal import Notes, note
 from lidwh.errors import LidwhError
@@ -70,7 +72,19 @@ corpus_app = typer.Typer(
     no_args_is_help=True, rich_markup_mode=None, help="Sample, judge and filter a web crawl."
 )
 app.add_typer(corpus_app, name="corpus")
-for name, command in corpus.COMMANDS.items():
+_CORPUS_COMMANDS: dict[str, options.Command] = {
+    "list": corpus.list_corpora,
+    "summary": corpus.summary,
+    "triage": corpus.triage,
+    "show": corpus.show_texts,
+    "sample": verifying.sample,
+    "judge": verifying.judge,
+    "disputes": verifying.disputes,
+    "purity": verifying.purity,
+    "policy": verifying.policy,
+    "filter": corpus.filter_corpus,
+}
+for name, command in _CORPUS_COMMANDS.items():
     corpus_app.command(name, cls=repeats.Command)(command)
 
 

@@ -1,4 +1,4 @@
-"""The commands under `lidwh corpus`."""
+"""The commands under `lidwh corpus` that look at a corpus, and the one that filters it."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,7 +9,6 @@ import lidwh
 from lidwh.cli import options
 from lidwh.cli.options import Format
 from lidwh.cli.terminal import note, progress_bar
-from lidwh.errors import listing
 from lidwh.results.selection import split_commas
 
 if TYPE_CHECKING:
@@ -61,129 +60,81 @@ def summary(
         languages=split_commas(languages),
         limit=limit or None,
     )
-    show(table, output, _brief(table))
-
-
-def _brief(table: "pa.Table") -> list[str]:
     hidden = {"corpus", "run_id", "score_mean", "score_deviation"}
-    is_empty = {name: table[name].null_count == len(table) for name in table.column_names}
-    return [
-        name for name in is_empty if name not in hidden and not (name == "mixed" and is_empty[name])
-    ]
+    hidden |= set() if "mixed" in filled_columns(table) else {"mixed"}
+    show(table, output, [name for name in table.column_names if name not in hidden])
 
 
-def sample(
+def filled_columns(table: "pa.Table") -> list[str]:
+    """The columns that have a value in any row."""
+    return [name for name in table.column_names if table[name].null_count < len(table)]
+
+
+def triage(
     corpus: Corpus,
-    out: Annotated[Path, Option(metavar="FILE", help="The sheet to write, as .csv or .xlsx.")],
     model: options.OneModel = None,
     languages: Languages = None,
-    rows: Annotated[int, Option(min=1, help="How many documents to draw of each language.")] = 100,
-    seed: Annotated[int, Option(help="The seed of the draw.")] = 0,
+    limit: options.Limit = 0,
+    output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
 ) -> None:
-    """Draw documents across the range of scores, for people to read."""
-    sheet = lidwh.Warehouse(warehouse).corpus_sample(
-        corpus, model, languages=split_commas(languages), rows=rows, seed=seed, out=out
+    """Rank the classes by how much of each is probably another language. It needs no reader."""
+    from lidwh.cli.output import say, show
+
+    table = lidwh.Warehouse(warehouse).corpus_triage(
+        corpus, model, languages=split_commas(languages)
     )
-    note(
-        f"Wrote {len(sheet):,} documents to {out}. As the verdict, write 1 if the text is in that "
-        "language and 0 if it is not."
+    brief = ["language", "documents", "suspect_share", "intruder", "hosts"]
+    show(table.slice(0, limit or None), output, brief)
+    say(
+        "These are suspicions, from a sample. `lidwh corpus show --suspects` prints the texts.",
+        output,
     )
 
 
-def judge(
+def show_texts(
     corpus: Corpus,
-    sheet: Annotated[Path, Argument(help="A sheet from `corpus sample`, with verdicts.")],
-    replace: Annotated[
-        bool, Option("--replace", help="Let its verdicts overrule stored ones that differ.")
+    model: options.OneModel = None,
+    languages: Languages = None,
+    where: Annotated[
+        str | None, Option(metavar="FIELD=VALUE", help="Only one row of `summary --by FIELD`.")
+    ] = None,
+    against: Annotated[
+        str | None, Option(metavar="MODEL", help="Only those on which this model disagrees.")
+    ] = None,
+    suspects: Annotated[
+        bool, Option("--suspects", help="Only those that triage suspects.")
     ] = False,
-    encoding: options.Encoding = "utf-8",
-    warehouse: options.WarehouseOption = None,
-) -> None:
-    """Store the verdicts of a sheet."""
-    lidwh.Warehouse(warehouse).corpus_judge(corpus, sheet, replace=replace, encoding=encoding)
-
-
-def purity(
-    corpus: Corpus,
-    model: options.OneModel = None,
-    languages: Languages = None,
-    policy: Annotated[
-        Path | None, Option(metavar="FILE", help="Speak only of what this policy keeps.")
-    ] = None,
-    output: options.FormatOption = Format.TABLE,
-    warehouse: options.WarehouseOption = None,
-) -> None:
-    """Estimate how much of each language is truly that language."""
-    import pyarrow.compute as pc
-
-    from lidwh.cli.output import say, show
-
-    table = lidwh.Warehouse(warehouse).corpus_purity(
-        corpus, model, languages=split_commas(languages), policy=policy
-    )
-    judged = table.filter(pc.greater(table["judged"], 0))
-    is_whole = output in (Format.CSV, Format.JSON) or languages or policy
-    if is_whole or len(judged):
-        brief = ["language", "name", "documents", "judged", "purity", "low", "high"]
-        show(table if is_whole else judged, output, brief)
-        say("low and high bound a 95% interval. Text in no language counts as wrong.", output)
-    if partial := [row["language"] for row in judged.to_pylist() if row["coverage"] < 0.99]:
-        note(
-            f"Part of {listing(partial)} has no judged sample from this model, which widens the "
-            "interval. Sample again, and the verdicts that you have will count."
-        )
-    if not is_whole and len(judged) < len(table):
-        note(f"{len(table) - len(judged):,} languages have no verdict.")
-
-
-def policy(
-    corpus: Corpus,
-    model: options.OneModel = None,
-    languages: Languages = None,
-    precision: Annotated[float, Option(help="The purity that the verdicts must support.")] = 0.9,
-    threshold: Annotated[
-        float | None, Option(help="Take this threshold instead, with no verdicts.")
-    ] = None,
-    rule: Annotated[
+    taken_for: Annotated[
         str | None,
-        Option(metavar="fineweb2", help="Take FineWeb2's rule instead, with no verdicts."),
+        Option(metavar="LANGUAGE", help="Only those that triage or --against takes for this."),
     ] = None,
-    out: Annotated[Path | None, Option(metavar="FILE", help="The policy to write.")] = None,
-    overwrite: options.Overwrite = False,
+    rows: Annotated[int, Option(min=1, help="How many to show of each class.")] = 10,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
 ) -> None:
-    """Find each language's laxest threshold that reaches a purity."""
-    from lidwh.cli.output import say, show
+    """Print the texts behind a row of `summary` or `triage`. Nothing is drawn."""
+    from lidwh.cli.output import show
 
-    table = lidwh.Warehouse(warehouse).corpus_policy(
+    table = lidwh.Warehouse(warehouse).corpus_show(
         corpus,
         model,
         languages=split_commas(languages),
-        precision=precision,
-        threshold=threshold,
-        rule=rule,
-        out=out,
-        overwrite=overwrite,
+        where=where,
+        against=against,
+        suspects=suspects,
+        taken_for=taken_for,
+        rows=rows,
     )
-    show(table, output, [name for name in table.column_names if name not in ("high", "bytes")])
-    if "purity" in table.column_names:
-        say(
-            "A verified language with no threshold keeps everything. The others keep nothing.",
-            output,
-        )
-    else:
-        say("No verdicts support these thresholds, so the purity is unknown.", output)
-        if not languages:
-            later = "this threshold too" if rule is None else "the rule's strictest, 0.9"
-            say(f"A language that arrives later gets {later}.", output)
+    show(table, output, filled_columns(table))
 
 
 def filter_corpus(
     corpus: Corpus,
     policy: Annotated[Path, Option(metavar="FILE", help="The policy that says what to keep.")],
-    out: Annotated[Path, Option(metavar="DIR", help="It gets a folder for each language.")],
+    out: Annotated[
+        Path, Option(metavar="DIR", help="It gets a folder for each class, and a README.")
+    ],
     removed: Annotated[
         Path | None, Option(metavar="DIR", help="Keep what the policy drops, in this folder.")
     ] = None,
@@ -204,14 +155,3 @@ def filter_corpus(
     show(table if is_whole else table.filter(pc.greater(table["kept"], 0)), output)
     kept, dropped = (pc.sum(table[name]).as_py() or 0 for name in ("kept", "removed"))
     note(f"Kept {kept:,} of {kept + dropped:,} documents, in {out}.")
-
-
-COMMANDS: dict[str, options.Command] = {
-    "list": list_corpora,
-    "summary": summary,
-    "sample": sample,
-    "judge": judge,
-    "purity": purity,
-    "policy": policy,
-    "filter": filter_corpus,
-}

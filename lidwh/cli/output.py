@@ -2,7 +2,6 @@
 
 import itertools
 import logging
-import re
 import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -12,7 +11,7 @@ import pyarrow as pa
 
 from lidwh.cli.options import Format
 from lidwh.cli.terminal import Printable, printable
-from lidwh.exchange.writers import cell_text, plain_rows, write_csv, write_json
+from lidwh.exchange.writers import cell_text, escape_markdown, plain_rows, write_csv, write_json
 from lidwh.results.pivot import Pivot
 
 log = logging.getLogger(__name__)
@@ -23,7 +22,6 @@ _TERMINAL_ROWS = 5000
 _TERMINAL_CELL_CHARACTERS = 300
 _NARROWEST_TEXT = 40
 _UNROUNDED = ("threshold",)  # Rounded, it would keep other rows.
-_MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 _LATEX_ESCAPES = str.maketrans(
     {
         **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -168,11 +166,6 @@ def _print_rows(
     for row in plain_rows(table):
         cells = enumerate(map(escape, map(_for_people, row, table.schema.names)))
         print(line([bold % cell if is_bold and is_bold(row, n) else cell for n, cell in cells]))
-
-
-def escape_markdown(text: str) -> str:
-    """Keep a text from being read as Markdown."""
-    return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", text)
 
 
 def _markdown(table: pa.RecordBatchReader, is_bold: Marks | None = None) -> None:

@@ -2,7 +2,6 @@
 
 import logging
 import shlex
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -10,24 +9,30 @@ from pathlib import Path
 import msgspec
 import pyarrow as pa
 
+from lidwh.corpus.card import card_text, delivered, lost_proofs
 from lidwh.corpus.known_answers import KnownAnswers
 from lidwh.corpus.labelling import hash_shard
 from lidwh.corpus.listing import list_shards
-from lidwh.corpus.manifest import Entry, OutputFolder, Owner, describe_file
-from lidwh.corpus.policies import runs_to_filter_by
+from lidwh.corpus.manifest import CARD, Entry, OutputFolder, Owner, describe_file
+from lidwh.corpus.policy_files import applied_policy, rules_digest
 from lidwh.corpus.scope import CorpusScope
 from lidwh.corpus.shards import Shard, ShardError, is_url, shards_of
-from lidwh.corpus.splitting import KEPT, REMOVED, split_shard
+from lidwh.corpus.splitting import BROKEN, KEPT, REMOVED, split_shard
 from lidwh.corpus.tasks import Failures, Workers, described, local_workers
 from lidwh.errors import LidwhError, described_error, listing
 from lidwh.exchange.outputs import outside_warehouses
 from lidwh.ingest.runner import Progress
 from lidwh.support.paths import as_typed, storable
 from lidwh.warehouse.answer_files import Answers
+from lidwh.warehouse.records import RunKind
 from lidwh.warehouse.store import digest
 from lidwh.warehouse.upgrade import files_of_earlier_filter
 
 log = logging.getLogger(__name__)
+
+_COUNTS = pa.schema(
+    {"language": pa.string(), "kept": pa.int64(), "removed": pa.int64(), "status": pa.string()}
+)
 
 
 class _UnlabelledError(LidwhError):
@@ -54,13 +59,11 @@ def filter_corpus(
 class _Filter:
     def __init__(self, corpus: CorpusScope, file: Path, places: dict[str, Path]) -> None:
         self._corpus, self.places = corpus, places
-        self._policy, self._runs = runs_to_filter_by(corpus, file)
+        self._policy, self._runs = self._applied = applied_policy(corpus, file)
+        self._stored = [run for run in self._runs if run.kind is not RunKind.OWN_LABELS]
         self._known = KnownAnswers(corpus.folder, self._runs)
         self._shards = shards_of(list_shards(corpus.record))
         _check_places(corpus, self._shards, places)
-        self._rules = msgspec.to_builtins(msgspec.structs.replace(self._policy, evidence={}))
-        if not self._policy.verified:
-            log.warning(f"{file} is not verified: no verdicts on a corpus support its thresholds.")
 
     def run(self, worker_count: int | None, progress: Progress | None) -> pa.Table:
         folders = {side: self._open(side) for side in self.places}
@@ -77,27 +80,43 @@ class _Filter:
                     for side, folder in folders.items():
                         folder.begin(self._owner(side))
                         stack.callback(folder.finish)
+                    folders[KEPT].withdraw_card()
                     self._withdraw(folders.values(), pending)
                     self._write(folders, answers, workers, failures, progress)
+            if not failures:
+                return self._account(folders[KEPT])
         except (OSError, pa.ArrowException) as error:
             raise LidwhError(
                 f"The filter stopped: {described_error(error)}\nOnce there is room and permission "
                 "to write, the same command goes on. If it was reading, run `lidwh check`."
             ) from error
-        if failures:
-            raise self._incomplete(failures)
-        return _counts(folders[KEPT].entries.values())
+        raise self._incomplete(failures)
+
+    def _account(self, folder: OutputFolder) -> pa.Table:
+        """Write the data card, and say what is not verified."""
+        entries = list(folder.entries.values())
+        classes = delivered(self._policy, entries)
+        named = [each for each in classes if each.name != BROKEN]
+        if not folder.write_card(card_text(self._corpus, self._applied, entries, named)):
+            log.warning(
+                f"{folder.path / CARD} is yours or was edited, so it is not brought up to date."
+            )
+        if lost := lost_proofs(self._policy, named):
+            log.warning(lost)
+        elif unverified := [each.name for each in named if each.status == "unverified"]:
+            log.warning(
+                f"These are not verified, so their purity is unknown: {listing(unverified)}."
+            )
+        rows = [(x.name, x.tally.kept, x.tally.removed, x.status) for x in classes]
+        return pa.Table.from_pylist(
+            [dict(zip(_COUNTS.names, x, strict=True)) for x in rows], _COUNTS
+        )
 
     def _owner(self, side: str) -> Owner:
-        # Where a model's file lies changes no answer.
-        models = [
-            msgspec.to_builtins(msgspec.structs.replace(member, model=""))
-            for member in self._policy.models
-        ]
         return Owner(
             corpus=self._corpus.name,
             place=digest(self._corpus.record.location),
-            policy=digest(self._rules | {"models": models}, [run.options for run in self._runs]),
+            policy=rules_digest(*self._applied),
             side=side,
         )
 
@@ -121,13 +140,14 @@ class _Filter:
         assert folder.owner is not None
         files = self._known.by_shard_id(self._runs[0]).values()
         contents = {entry.content for entry in folder.entries.values()}
-        has_moved = contents <= {answers.content for answers in files}
+        has_moved = contents <= set(map(self._known.hash_of, files))
         moved = msgspec.structs.replace(self._owner(side), place=folder.owner.place)
         return folder.owner == (moved if has_moved else self._owner(side))
 
     def _adopt(self, folder: OutputFolder) -> bool:
         """Take over the files that the warehouse, and no manifest, lists for this very job."""
-        rules = self._rules | {"models": [run.run_id for run in self._runs]}
+        rules = msgspec.to_builtins(msgspec.structs.replace(self._policy, evidence={}))
+        rules |= {"models": [run.run_id for run in self._runs]}
         job = digest(rules, str(self.places.get(REMOVED)))
         for file in files_of_earlier_filter(self._corpus.folder.path, self.places[KEPT], job):
             if file.is_relative_to(folder.path):
@@ -140,7 +160,7 @@ class _Filter:
         self, shards: Sequence[Shard], workers: Workers, failures: Failures
     ) -> dict[Shard, list[Answers]]:
         """Each model's file for each shard. A renamed or touched shard is known by its texts."""
-        by_id = [self._known.by_shard_id(run) for run in self._runs]
+        by_id = [self._known.by_shard_id(run) for run in self._stored]
         found = {
             shard: [files[shard.shard_id] for files in by_id]
             for shard in shards
@@ -150,9 +170,9 @@ class _Filter:
         for shard, content in workers.each_shard(
             hash_shard, likely, failures, tolerated=ShardError
         ):
-            if all(files := [self._known.by_content(run, content) for run in self._runs]):
+            if all(files := [self._known.by_content(run, content) for run in self._stored]):
                 found[shard] = [each[0] for each in files]
-        earlier = {shard.name for shard in self._corpus.answers(self._runs[0])}
+        earlier = {shard.name for run in self._stored[:1] for shard in self._corpus.answers(run)}
         for shard in set(shards) - found.keys() - failures.keys():
             has_changed = shard.name in earlier and shard.shard_id not in by_id[0]
             cause = (
@@ -182,7 +202,8 @@ class _Filter:
     ) -> None:
         def task(shard: Shard) -> list[object]:
             scratch = {side: folder.scratch(shard.shard_id) for side, folder in folders.items()}
-            return [self._policy, shard, answers[shard], scratch]
+            stored = dict(zip((run.run_id for run in self._stored), answers[shard], strict=True))
+            return [self._policy, shard, [stored.get(run.run_id) for run in self._runs], scratch]
 
         total = sum(shard.bytes for shard in self._shards if shard not in failures)
         done = total - sum(shard.bytes for shard in answers)
@@ -193,9 +214,9 @@ class _Filter:
                 entry = Entry(
                     shard=shard.name,
                     made_from=self._made_from(shard),
-                    content=answers[shard][0].content,
-                    kept=dict(split.counts[KEPT]),
-                    removed=dict(split.counts[REMOVED]),
+                    content=split.content,
+                    has_documents=bool(split.classes.keys() - {BROKEN}),
+                    classes=split.classes,
                     files=split.files[side],
                 )
                 folder.publish(entry, folder.scratch(shard.shard_id))
@@ -207,7 +228,7 @@ class _Filter:
         advice = []
         if any(isinstance(error, _UnlabelledError) for error in failures.values()):
             command = ["lidwh", *self._corpus.folder.store.options(), "ingest"]
-            command += [word for x in self._runs for word in ("--model", x.spec or x.model)]
+            command += [word for x in self._stored for word in ("--model", x.spec or x.model)]
             command += ["--corpus", self._corpus.name]
             advice.append(f"To label them, or learn why they cannot be: {shlex.join(command)}")
         if any(isinstance(error, ShardError) for error in failures.values()):
@@ -232,16 +253,3 @@ def _check_places(corpus: CorpusScope, shards: Sequence[Shard], places: dict[str
         for folder in sorted(folders):
             if folder.is_relative_to(place) or (place.is_relative_to(folder) and not is_one_file):
                 raise LidwhError(f"{option} must lie apart from the corpus, which is at {folder}.")
-
-
-def _counts(entries: Iterable[Entry]) -> pa.Table:
-    kept, removed = Counter[str](), Counter[str]()
-    for entry in entries:
-        kept.update(entry.kept)
-        removed.update(entry.removed)
-    languages = sorted(kept | removed, key=lambda x: (-kept[x], -removed[x], x))
-    columns = [languages, [kept[x] for x in languages], [removed[x] for x in languages]]
-    return pa.table(
-        columns,
-        schema=pa.schema({"language": pa.string(), "kept": pa.int64(), "removed": pa.int64()}),
-    )

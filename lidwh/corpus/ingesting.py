@@ -7,13 +7,13 @@ from pathlib import PurePosixPath
 
 from lidwh.corpus.listing import list_shards, stored_location
 from lidwh.corpus.runner import CorpusOutcome, label_corpus
-from lidwh.corpus.scope import OWN_LABELS
 from lidwh.corpus.shards import is_url
 from lidwh.corpus.tasks import Workers
 from lidwh.corpus.updating import CorpusUpdate
 from lidwh.errors import LidwhError
 from lidwh.ingest.job import IngestError, cause, choose_models, make_ready
 from lidwh.ingest.runner import Runner
+from lidwh.predictors.policy.file import OWN_LABELS
 from lidwh.predictors.spec import split_alias
 from lidwh.support.in_memory import InMemory, Named
 from lidwh.support.paths import exists, finds_files, has_wildcard

@@ -8,6 +8,7 @@ import pyarrow as pa
 from lidwh.corpus.documents import Documents, first_documents, read_documents
 from lidwh.corpus.shards import Shard
 from lidwh.ingest import worker
+from lidwh.predictors.answers import with_runner_up
 from lidwh.predictors.model import Model
 from lidwh.warehouse.answer_files import OPENING_DIGITS, AnswerWriter, ContentHash, NewAnswers
 
@@ -23,18 +24,20 @@ class Reading(NamedTuple):
     first_broken: list[int]
 
 
-def label_shard(model: Model, shard: Shard, with_own: bool) -> tuple[Reading, list[NewAnswers]]:
+def label_shard(
+    model: Model, guesses: int, shard: Shard, with_own: bool
+) -> tuple[Reading, list[NewAnswers]]:
     """Return the model's answers, and `with_own` then the labels that the shard came with."""
 
     def predict(documents: Documents) -> pa.RecordBatch:
-        return worker.predict_part(model, documents.texts, 1)
+        return with_runner_up(worker.predict_part(model, documents.texts, guesses))
 
-    return _read(shard, [predict, Documents.own_answers] if with_own else [predict])
+    return _read(shard, [predict, _own_answers] if with_own else [predict])
 
 
 def describe_shard(shard: Shard) -> tuple[Reading, NewAnswers]:
     """Read a shard with no model, and return a file of its documents and their own labels."""
-    reading, [own] = _read(shard, [Documents.own_answers])
+    reading, [own] = _read(shard, [_own_answers])
     return reading, own
 
 
@@ -51,6 +54,10 @@ def opening_of(shard: Shard) -> str:
     return content.hexdigest()[:OPENING_DIGITS]
 
 
+def _own_answers(documents: Documents) -> pa.RecordBatch:
+    return documents.facts.own_answers()
+
+
 def _read(
     shard: Shard, answerers: Sequence[Callable[[Documents], pa.RecordBatch]]
 ) -> tuple[Reading, list[NewAnswers]]:
@@ -58,11 +65,11 @@ def _read(
     content, count, broken, first_broken = ContentHash(), 0, 0, list[int]()
     for documents in read_documents(shard):
         lines = [documents.chunk.positions[place] + 1 for place in documents.broken_places]
-        count, broken = count + len(documents.rows), broken + len(lines)
+        count, broken = count + len(documents.places), broken + len(lines)
         first_broken = [*first_broken, *lines][:_NAMED_LINES]
         content.add(documents.keys)
-        if writers and documents.rows:
-            facts = documents.facts()
+        if writers and documents.places:
+            facts = documents.stored_facts()
             for writer, answer in zip(writers, answerers, strict=True):
                 writer.add(facts, answer(documents))
     reading = Reading(content.hexdigest(), count, broken, first_broken)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from lidwh.corpus.documents import begins_with_documents
 from lidwh.corpus.shards import PACKED, Shard, file_system, format_of, is_url
 from lidwh.errors import LidwhError, listing
+from lidwh.support.crawl_fields import Fields
 from lidwh.support.folders import find_files, name_passed_over
 from lidwh.support.paths import WILDCARD, as_typed, has_wildcard, origin_of, storable
 from lidwh.warehouse.records import Corpus, ListedShard
@@ -45,9 +46,7 @@ def list_shards(corpus: Corpus) -> Corpus:
     except Exception as error:  # Each file system has errors of its own.
         raise LidwhError(f"Cannot list {location}: {type(error).__name__}: {error}") from error
     files = {
-        name: Shard(
-            root, storable(name), _id(name, *stamp, corpus.text_field), stamp[0], corpus.text_field
-        )
+        name: Shard(root, storable(name), _id(name, *stamp, corpus.fields), stamp[0], corpus.fields)
         for name, stamp in sorted(stamps.items())
     }
     known = {each.shard for each in corpus.shards}
@@ -106,5 +105,5 @@ def _remote(location: str) -> _Files:
     return _Files(root, stamps, list(infos.keys() - stamps.keys()))
 
 
-def _id(name: str, size: int, stamp: str, text_field: str | None) -> str:
-    return hashlib.sha256(ascii((name, size, stamp, text_field)).encode()).hexdigest()[:16]
+def _id(name: str, size: int, stamp: str, fields: Fields) -> str:
+    return hashlib.sha256(ascii((name, size, stamp, fields)).encode()).hexdigest()[:16]

@@ -1,6 +1,7 @@
 """A folder that `corpus filter` writes. Its manifest lists the only files that lidwh may touch."""
 
 import hashlib
+import operator
 import os
 import shutil
 from collections.abc import Iterable
@@ -11,12 +12,14 @@ from stat import S_ISREG
 import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
+from msgspec.structs import astuple
 
 from lidwh.errors import LidwhError
 from lidwh.support.paths import as_typed
-from lidwh.warehouse.files import sync
+from lidwh.warehouse.files import atomic, sync
 
 MANIFEST = ".lidwh-manifest"
+CARD = "README.md"
 UNFINISHED = ".lidwh-unfinished"
 
 
@@ -28,14 +31,32 @@ class Written(msgspec.Struct, frozen=True):
     sha256: str
 
 
+class Tally(msgspec.Struct, frozen=True, array_like=True):
+    """The documents of one class."""
+
+    kept: int = 0
+    removed: int = 0
+    kept_bytes: int = 0
+    scored: int = 0
+    score_sum: float = 0.0
+
+    @property
+    def documents(self) -> int:
+        """How many there are in all."""
+        return self.kept + self.removed
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(*map(operator.add, astuple(self), astuple(other)))
+
+
 class Entry(msgspec.Struct, frozen=True, kw_only=True):
     """What one shard gave. Its file in each language's folder has the shard's own name."""
 
     shard: str
     made_from: str = ""  # A hash of the shard's id and of the runs.
-    content: str = ""
-    kept: dict[str, int] = {}
-    removed: dict[str, int] = {}
+    content: str = ""  # The hash of its texts.
+    has_documents: bool = False
+    classes: dict[str, Tally] = {}
     files: dict[str, Written] = {}  # By the language's folder.
 
 
@@ -53,6 +74,7 @@ class Manifest(msgspec.Struct, frozen=True):
 
     owner: Owner
     entries: list[Entry]
+    cards: list[str] = []  # The hashes of the README as the filter may have left it.
 
 
 def describe_file(path: Path) -> Written:
@@ -77,6 +99,7 @@ class OutputFolder:
         manifest = self._read() if self.is_used else None
         self.owner = manifest.owner if manifest else None
         self.entries = {entry.shard: entry for entry in manifest.entries} if manifest else {}
+        self._cards = manifest.cards if manifest else []
 
     def _read(self) -> Manifest | None:
         try:
@@ -150,6 +173,23 @@ class OutputFolder:
             source.rename(target)
         scratch.rmdir()
 
+    def withdraw_card(self) -> bool:
+        """Delete the README if the filter wrote it, and return whether its place is free."""
+        path = self.path / CARD
+        if path.is_file() and describe_file(path).sha256 in self._cards:
+            path.unlink()
+        return not os.path.lexists(path)
+
+    def write_card(self, text: str) -> bool:
+        """Write the README, unless someone else has written there. Return whether it did."""
+        if not self.withdraw_card():
+            return False
+        self._cards = [hashlib.sha256(content := text.encode()).hexdigest()]
+        self.finish()
+        with atomic(self.path / CARD) as scratch:
+            scratch.write_bytes(content)
+        return True
+
     def finish(self) -> None:
         """Write the whole manifest in place of the journal."""
         assert self.owner is not None
@@ -161,7 +201,7 @@ class OutputFolder:
         self._journal.parent.mkdir(parents=True, exist_ok=True)
         new, schema = self._journal.with_name(MANIFEST), pa.schema({"text": pa.string()})
         with new.open("wb") as file, pq.ParquetWriter(file, schema, store_schema=False) as writer:
-            content = msgspec.json.encode(Manifest(self.owner, entries))
+            content = msgspec.json.encode(Manifest(self.owner, entries, self._cards))
             writer.add_key_value_metadata({"lidwh": content})
         sync(new)
         new.replace(self.path / MANIFEST)

@@ -1,11 +1,11 @@
 """Reads a shard's records, in chunks of bounded size. Each is a dict, or None if it is broken."""
 
 import io
-import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import islice
 from typing import IO, Any, NamedTuple, cast
 
-import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -14,6 +14,7 @@ from xopen import xopen
 
 from lidwh.corpus.shards import JSON_LINES, PARQUET, Shard
 from lidwh.errors import LidwhError
+from lidwh.support.crawl_fields import parse_record
 from lidwh.warehouse.batches import BATCH_ROWS, parquet_batches
 
 CHUNK_BYTES = 4_000_000
@@ -22,6 +23,7 @@ _BUFFER_BYTES = 65_536
 _LONGEST_RECORD = 100_000_000
 
 Row = dict[str, Any]
+Positions = Collection[int] | None
 
 
 class Chunk(NamedTuple):
@@ -33,43 +35,44 @@ class Chunk(NamedTuple):
 
 
 def read_chunks(
-    shard: Shard, fields: Iterable[str], *, is_whole: bool = False, size: int = CHUNK_BYTES
+    shard: Shard,
+    fields: Iterable[str],
+    *,
+    is_whole: bool = False,
+    size: int = CHUNK_BYTES,
+    only: Positions = None,
 ) -> Iterator[Chunk]:
-    """Read rows that have at least those of the `fields` that exist. `is_whole` fills `raw`."""
+    """Read rows that have at least those of the `fields` that exist. `is_whole` fills `raw`.
+
+    With `only`, the records at other positions are not parsed, and nor is the rest of the shard.
+    """
     with shard.open() as file:
         if shard.format == PARQUET:
             columns = {name.split(".")[0] for name in fields} | set(fields)
-            yield from _parquet(file, columns, is_whole, size)
+            yield from _parquet(file, columns, is_whole, size, only)
             return
         with xopen(file, "rb", threads=0) as unpacked:
             read = _json_lines if shard.format == JSON_LINES else _wet_records
             # The decompressors' own `readline` is written in Python, and is far slower.
             buffered = io.BufferedReader(cast(io.RawIOBase, unpacked), _BUFFER_BYTES)
-            yield from _in_chunks(read(buffered), size)
+            yield from _in_chunks(read(buffered, only), size)
 
 
-def field_of(row: Row, name: str) -> Any:
-    """Find a field at the top or in `metadata`. Its name may be a path, as in `metadata.dump`."""
-    if (value := row.get(name)) is not None:
-        return value
-    value = row
-    for key in name.split(".") if "." in name else ("metadata", name):
-        if isinstance(value, str) and value.startswith("{"):  # datatrove's metadata may be so.
-            value = _parse(value.encode(errors="replace"))
-        elif isinstance(value, list):  # Arrow gives a map as a list of pairs.
-            value = dict(pair for pair in value if isinstance(pair, tuple))
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
-
-
-def _parquet(file: IO[bytes], fields: set[str], is_whole: bool, size: int) -> Iterator[Chunk]:
+def _parquet(
+    file: IO[bytes], fields: set[str], is_whole: bool, size: int, only: Positions
+) -> Iterator[Chunk]:
     names = [name for name in pq.read_schema(file).names if name in fields | {"metadata"}]
     if not names:
         raise LidwhError("it has no field of text. Name one with --text-column.")
     start, unit = 0, _int96_unit(file) if is_whole else "us"
     for batch in parquet_batches(file, None if is_whole else names, size=size, int96_unit=unit):
-        yield Chunk(range(start, start + len(batch)), batch.select(names).to_pylist(), batch)
-        start += len(batch)
+        positions: Sequence[int] = range(start, start := start + len(batch))
+        if only is not None:
+            positions, first = [each for each in positions if each in only], positions[0]
+            batch = batch.take(np.array(positions, int) - first)
+        yield Chunk(positions, batch.select(names).to_pylist(), batch)
+        if only and start > max(only):
+            return
 
 
 def _int96_unit(file: IO[bytes]) -> str:
@@ -117,30 +120,27 @@ def _in_chunks(
         yield Chunk(positions, rows, raw)
 
 
-def _json_lines(file: IO[bytes]) -> Iterator[tuple[int, Row | None, bytes, int]]:
-    for position, line in enumerate(iter(lambda: file.readline(_LONGEST_RECORD), b"")):
-        _check_length(len(line), f"line {position + 1:,}")
+def _numbered(records: Iterable[Any], only: Positions) -> Iterator[tuple[int, Any]]:
+    if only is None:
+        return enumerate(records)
+    return (x for x in enumerate(islice(records, max(only, default=-1) + 1)) if x[0] in only)
+
+
+def _json_lines(file: IO[bytes], only: Positions) -> Iterator[tuple[int, Row | None, bytes, int]]:
+    for position, line in _numbered(iter(partial(file.readline, _LONGEST_RECORD), b""), only):
+        if len(line) >= _LONGEST_RECORD:
+            raise _too_long(f"line {position + 1:,}")
         if line := line.removeprefix(b"\xef\xbb\xbf").strip():
-            yield position, _parse(line), line, len(line)
+            yield position, parse_record(line), line, len(line)
 
 
-def _parse(line: bytes) -> Row | None:
-    try:
-        row = msgspec.json.decode(line)
-    except (ValueError, RecursionError, msgspec.DecodeError):
-        try:
-            row = json.loads(line, strict=False)  # Python writes NaN and lone surrogates.
-        except (ValueError, RecursionError):
-            return None
-    return row if isinstance(row, dict) else None
-
-
-def _wet_records(file: IO[bytes]) -> Iterator[tuple[int, Row | None, Any, int]]:
+def _wet_records(file: IO[bytes], only: Positions) -> Iterator[tuple[int, Row | None, Any, int]]:
     from warcio.archiveiterator import ArchiveIterator
 
     records = (each for each in ArchiveIterator(file) if each.rec_type == "conversion")
-    for position, record in enumerate(records):
-        _check_length(record.length, f"record {position + 1:,}")
+    for position, record in _numbered(records, only):
+        if record.length >= _LONGEST_RECORD:
+            raise _too_long(f"record {position + 1:,}")
         headers, content = record.rec_headers, record.content_stream().read()
         if len(content) != record.length:
             raise LidwhError("it is cut short.")
@@ -154,6 +154,5 @@ def _wet_records(file: IO[bytes]) -> Iterator[tuple[int, Row | None, Any, int]]:
     file.read(1)  # warcio takes a compressed stream that breaks off for its end.
 
 
-def _check_length(length: int, place: str) -> None:
-    if length >= _LONGEST_RECORD:
-        raise LidwhError(f"{place} is longer than the limit of {_LONGEST_RECORD // 10**6} MB.")
+def _too_long(place: str) -> LidwhError:
+    return LidwhError(f"{place} is longer than the limit of {_LONGEST_RECORD // 10**6} MB.")

@@ -38,7 +38,9 @@ def label_corpus(
     runner: Runner, update: CorpusUpdate, model: Model, problems: list[str]
 ) -> list[CorpusOutcome]:
     """Label the shards that the model's run lacks. There is no outcome if it then has none."""
-    provenance, failures = provenance_of(runner.store, model), Failures()
+    # A second guess lets a plan rank the documents that this model just misses.
+    guesses = 2 if model.info.has_runner_up and not model.by_lines else 1
+    provenance, failures = replace(provenance_of(runner.store, model), top_k=guesses), Failures()
     current = _current_run(update, provenance.model)
     run = _run_for(update, provenance, runner.rerun)
     if run.run_id not in update.runs:  # A first run can be queried while it grows.
@@ -102,11 +104,14 @@ def _label(
     done = total - sum(shard.bytes for shard in shards)
     with runner.executor(model) as executor, ExitStack() as stack:
         stack.callback(model.require_unchanged)  # That is the cause, if a worker has crashed.
-        workers = Workers(*executor)
+        workers, guesses = Workers(*executor), run.top_k
         labels = tuple(workers.pool.submit(worker.labels, model).result())
         run = replace(run, model_labels=labels, label_source=model.info.source_of(labels))
         for shard, (reading, [answers, *own]) in workers.each_shard(
-            label_shard, shards, failures, lambda x: [model, x, update.lacks_own_labels(x)]
+            label_shard,
+            shards,
+            failures,
+            lambda x: [model, guesses, x, update.lacks_own_labels(x)],
         ):
             model.require_unchanged()
             update.store_list()
@@ -142,7 +147,9 @@ def _merged_with_twin(update: CorpusUpdate, run: CorpusRun) -> CorpusRun:
 def _is_twin(update: CorpusUpdate, stored: CorpusRun, run: CorpusRun) -> bool:
     if stored.run_id == run.run_id or not stored.is_finished or stored.model != run.model:
         return False
-    if stored.is_pinned != run.is_pinned or (run.is_pinned and stored.settings != run.settings):
+    if (stored.is_pinned, stored.top_k) != (run.is_pinned, run.top_k):
+        return False
+    if run.is_pinned and stored.settings != run.settings:
         return False
     old, new = update.answers(stored), update.answers(run)
     try:

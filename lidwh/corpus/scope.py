@@ -7,8 +7,7 @@ from pathlib import Path
 
 from lidwh.corpus.shards import Shard, shards_of
 from lidwh.errors import LidwhError, listing
-from lidwh.languages import iso
-from lidwh.languages.labels import Label, parse_label
+from lidwh.languages.labels import Label
 from lidwh.results.names import RunNames
 from lidwh.warehouse.answer_files import Answers
 from lidwh.warehouse.catalog import Catalog
@@ -20,8 +19,6 @@ from lidwh.warehouse.records import CorpusRun, RunKind, Status, to_row
 from lidwh.warehouse.store import Store
 
 log = logging.getLogger(__name__)
-
-OWN_LABELS = "own-labels"  # The run that a corpus's language fields become.
 
 
 class CorpusScope:
@@ -37,6 +34,7 @@ class CorpusScope:
         self.statuses = run_statuses(store, self.runs)
         current = (run for run in self.runs if self.statuses[run.run_id] == "current")
         self.current_runs = sorted(current, key=lambda run: run.model)
+        self._warned: set[str] = set()
         if "damaged" in self.statuses.values():
             log.warning(f"A run on {self.name} is damaged, and is left out. Run `lidwh check`.")
 
@@ -61,39 +59,25 @@ class CorpusScope:
         """What each of a run's raw labels means."""
         return label_meanings(self.record, run)
 
-    def languages_of(self, run: CorpusRun) -> list[str]:
-        """Every language that a run's model lists, or has given."""
-        return sorted(filter(None, {label.language for label in self.meanings(run).values()}))
+    def run_with_id(self, run_id: str) -> CorpusRun | None:
+        """The run that has this id, unless it has been removed or is damaged."""
+        return next((x for x in self.runs if x.run_id == run_id and not x.is_damaged), None)
 
-    def languages_named(self, runs: Sequence[CorpusRun], names: Sequence[str]) -> list[str]:
-        """The runs' own codes for some languages, each given by any code or its name."""
-        codes, every = set[str | None](), list(map(self.meanings, runs)) if names else []
-        for name in names:
-            if name.startswith("="):  # It is such a code already.
-                codes.add(name[1:])
-                continue
-            wanted, found = parse_label(name).language, set[str | None]()
-            for meanings in every:
-                known = {label.language for label in meanings.values()}
-                if (
-                    name in meanings
-                ):  # The model's spelling comes first: lid.176's als is not ISO's.
-                    found.add(meanings[name].language)
-                else:
-                    found |= known & {wanted} or known & set(iso.same_in_use(wanted or ""))
-            if not found - {None}:
-                models = listing(run.model for run in runs)
-                raise LidwhError(f"{name!r} is not among the languages of {models}.")
-            codes |= found
-        return sorted(filter(None, codes))
+    def files_of_any_run(self) -> dict[Shard, Answers]:
+        """For each shard that has been labelled, a file that tells which texts it has."""
+        runs = [*self.runs, *self.current_runs]
+        return {shard: file for run in runs for shard, file in self.answers(run).items()}
 
     @contextmanager
     def database(self, runs: Sequence[CorpusRun]) -> Iterator[Database]:
         """Open DuckDB with views that hold these runs, whatever their status, and no others."""
+        runs = list({run.run_id: run for run in runs}.values())
         root, files = self.folder.store.root, list[Path]()
         for run in runs:
             files += (own := [each.path for each in self.answers(run).values()])
-            if len(own) < len(self.shards) and run.kind is not RunKind.OWN_LABELS:
+            is_partial = len(own) < len(self.shards) and run.kind is not RunKind.OWN_LABELS
+            if is_partial and run.run_id not in self._warned:
+                self._warned.add(run.run_id)
                 log.warning(
                     f"{run.model} has labelled {len(own):,} of the {len(self.shards):,} shards "
                     f"of {self.name}, so this is about those alone."
@@ -102,10 +86,10 @@ class CorpusScope:
             database.override("internal.stored_corpora", corpus_table([self.record]))
             rows = (self.folder.run_row(self.record, run) for run in runs)
             database.override("internal.shown_corpus_runs", run_table(rows))
+            database.provide("internal.stored_verdicts", self.folder.verdicts)
             for pattern, paths in {
                 "corpora/*/runs/*/shards/*.parquet": files,
                 "corpora/*/sheets/*.parquet": self.folder.files("sheets"),
-                "corpora/*/verdicts/*.parquet": self.folder.files("verdicts"),
             }.items():
                 database.list_files(pattern, [path.relative_to(root).as_posix() for path in paths])
             yield database

@@ -7,6 +7,7 @@ from typing import IO, Any, NamedTuple
 import fsspec
 
 from lidwh.errors import LidwhError
+from lidwh.support.crawl_fields import Fields
 from lidwh.support.paths import as_typed
 from lidwh.warehouse.records import Corpus
 
@@ -31,7 +32,7 @@ class Shard(NamedTuple):
     name: str  # Its path from the root.
     shard_id: str
     bytes: int
-    text_field: str | None
+    fields: Fields
 
     @property
     def format(self) -> str:
@@ -48,7 +49,7 @@ class Shard(NamedTuple):
 def shards_of(corpus: Corpus) -> list[Shard]:
     """The shards that a record lists."""
     return [
-        Shard(corpus.root, each.shard, each.shard_id, each.bytes, corpus.text_field)
+        Shard(corpus.root, each.shard, each.shard_id, each.bytes, corpus.fields)
         for each in corpus.shards
     ]
 

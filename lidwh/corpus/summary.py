@@ -1,16 +1,12 @@
 """What is in a corpus, by the models that labelled it?"""
 
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
-from lidwh.corpus.fetching import FIELD_VALUES, fetch_field
+from lidwh.corpus.classes import class_table, classes_by_run, classes_named, classes_of, relations
+from lidwh.corpus.conditions import field_values
 from lidwh.corpus.scope import CorpusScope
-from lidwh.corpus.tasks import from_every_shard
 from lidwh.errors import LidwhError
 from lidwh.warehouse.corpora import stored_corpora
 from lidwh.warehouse.database.sql_files import read_sql, whole_view
@@ -59,29 +55,13 @@ def summary(
     runs = (
         list({run.run_id: run for run in map(corpus.run, models)}.values()) or corpus.current_runs
     )
-    languages = corpus.languages_named(runs, names) or None
+    given = {"by": by, "is_named": bool(names), "limit": limit}
+    with corpus.database(runs) as database, field_values(corpus, database, by):
+        database.load("classes", class_table(classes_by_run(corpus, runs, names)))
+        table = database.table(read_sql(f"questions/corpus_{'by' if by else 'summary'}"), **given)
     if by is None:
-        with corpus.database(runs) as database:
-            table = database.table(whole_view("corpus_languages"))
-        table = (
-            table.filter(pc.is_in(table["language"], pa.array(languages))) if languages else table
-        )
-        return table.slice(0, limit)
-    with tempfile.TemporaryDirectory() as scratch, corpus.database(runs) as database:
-        pq.write_table(FIELD_VALUES.empty_table(), Path(scratch, "none.parquet"))
-        if by not in ("shard", "host"):
-            _fetch_values(corpus, runs, by, Path(scratch))
-        given = {"by": by, "fields": f"{scratch}/*.parquet", "languages": languages, "limit": limit}
-        table = database.table(read_sql("questions/corpus_by"), **given)
+        return table
     return table.rename_columns({"slice": f"source_{by}" if by in table.column_names else by})
-
-
-def _fetch_values(corpus: CorpusScope, runs: list[CorpusRun], field: str, folder: Path) -> None:
-    """Only ids, sizes and hosts are stored, so the shards are read."""
-    files = {shard: x for run in runs for shard, x in corpus.answers(run).items()}
-    asked = {shard: (field, answers, folder) for shard, answers in files.items()}
-    if not any(from_every_shard(fetch_field, asked).values()):
-        raise LidwhError(f"No document of {corpus.name} has the field {field!r}.")
 
 
 def score_spread(corpus: CorpusScope, run: CorpusRun, language: str) -> list[Row]:
@@ -94,12 +74,28 @@ def disagreements(
     corpus: CorpusScope, model: str | None, other: str, names: Sequence[str], limit: int | None
 ) -> pa.Table:
     """Count the documents to which two runs give different languages."""
+    a, b = two_runs(corpus, model, other)
+    named = classes_named(corpus, a, names)
+    with corpus.database([a, b]) as database:
+        database.load("classes", class_table({a.run_id: named}))
+        every = {each.name for each in [*named, *classes_of(corpus, a)]}
+        database.load("relations", relations(corpus, a, b, every))
+        given = {"a": a.run_id, "b": b.run_id, "is_named": bool(names), "limit": limit}
+        return database.table(read_sql("questions/corpus_disagreements"), **given)
+
+
+def two_runs(corpus: CorpusScope, model: str | None, other: str) -> tuple[CorpusRun, CorpusRun]:
+    """The runs of --model and --against."""
     a, b = corpus.run(model), corpus.run(other)
     if a.run_id == b.run_id:
         raise LidwhError("Name two different models, with --model and --against.")
-    given = {"a": a.run_id, "b": b.run_id, "languages": corpus.languages_named([a], names) or None}
-    with corpus.database([a, b]) as database:
-        return database.table(read_sql("questions/corpus_disagreements"), limit=limit, **given)
+    return a, b
+
+
+def disputes(corpus: CorpusScope) -> pa.Table:
+    """The documents that one reader calls right and another wrong."""
+    with corpus.database([]) as database:
+        return database.table(whole_view("disputes"))
 
 
 def labels(corpus: CorpusScope, model: str | None) -> pa.Table:

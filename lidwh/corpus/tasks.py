@@ -12,7 +12,7 @@ import loky
 from lidwh.corpus.shards import Shard
 from lidwh.errors import LidwhError
 from lidwh.ingest.job import cause
-from lidwh.ingest.pool import process_pool
+from lidwh.ingest.pool import InThisThread, process_pool
 
 log = logging.getLogger(__name__)
 
@@ -20,6 +20,7 @@ Result = TypeVar("Result")
 Failures = dict[Shard, Exception]
 
 _NAMED_SHARDS = 20
+_FEW_BYTES = 5_000_000  # They are read sooner than a worker starts.
 
 
 class Workers(NamedTuple):
@@ -60,6 +61,9 @@ class Workers(NamedTuple):
 @contextmanager
 def local_workers(shards: Sequence[Shard], workers: int | None) -> Iterator[Workers]:
     """Processes for work on these shards that needs no model."""
+    if workers is None and sum(shard.bytes for shard in shards) < _FEW_BYTES:
+        yield Workers(InThisThread(), 1)
+        return
     count = max(min(workers or loky.cpu_count(), len(shards)), 1)
     with process_pool(count, 1) as pool:
         yield Workers(pool, count)

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from lidwh.corpus.known_answers import DAMAGE, KnownAnswers
 from lidwh.corpus.labelling import Reading, describe_shard
-from lidwh.corpus.scope import OWN_LABELS
 from lidwh.corpus.shards import Shard, ShardError, shards_of
 from lidwh.corpus.tasks import Failures, Workers, described
 from lidwh.errors import LidwhError
+from lidwh.predictors.policy.file import OWN_LABELS
 from lidwh.version import VERSION
 from lidwh.warehouse.answer_files import (
     Answers,
@@ -124,10 +124,7 @@ class CorpusUpdate:
 
     def _refuse_mistaken_settings(self, failures: Failures) -> None:
         earlier, corpus = self._earlier, self.corpus
-        if not earlier or (earlier.location, earlier.text_field) == (
-            corpus.location,
-            corpus.text_field,
-        ):
+        if not earlier or (earlier.location, earlier.fields) == (corpus.location, corpus.fields):
             return
         labelled = {shard.name for shard in shards_of(earlier) if self.known.any_for(shard)}
         if lost := {shard: error for shard, error in failures.items() if shard.name in labelled}:

@@ -10,40 +10,42 @@ from msgspec.structs import replace
 from lidwh.errors import LidwhError
 from lidwh.exchange.outputs import output_file
 from lidwh.languages.labels import Corrections
-from lidwh.predictors.policy.file import Member, Policy, policy_text
+from lidwh.predictors.policy.file import OWN_LABELS, Member, Policy, policy_text
 from lidwh.results.scope import Scope
 from lidwh.support.paths import as_typed
 from lidwh.warehouse.catalog import Catalog
 from lidwh.warehouse.corrections import run_corrections
 from lidwh.warehouse.database.connection import Database
 from lidwh.warehouse.database.sql_files import read_sql
-from lidwh.warehouse.records import Corpus, CorpusRun, Provenance, Run
+from lidwh.warehouse.records import Corpus, CorpusRun, Provenance, Run, RunKind
 
 
 def policy_of(catalog: Catalog, run: Run) -> Policy:
     """The policy that keeps every answer of a run on a dataset."""
     dataset = catalog.versions[run.dataset_id]
     if not run.kind.is_ensemble:
+        require_loadable(run)
         return _keeping_all([_member(run, run_corrections(dataset, run), {})])
     ids = [member.run_id for member in run.members]
     with Database(catalog, [run.dataset]) as database:
         database.read_files([x for each in ids for x in catalog.runs_where(run_id=each)], [])
         votes = database.rows(read_sql("questions/label_votes"), members=ids)
-    members = [
-        _member(
-            found,
-            run_corrections(dataset, found),
-            {x["raw_label"]: x["predicted"] for x in votes if x["run_id"] == run_id},
-        )
-        for run_id in ids
-        for found in catalog.runs_where(run_id=run_id)
-    ]
+    members = []
+    for found in (each for run_id in ids for each in catalog.runs_where(run_id=run_id)):
+        require_loadable(found)
+        counts_as = {x["raw_label"]: x["predicted"] for x in votes if x["run_id"] == found.run_id}
+        members.append(_member(found, run_corrections(dataset, found), counts_as))
     return _keeping_all(members, combine=run.kind.value, cascade_threshold=run.cascade_threshold)
 
 
 def policy_of_corpus_run(corpus: Corpus, run: CorpusRun) -> Policy:
     """The policy that keeps every answer of a run on a corpus."""
-    return _keeping_all([_member(run, run_corrections(corpus, run), {})])
+    return _keeping_all([member_of_corpus_run(corpus, run)])
+
+
+def member_of_corpus_run(corpus: Corpus, run: CorpusRun) -> Member:
+    """What a policy says of the model that made a run on a corpus."""
+    return _member(run, run_corrections(corpus, run), {})
 
 
 def threshold_policy(catalog: Catalog, run: Run, table: pa.Table, target: float) -> Policy:
@@ -84,14 +86,22 @@ def _keeping_all(members: list[Member], **combining: Any) -> Policy:
     )
 
 
-def _member(run: Provenance, corrections: Corrections, counts_as: Mapping[str, str]) -> Member:
-    if not run.spec:
+def require_loadable(run: Provenance) -> None:
+    """Fail unless a policy's file could name this run's model."""
+    if not _spec_of(run):
         raise LidwhError(
             f"{run.model} cannot be in a policy, since lidwh cannot load it again by itself. "
             "It was imported, given in Python, or needs a key."
         )
+
+
+def _spec_of(run: Provenance) -> str:
+    return OWN_LABELS if run.kind is RunKind.OWN_LABELS else as_typed(run.spec or "")
+
+
+def _member(run: Provenance, corrections: Corrections, counts_as: Mapping[str, str]) -> Member:
     return Member(
-        model=as_typed(run.spec),
+        model=_spec_of(run),
         weights=run.weights,
         preprocess=run.preprocessing,
         label_source=run.label_source,

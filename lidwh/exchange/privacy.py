@@ -22,6 +22,11 @@ _START = r"(?:(?<=[=(, \"'])|^)"
 _ANY_FOLDERS = re.compile(_START + r"(?:~|\.\.?)?/(?:[^/,+()]+/)+")
 
 
+def without_folders(text: str) -> str:
+    """Leave out the folders of any path in a name."""
+    return _ANY_FOLDERS.sub("", text)
+
+
 class WithoutFolders:
     """Shortens each local path in a text or a record to its last part."""
 
@@ -41,7 +46,7 @@ class WithoutFolders:
         self._names |= self._distinct(set(catalog.current_datasets))
 
     def __call__(self, text: str) -> str:
-        return _ANY_FOLDERS.sub("", self._known.sub(lambda path: self._short[path[1]], text))
+        return without_folders(self._known.sub(lambda path: self._short[path[1]], text))
 
     def _distinct(self, names: set[str]) -> dict[str, str]:
         """Two names must not become one."""

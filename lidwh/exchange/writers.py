@@ -4,6 +4,7 @@ import csv
 import itertools
 import json
 import math
+import re
 import string
 from collections.abc import Iterator
 from decimal import Decimal
@@ -18,6 +19,7 @@ from lidwh.predictors.base import without_controls
 from lidwh.support.csv_escaping import protect
 
 _CELL_CHARACTERS, _SHEET_ROWS = 32_767, 1_048_576
+_MARKDOWN_SPECIAL = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 
 
 def plain_rows(batches: pa.RecordBatchReader) -> Iterator[tuple[Any, ...]]:
@@ -51,6 +53,11 @@ def cell_text(value: Any) -> str:
     if isinstance(value, str) or value is None:
         return value or ""
     return json.dumps(value, ensure_ascii=False)
+
+
+def escape_markdown(text: str) -> str:
+    """Keep a text from being read as Markdown."""
+    return _MARKDOWN_SPECIAL.sub(r"\\\g<0>", text)
 
 
 def _csv_cell(value: Any) -> str:

@@ -50,6 +50,11 @@ def is_written_in(code: str, script: str) -> bool | None:
     return bool(known & codes_for(script)) if known else None
 
 
+def main_scripts(code: str) -> set[str]:
+    """The scripts that a language is commonly written in, by CLDR."""
+    return {script for short in _short_codes(code) for script in _in_cldr(False).get(short, ())}
+
+
 def codes_for(written: str) -> set[str]:
     """The codes that a text may be labelled with, by the script that its letters show."""
     return {written, *_ALSO_CALLED.get(written, ())}
@@ -61,12 +66,20 @@ def _short_codes(code: str) -> list[str]:
 
 
 @cache
-def _on_record() -> dict[str, set[str]]:
-    found = {"mey": {"Arab"}}  # CLDR has Hassaniya only as it is written in Senegal.
+def _in_cldr(with_rare: bool) -> dict[str, set[str]]:
+    found: dict[str, set[str]] = {}
     for entry in ElementTree.parse(data_filename("supplementalData.xml")).iterfind(
         "languageData/*"
     ):
-        found.setdefault(entry.attrib["type"], set()).update(entry.get("scripts", "").split())
+        if with_rare or entry.get("alt") != "secondary":
+            found.setdefault(entry.attrib["type"], set()).update(entry.get("scripts", "").split())
+    return found
+
+
+@cache
+def _on_record() -> dict[str, set[str]]:
+    found = {language: set(scripts) for language, scripts in _in_cldr(True).items()}
+    found.setdefault("mey", set()).add("Arab")  # CLDR has Hassaniya only as Senegal writes it.
     # Its files are named as in sr_Latn, and loading them would take a second.
     package = find_spec("gflanguages")
     assert package and package.origin

@@ -1,12 +1,17 @@
 """Finds the script that a text is written in, for whole columns of texts at a time."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 from numpy.typing import NDArray
 
+NO_SCRIPT = "Zyyy"
+
 _CHARACTERS_READ = 200
+_SPREAD_CHARACTERS = 32
 _IN_WIDE_USE = (
     *("Latn", "Cyrl", "Arab", "Deva", "Hani", "Hang", "Adlm", "Armn", "Beng", "Cans", "Cher"),
     *("Ethi", "Geor", "Grek", "Gujr", "Guru", "Hebr", "Java", "Khmr", "Knda", "Laoo", "Mlym"),
@@ -16,7 +21,8 @@ _IN_WIDE_USE = (
 # Each group of the pattern is one bit. The first is for what is no letter, the last for any other.
 _GROUPS = [r"\P{L}", r"[\p{Hira}\p{Kana}]", *(rf"\p{{sc={x}}}" for x in _IN_WIDE_USE), "."]
 _PATTERN = regex.compile("|".join(f"({group})" for group in _GROUPS))
-_NAMES = pa.array([None, "Jpan", *_IN_WIDE_USE, None], pa.string())
+WRITTEN_SCRIPTS = ("Jpan", *_IN_WIDE_USE)
+_NAMES = pa.array([None, *WRITTEN_SCRIPTS, None], pa.string())
 _NO_LETTER, _KANA, _HAN = 1, 2, 4 << _IN_WIDE_USE.index("Hani")
 
 _bit_of_character = np.zeros(0x110000, np.int64)  # Filled in as characters are met.
@@ -26,9 +32,24 @@ def written_scripts(texts: pa.Array) -> pa.Array:
     """The script of most letters at the start of each text. Null if it has none in wide use."""
     starts = pc.utf8_slice_codeunits(texts.fill_null(""), 0, _CHARACTERS_READ)
     whole = pc.binary_join(pa.ListArray.from_arrays([0, len(starts)], starts), " ")[0].as_py()
-    codes = np.frombuffer(f"{whole} ".encode("utf-32-le"), "<u4")
-    lengths = pc.utf8_length(starts).to_numpy() + 1
-    bits = _bits(codes)
+    return _scripts(whole, pc.utf8_length(starts).to_numpy())
+
+
+def document_scripts(texts: Sequence[str]) -> pa.Array:
+    """The same for web pages, which often begin with an English menu, by letters from all over.
+
+    It gives `NO_SCRIPT` in place of null.
+    """
+    # An odd step does not fall into the rhythm of a text whose every other character is a space.
+    spread = [text[:: len(text) // _SPREAD_CHARACTERS | 1] for text in texts]
+    lengths = np.fromiter(map(len, spread), np.int32, len(spread))
+    return _scripts(" ".join(spread), lengths).fill_null(NO_SCRIPT)
+
+
+def _scripts(joined: str, lengths: NDArray[np.int32]) -> pa.Array:
+    """`joined` has a space between one text and the next."""
+    codes = np.frombuffer(f"{joined} ".encode("utf-32-le", "replace"), "<u4")
+    bits, lengths = _bits(codes), lengths + 1
     present = np.bitwise_or.reduceat(bits, lengths.cumsum() - lengths) & ~_NO_LETTER
     found = np.maximum(present, _NO_LETTER)
     if (is_mixed := present & (present - 1) > 0).any():

@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from lidwh.predictors.base import Guess, Predictor, Reply, repair
 from lidwh.predictors.preprocess import preprocess
 
 _GUESS = pa.struct({"label": pa.string(), "score": pa.float32()})
+_LEAST_RUNNER_UP = 0.05  # Lower ones say little, and would double what a corpus stores.
 _REPLY = {"answer": pa.string(), "input_tokens": pa.int32(), "output_tokens": pa.int32()}
 
 
@@ -40,6 +42,20 @@ def answer(predictor: Predictor, texts: pa.Array, steps: Sequence[str], k: int) 
     if steps:
         texts = pa.array(preprocess(texts.to_pylist(), steps), pa.large_string())
     return predictor.predict_arrow(texts, k)
+
+
+def with_runner_up(answers: pa.RecordBatch) -> pa.RecordBatch:
+    """Turn any column top_k into second_label and second_score, which a corpus stores."""
+    if "top_k" not in answers.schema.names:
+        return answers
+    ranked = answers["top_k"]
+    starts = ranked.offsets.to_numpy()
+    second = ranked.values.take(pa.array(starts[:-1] + 1, mask=np.diff(starts) < 2))
+    second = pc.if_else(pc.greater_equal(second.field("score"), _LEAST_RUNNER_UP), second, None)
+    answers = answers.drop_columns("top_k")
+    for name, column in zip(["second_label", "second_score"], second.flatten(), strict=True):
+        answers = answers.append_column(name, column)
+    return answers
 
 
 def to_columns(rankings: Sequence[Sequence[Guess]], k: int) -> pa.RecordBatch:

@@ -75,10 +75,13 @@ def choose_model(text: Named, preprocess: str | None = None) -> Model:
     return replace(model, info=replace(model.info, licence=licence)) if licence else model
 
 
-def choose_members(policy: "Policy") -> list[Model]:
-    """Choose a policy's models, and fail unless their weights are those that it names."""
-    models = [choose_model(member.model, member.preprocess) for member in policy.models]
-    for member, model in zip(policy.models, models, strict=True):
+def choose_members(policy: "Policy") -> dict[int, Model]:
+    """Choose a policy's models, by their places. Their weights must be those that it names."""
+    from lidwh.predictors.policy.file import OWN_LABELS
+
+    members = {n: member for n, member in enumerate(policy.models) if member.model != OWN_LABELS}
+    models = {n: choose_model(member.model, member.preprocess) for n, member in members.items()}
+    for member, model in zip(members.values(), models.values(), strict=True):
         if model.weights != member.weights:
             raise LidwhError(
                 f"it was made with other weights for {model.title}: {member.weights}, and not "
@@ -91,7 +94,8 @@ def _of_policy(path: Path) -> ModelInfo:
     from lidwh.predictors.policy.file import AGREE, VOTE, read_policy
 
     policy = read_policy(path)
-    infos = [member.info for member in choose_members(policy)]
+    policy.require_only_texts()
+    infos = [member.info for member in choose_members(policy).values()]
     is_threaded = any(info.parallelism is Parallelism.THREADS for info in infos)
     return replace(
         POLICY,

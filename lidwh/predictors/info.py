@@ -41,6 +41,7 @@ class ModelInfo:
     has_confidence: bool = True
     gives_fractions: bool = True  # Whether every score lies between 0 and 1.
     can_share_weights: bool = False  # Whether `predictor` takes `shares_weights`.
+    has_runner_up: bool = False  # Whether a second guess costs it next to nothing.
     trained_on: tuple[str, ...] = ()
     options: Mapping[str, Option] = field(default_factory=dict)  # name -> default
     unnamed_options: tuple[str, ...] = ()  # They stay out of the model's name and its record.

@@ -16,6 +16,7 @@ FASTTEXT = ModelInfo(
     label_list="lidwh.predictors.closed_sets:of_fasttext",
     code_revision=3,
     can_share_weights=True,
+    has_runner_up=True,
     options={"threshold": 0.0, **_CLOSED_SET},
 )
 TRANSFORMER = ModelInfo(
@@ -254,6 +255,7 @@ MODELS = (
         predictor="lidwh.predictors.adapters.conlid:ConLid",
         label_list="lidwh.predictors.closed_sets:of_conlid",
         can_share_weights=True,
+        has_runner_up=True,
         options=_CLOSED_SET,
         packages=("numpy",),
         code_revision=2,

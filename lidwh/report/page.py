@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 import jinja2
 import pyarrow as pa
 
-from lidwh.corpus.policies import purity
 from lidwh.corpus.scope import CorpusScope
 from lidwh.corpus.summary import summary as corpus_summary
+from lidwh.corpus.verifying.purity import purity
 from lidwh.errors import LidwhError
 from lidwh.exchange.outputs import output_file, output_folder
 from lidwh.exchange.privacy import for_sharing
@@ -219,7 +219,7 @@ def _corpus_sections(store: Store, shorten: Shorten) -> Iterator[Row]:
         for run in corpus.current_runs:
             rows = wording.corpus_rows(
                 corpus_summary(corpus, [run.run_id], None, [], None).to_pylist(),
-                purity(corpus, run.run_id, [], None).to_pylist(),
+                purity(corpus, run, []).to_pylist(),
             )
             shown = [x for place, x in enumerate(rows) if place < _CORPUS_LANGUAGES or x["sampled"]]
             if shown:

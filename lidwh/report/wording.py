@@ -48,10 +48,38 @@ def corpus_rows(
             **dict.fromkeys([*CORPUS, "sampled"]),
             **sampled.get(row["language"], {}),
             **row,
-            "name": row["name"] or "no answer",
+            "name": class_title(row["name"], row["language"]),
         }
         for row in languages
     ]
+
+
+def next_step(row: Mapping[str, Any]) -> str:
+    """What more reading or another model would probably add to a class, by its row of a proof."""
+    steps, kept = [], row["kept_share"] if row["status"] == "verified" else 0
+    if row["unread"]:
+        steps.append(f"{row['unread']:,} blanks hold the proof up until they are read")
+    if row["sampled"] is None or kept == 1:
+        return "" if not steps else f"{steps[0]}."
+    if not row["sampled"]:
+        return f"a proof needs at least {row['more_verdicts']:,} verdicts." if not kept else ""
+    if row["more_verdicts"] and row["would_keep"] > kept:
+        more = f"about {row['more_verdicts']:,} more verdicts"
+        steps.append(f"{more} would probably verify {row['would_keep']:.0%} of it")
+    else:
+        steps.append("more reading would probably add nothing")
+    if row["second_opinion"]:
+        opinion = f"--second-opinion {row['second_opinion']}"
+        steps.append(f"a new plan with {opinion} might keep {row['second_would_keep']:.0%}")
+    elif row["ceiling"] >= row["would_keep"] + 0.1:
+        steps.append(f"with a further model it could keep up to about {row['ceiling']:.0%}")
+    return "; ".join(steps) + "."
+
+
+def class_title(name: str | None, code: str | None) -> str:
+    """A class's language, with its script if its code has one."""
+    script = re.search(r"_([A-Z][a-z]{3})$", code or "")
+    return f"{name} ({script[1]})" if script else name or "no answer"
 
 
 def direction(text: str) -> str:

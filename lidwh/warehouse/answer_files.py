@@ -10,14 +10,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from lidwh.warehouse.batches import Rows, parquet_batches
+from lidwh.warehouse.batches import Rows, with_columns
 from lidwh.warehouse.schemas import DOCUMENTS
 
-ANSWER_COLUMNS = ["raw_label", "score", "shares"]
+ANSWER_COLUMNS = ["raw_label", "score", "shares", "second_label", "second_score"]
 OPENING_DIGITS = 8
 
 _HASH_DIGITS = OPENING_DIGITS + 16
 _GROUP_ROWS = 120_000
+_BATCH_ROWS = 40_000
 
 
 class ContentHash:
@@ -59,7 +60,7 @@ class Answers(NamedTuple):
         if len(self.content) >= _HASH_DIGITS:
             return self.content[:_HASH_DIGITS]
         content = ContentHash()
-        for batch in parquet_batches(self.path, ["position", "checksum"]):
+        for batch in read_columns(self.path, ["position", "checksum"]):
             content.add(batch)
         return content.hexdigest()
 
@@ -82,9 +83,12 @@ class AnswerWriter:
             self._sink,
             DOCUMENTS,
             compression="zstd",
-            use_dictionary=["host", "raw_label", "shares.list.element.label"],
+            use_dictionary=[
+                *("host", "script", "raw_label", "second_label"),
+                "shares.list.element.label",
+            ],
             # DuckDB 1.5 reads split streams only of floats.
-            column_encoding={"score": "BYTE_STREAM_SPLIT"}
+            column_encoding=dict.fromkeys(["score", "second_score"], "BYTE_STREAM_SPLIT")
             | dict.fromkeys(["position", "bytes"], "DELTA_BINARY_PACKED"),
             write_statistics=False,
             write_page_checksum=True,
@@ -119,9 +123,9 @@ class AnswerWriter:
 class AnswerReader:
     """Hands out a file's answers in pieces of any length."""
 
-    def __init__(self, file: Path | bytes) -> None:
-        empty = pa.RecordBatch.from_pylist([], DOCUMENTS).select(ANSWER_COLUMNS)
-        stored = (batch.cast(empty.schema) for batch in _batches(file, ANSWER_COLUMNS))
+    def __init__(self, file: Path | bytes, columns: list[str] = ANSWER_COLUMNS) -> None:
+        empty = pa.RecordBatch.from_pylist([], DOCUMENTS).select(columns)
+        stored = read_columns(file, columns)
         self._rows = Rows(batch for batches in ([empty], stored) for batch in batches)
 
     def take(self, rows: int) -> pa.RecordBatch:
@@ -133,7 +137,7 @@ class AnswerReader:
 def with_answers(documents: Path | bytes, answers: Path) -> NewAnswers:
     """One file's ids and hosts, with the answers that another has for the same texts."""
     writer, reader = AnswerWriter(), AnswerReader(answers)
-    for batch in _batches(documents):
+    for batch in read_columns(documents):
         writer.add(batch, reader.take(len(batch)))
     return writer.finish()
 
@@ -143,15 +147,23 @@ def have_same_answers(one: Path | bytes, other: Path) -> bool:
     reader = AnswerReader(other)
     return all(
         batch.equals(reader.take(len(batch)).select(batch.schema.names))
-        for batch in _batches(one, ["raw_label", "score"])
+        for batch in read_columns(one, ["raw_label", "score"])
     )
 
 
 def labels_in(answers: Answers) -> set[str]:
     """The raw labels that a stored file holds."""
-    batches = _batches(answers.path, ["raw_label"])
+    batches = read_columns(answers.path, ["raw_label"])
     return {label for batch in batches for label in batch[0].unique().drop_null().to_pylist()}
 
 
-def _batches(file: Path | bytes, columns: list[str] | None = None) -> Iterator[pa.RecordBatch]:
-    return parquet_batches(io.BytesIO(file) if isinstance(file, bytes) else file, columns)
+def read_columns(
+    file: Path | bytes, columns: list[str] = DOCUMENTS.names
+) -> Iterator[pa.RecordBatch]:
+    """Read a file in batches. A column that it lacks is null."""
+    schema = pa.schema(map(DOCUMENTS.field, columns))
+    source = io.BytesIO(file) if isinstance(file, bytes) else file
+    with pq.ParquetFile(source, page_checksum_verification=True) as stored:
+        present = [name for name in columns if name in stored.schema_arrow.names]
+        for batch in stored.iter_batches(_BATCH_ROWS, columns=present, use_threads=False):
+            yield with_columns(batch, schema)

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO
+from typing import IO, TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+
+Columns = TypeVar("Columns", pa.Table, pa.RecordBatch)
 
 BATCH_ROWS = 8192
 BATCH_BYTES = 16_000_000
@@ -121,6 +123,16 @@ def _cut(batch: pa.RecordBatch, rows: int, size: int) -> Iterator[pa.RecordBatch
         fitting = int(np.searchsorted(ends, ends[start] + size, "right")) - 1 - start
         yield (piece := batch.slice(start, max(1, min(fitting, rows))))
         start += len(piece)
+
+
+def with_columns(rows: Columns, schema: pa.Schema) -> Columns:
+    """The columns of a schema, with nulls for those that the rows lack."""
+    columns = [
+        rows[each.name] if each.name in rows.schema.names else pa.nulls(len(rows), each.type)
+        for each in schema
+    ]
+    made: Columns = type(rows).from_arrays(columns, schema=schema)
+    return made
 
 
 class Rows:

@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 
 import pyarrow as pa
@@ -13,7 +14,8 @@ from lidwh.errors import LidwhError, listing, suggestion
 from lidwh.support.paths import storable
 from lidwh.warehouse import schemas
 from lidwh.warehouse.answer_files import Answers
-from lidwh.warehouse.files import atomic, write_rows
+from lidwh.warehouse.batches import with_columns
+from lidwh.warehouse.files import atomic, read_if_whole, write_rows
 from lidwh.warehouse.record_files import TIME_IN_NAMES, first_row, later_than
 from lidwh.warehouse.records import Corpus, CorpusRun, RunKind, to_row
 from lidwh.warehouse.schemas import Row
@@ -75,15 +77,17 @@ class CorpusFolder:
         """A run's record for SQL, with what its labels mean and its number of documents."""
         # The tables of languages take a sixth of a quick command to load.
         from lidwh.languages import iso
-        from lidwh.warehouse.corrections import corrected_labels, label_meanings
+        from lidwh.warehouse.corrections import corrected_labels, label_classes, label_meanings
 
         meanings, stored = label_meanings(corpus, run), self.answers(run)
+        classes = label_classes(meanings)
         labels = [
             {
                 "raw_label": raw,
                 "language": label.language,
                 "name": label.name,
                 "same_as": iso.same_in_use(label.language or ""),
+                "class_name": classes[raw].tag if raw in classes else None,
             }
             for raw, label in meanings.items()
         ]
@@ -120,9 +124,15 @@ class CorpusFolder:
         """Its "sheets" or its "verdicts", oldest first."""
         return sorted(self.path.glob(f"{kind}/*.parquet"))
 
+    def verdicts(self) -> pa.Table:
+        """Every verdict that was ever given."""
+        files = map(_verdicts_in, self.files("verdicts"))
+        return pa.concat_tables([schemas.VERDICTS.empty_table(), *files]).combine_chunks()
+
     def append(self, kind: str, rows: list[Row], schema: pa.Schema, time_column: str) -> None:
         """Add a file of "sheets" or "verdicts". Hold the lock of that kind."""
-        times = (datetime.strptime(x.stem.split("-")[0], TIME_IN_NAMES) for x in self.files(kind))
+        latest = (path.stem.split("-")[0] for path in self.files(kind)[-1:])
+        times = (datetime.strptime(each, TIME_IN_NAMES) for each in latest)
         shared = {"corpus": self.name, time_column: (time := later_than(times))}
         path = self.path / kind / f"{time:{TIME_IN_NAMES}}-{uuid.uuid4().hex[:8]}.parquet"
         write_rows(path, [row | shared for row in rows], schema)
@@ -171,6 +181,13 @@ def corpus_run_table(store: Store) -> pa.Table:
     return run_table(
         folder.run_row(corpus, run) for folder, corpus in folders for run in folder.runs()
     )
+
+
+@lru_cache(50_000)  # A day on the Judge page leaves thousands of files, and none ever changes.
+def _verdicts_in(path: Path) -> pa.Table:
+    if (table := read_if_whole(path)) is None:
+        raise LidwhError(f"{path} is damaged or unreadable. Run `lidwh check`.")
+    return with_columns(table, schemas.VERDICTS)
 
 
 def _read_corpus(folder: Path) -> Corpus | None:

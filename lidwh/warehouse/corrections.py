@@ -11,6 +11,7 @@ from lidwh.languages.labels import (
     spelling_of,
     split_set,
 )
+from lidwh.languages.scripts import usual_script
 from lidwh.languages.sources import PLAIN
 from lidwh.warehouse.records import Corpus, CorpusRun, Dataset, Run
 from lidwh.warehouse.schemas import Row
@@ -79,6 +80,24 @@ def label_meanings(corpus: Corpus, run: CorpusRun) -> dict[str, Label]:
     corrections = run_corrections(corpus, run)
     raw_labels = sorted(labels_of_run(run))
     return {raw: parse_label(raw, run.label_source, corrections) for raw in raw_labels}
+
+
+def label_classes(meanings: dict[str, Label]) -> dict[str, Label]:
+    """Each label's class: its language and, where the labels tell them apart, its script.
+
+    Beside a label that states a script, one that states none means the language's usual script.
+    """
+    stated = {label.language for label in meanings.values() if label.script}
+    classes, scripts = {}, dict[str, set[str | None]]()
+    for raw, (language, script, _, is_iso) in meanings.items():
+        if language:
+            script = script or (usual_script(language) if is_iso and language in stated else None)
+            classes[raw] = Label(language, script, is_iso=is_iso)
+            scripts.setdefault(language, set()).add(script)
+    return {
+        raw: label if len(scripts[str(label.language)]) > 1 else label._replace(script=None)
+        for raw, label in classes.items()
+    }
 
 
 def corrected_labels(corpus: Corpus, run: CorpusRun) -> list[Row]:

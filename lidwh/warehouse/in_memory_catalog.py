@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from lidwh.warehouse import schemas
+from lidwh.warehouse.batches import with_columns
 from lidwh.warehouse.catalog import Catalog, as_run_table, as_table
 from lidwh.warehouse.derived.sample_facts import sample_facts
 from lidwh.warehouse.record_files import now
@@ -55,9 +56,9 @@ def catalog_in_memory(rows: pa.Table) -> Catalog:
     rows = rows.append_column("sample_id", pa.array(np.arange(len(rows))))
     texts = pa.schema([("dataset_id", pa.string()), *schemas.SAMPLES])
     tables = {
-        "stored_predictions": _with_columns(rows, schemas.PREDICTIONS),
-        "stored_texts": _with_columns(rows, texts),
-        "stored_samples": _with_columns(rows, texts.append(pa.field("group", pa.string()))),
+        "stored_predictions": with_columns(rows, schemas.PREDICTIONS),
+        "stored_texts": with_columns(rows, texts),
+        "stored_samples": with_columns(rows, texts.append(pa.field("group", pa.string()))),
     }
     tables["sample_facts"] = pa.Table.from_batches(
         sample_facts(dataset, tables["stored_texts"].to_batches())
@@ -70,11 +71,3 @@ def catalog_in_memory(rows: pa.Table) -> Catalog:
 
 def _distinct(labels: pa.ChunkedArray) -> tuple[str, ...]:
     return tuple(sorted(pc.unique(labels).drop_null().to_pylist()))
-
-
-def _with_columns(table: pa.Table, schema: pa.Schema) -> pa.Table:
-    columns = [
-        table[each.name] if each.name in table.column_names else pa.nulls(len(table), each.type)
-        for each in schema
-    ]
-    return pa.table(columns, schema=schema)

@@ -12,6 +12,7 @@ from typing import Any, Literal, TypeVar
 import msgspec
 
 from lidwh.languages.sources import PLAIN
+from lidwh.support.crawl_fields import Fields
 from lidwh.warehouse.schemas import Row
 
 Status = Literal["current", "superseded", "stale", "unfinished", "damaged"]
@@ -224,8 +225,19 @@ class Corpus:
     location: str
     root: str  # The folder or URL that the shards' paths begin from.
     text_field: str | None = None
+    id_field: str | None = None
+    url_field: str | None = None
+    label_field: str | None = None
+    score_field: str | None = None
     shards: tuple[ListedShard, ...] = ()
     corrections: tuple[Correction, ...] = ()
+
+    @property
+    def fields(self) -> Fields:
+        """The names that the user gave to its documents' fields."""
+        return Fields(
+            self.text_field, self.id_field, self.url_field, self.label_field, self.score_field
+        )
 
 
 Record = TypeVar("Record", Dataset, PlannedRun, Run, Corpus, CorpusRun)

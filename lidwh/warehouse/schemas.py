@@ -163,6 +163,7 @@ PROFILE = pa.schema(
 CORPUS = pa.schema(
     {
         **dict.fromkeys(["corpus", "location", "root", "text_field"], _TEXT),
+        **dict.fromkeys(["id_field", "url_field", "label_field", "score_field"], _TEXT),
         "shards": pa.list_(pa.struct({"shard": _TEXT, "shard_id": _TEXT, "bytes": pa.int64()})),
         "corrections": _CORRECTIONS,
     }
@@ -179,7 +180,10 @@ CORPUS_RUN = pa.schema(
         "is_finished": pa.bool_(),
         # These two, and `samples`, are a copy for the stock shell. lidwh works them out anew.
         "labels": pa.list_(
-            pa.struct({"raw_label": _TEXT, "language": _TEXT, "name": _TEXT, "same_as": _TEXTS})
+            pa.struct(
+                dict.fromkeys(["raw_label", "language", "name"], _TEXT)
+                | {"same_as": _TEXTS, "class_name": _TEXT}
+            )
         ),
         "corrected": _CORRECTED,
     }
@@ -196,6 +200,24 @@ DOCUMENTS = pa.schema(
         "raw_label": _TEXT,
         "score": pa.float32(),
         "shares": _SHARES,
+        "script": _TEXT,  # The one that its text is written in.
+        "second_label": _TEXT,
+        "second_score": pa.float32(),
+    }
+)
+
+_PLAN = pa.struct(
+    {
+        **dict.fromkeys(["plan_id", "kind", "language", "script", "prior", "audited"], _TEXT),
+        **dict.fromkeys(["labels", "written", "drop"], _TEXTS),
+        "ranking": pa.list_(pa.struct({"run_id": _TEXT, "labels": _TEXTS, "by_score": pa.bool_()})),
+        "precision": pa.float64(),
+        "seed": pa.int64(),
+        "cuts": pa.list_(pa.float32()),
+        # The shards that it had not drawn from before: their documents, and those in each band.
+        "shards": pa.list_(
+            pa.struct({"content": _TEXT, "documents": pa.int64(), "bands": pa.list_(pa.int64())})
+        ),
     }
 )
 
@@ -216,9 +238,14 @@ SHEET = pa.schema(
                     "score": pa.float32(),
                     "was_judged": pa.bool_(),  # Then it was left off the sheet.
                     "bytes": pa.int32(),
+                    "plan_id": _TEXT,
+                    "band": pa.int32(),
+                    "lot": pa.float64(),
+                    "shown": pa.int64(),  # A checksum of the letters that the sheet showed.
                 }
             )
         ),
+        "plans": pa.list_(_PLAN),  # Null in a sheet of 0.2.0, which drew by bands of the score.
     }
 )
 
@@ -228,11 +255,12 @@ VERDICTS = pa.schema(
         "id": _TEXT,
         "checksum": pa.int32(),
         "language": _TEXT,  # The one that the reader was asked about.
-        "verdict": _TEXT,  # As it was written.
-        "is_right": pa.bool_(),
+        "verdict": _TEXT,  # As it was written. An empty one takes the reader's last one back.
+        "is_right": pa.bool_(),  # Null if the reader cannot tell.
         "true_language": _TEXT,  # If the verdict tells.
         "judged_at": _UTC_TIME,
         "bytes": pa.int32(),  # With the checksum, it finds the text under another id.
+        "reader": _TEXT,
     }
 )
 
@@ -300,9 +328,13 @@ def _sql_column(field: pa.Field) -> str:
     return f"    '{field.name}': {{{facts}}}"
 
 
+def _sql_member(field: pa.Field) -> str:
+    return f'"{field.name}" {_sql_type(field.type)}'
+
+
 def _sql_type(kind: pa.DataType) -> str:
     if pa.types.is_list(kind):
         return f"{_sql_type(kind.value_type)}[]"
     if pa.types.is_struct(kind):
-        return f"struct({', '.join(f'{field.name} {_sql_type(field.type)}' for field in kind)})"
+        return f"struct({', '.join(map(_sql_member, kind))})"
     return _SQL_TYPES[kind]

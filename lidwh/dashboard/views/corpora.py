@@ -5,21 +5,19 @@ from typing import Any
 
 import streamlit as st
 
-from lidwh.corpus.judging import Line, judge, waiting
-from lidwh.corpus.policies import purity
-from lidwh.corpus.sampling import as_sheet, sample
-from lidwh.corpus.scope import OWN_LABELS, CorpusScope
+from lidwh.corpus.classes import classes_of, labels_for
+from lidwh.corpus.scope import CorpusScope
 from lidwh.corpus.summary import score_spread, summary
-from lidwh.dashboard import controls, data, url, viewer, widgets
+from lidwh.corpus.verifying.purity import purity
+from lidwh.dashboard import controls, data, url, widgets
+from lidwh.dashboard.views.judge import judging
+from lidwh.predictors.policy.file import OWN_LABELS
 from lidwh.report import charts, wording
 from lidwh.warehouse.corpora import stored_corpora
 from lidwh.warehouse.records import CorpusRun
 from lidwh.warehouse.schemas import Row
 
-_DRAWN_AT_ONCE = 50
 _HOSTS = 200
-_VERDICTS = {"1": "Yes, it is", "0": "No, another language", "NL": "No language"}
-_KEYS = {"1": "1", "0": "0", "NL": "N"}
 
 
 @st.cache_resource(max_entries=30, show_spinner="Reading the corpus")
@@ -55,22 +53,44 @@ def show() -> None:
             "Model", "labeller", sorted(corpus.current_runs, key=lambda x: x.model == OWN_LABELS)
         )
         rows = _ask(summary, corpus, [run.run_id], None, [], None).to_pylist()
-        known = {row["language"]: row["name"] for row in rows if row["language"]}
+        known = {
+            row["language"]: wording.class_title(row["name"], row["language"])
+            for row in rows
+            if row["language"]
+        }
         if not known:
             st.info("This model names no language in it.")
             return
-        language = controls.select("Language", "asked", list(known), format_func=known.get)
+        language = controls.select(
+            "Language",
+            "asked",
+            list(known),
+            _place(corpus, run, list(known)),
+            format_func=known.get,
+        )
         task = controls.select("Task", "task", ["look", "judge"], format_func=str.capitalize)
     if task == "judge":
-        _judging(corpus, run, language, known[language])
+        judging(corpus, run, language, known[language])
     else:
         _overview(corpus, run, rows, language, known[language])
+
+
+def _place(corpus: CorpusScope, run: CorpusRun, names: list[str]) -> int:
+    """Another model may have another code for the language that was chosen, or lack it."""
+    last = st.session_state.get("widget-asked")
+    if not (asked := next(iter(url.read("asked")), last)) or asked in names:
+        return names.index(asked) if asked else 0
+    labels = set(labels_for(corpus, run, [asked])[asked])
+    same = [x.name for x in classes_of(corpus, run) if x.name in names and labels & set(x.labels)]
+    if not same:
+        widgets.plain(f"{run.model} gives no document to {asked}.", "faint")
+    return names.index(same[0]) if same else 0
 
 
 def _overview(
     corpus: CorpusScope, run: CorpusRun, rows: list[Row], language: str, name: str
 ) -> None:
-    judged = _ask(purity, corpus, run.run_id, [], None, by_verdicts=True).to_pylist()
+    judged = _ask(purity, corpus, run, [], by_verdicts=True).to_pylist()
     widgets.table(
         wording.corpus_rows(rows, judged),
         wording.CORPUS,
@@ -87,32 +107,3 @@ def _overview(
         widgets.table(
             hosts.to_pylist(), ["host", "documents", "share", "score_median"], most_rows=9
         )
-
-
-@st.fragment
-def _judging(corpus: CorpusScope, run: CorpusRun, language: str, name: str) -> None:
-    draws, judged = waiting(corpus, run, language)
-    widgets.plain(f"Judged: {judged:,}. Waiting: {len(draws):,}.", "faint")
-    if not draws:
-        if st.button(f"Draw {_DRAWN_AT_ONCE} documents", type="primary"):
-            sample(corpus, run, [f"={language}"], _DRAWN_AT_ONCE, 0, None)
-            st.rerun()
-        return
-    texts = st.session_state.setdefault("excerpts", {})
-    if (draw := draws[0]) and (corpus.name, draw["sheet_id"]) not in texts:
-        with st.spinner("Reading the corpus"):
-            texts |= {
-                (corpus.name, x["id"]): x["text"] for x in as_sheet(corpus, run, draws).to_pylist()
-            }
-    widgets.plain(f"Is this {name}?", "question")
-    with controls.row():
-        for verdict, label in _VERDICTS.items():
-            # Each document has buttons of its own, so a late key judges no other.
-            st.button(
-                label,
-                key=f"verdict-{verdict}-{draw['content']}-{draw['position']}",
-                shortcut=_KEYS[verdict],
-                on_click=judge,  # type: ignore[arg-type]
-                args=(corpus, [Line(draw["sheet_id"], language, verdict)], False),
-            )
-    st.html(viewer.sample(texts[corpus.name, draw["sheet_id"]], most=2000))

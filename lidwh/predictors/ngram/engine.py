@@ -15,6 +15,7 @@ _KEPT_WORDS = 1 << 17
 _KEPT_BYTES = 64_000_000
 _BLOCK_BYTES = 500_000  # A block's scores stay in the processor's cache.
 _WAITING_ROWS = 512
+_FEW_GUESSES = 16  # So many are found sooner one by one than by sorting.
 _SIGMOID_STEPS, _SIGMOID_RANGE = 512, 8  # fastText's table.
 
 
@@ -114,12 +115,16 @@ class NgramEngine(ArrowPredictor):
 
     def _rank(self, probabilities: Array, k: int) -> tuple[Array, Array]:
         backwards = probabilities[:, ::-1]  # fastText gives a tie to the last label.
-        places = (
-            backwards.argmax(1)[:, None]
-            if k == 1
-            else np.argsort(-backwards, 1, kind="stable")[:, :k]
-        )
-        scores = np.minimum(np.take_along_axis(backwards, places, 1), 1)
+        if k > _FEW_GUESSES:
+            places = np.argsort(-backwards, 1, kind="stable")[:, :k]
+            scores = np.take_along_axis(backwards, places, 1)
+        else:
+            backwards, rows = backwards.copy(), np.arange(len(backwards))
+            places, scores = np.empty((len(rows), k), np.intp), np.empty((len(rows), k))
+            for guess in range(k):
+                places[:, guess] = best = backwards.argmax(1)
+                scores[:, guess], backwards[rows, best] = backwards[rows, best], -np.inf
+        scores = np.minimum(scores, 1)
         return probabilities.shape[1] - 1 - places, scores
 
 

@@ -1,4 +1,4 @@
--- One row per current run and document of its corpus. predicted is null for an abstention.
+-- One row per current run and document of its corpus. predicted is its class, or else null.
 -- uses: internal.stored_documents, internal.stored_corpora, internal.shown_corpus_runs
 -- uses: internal.corpus_labels
 create or replace view corpus_predictions as
@@ -15,14 +15,15 @@ select
     id,
     raw_label,
     score,
-    language as predicted,
+    class_name as predicted,
     shares,
     host,
     bytes,
     position,
     checksum,
     content,
-    run_id
+    run_id,
+    script
 from internal.stored_documents
 join shards using (run_id, shard_id)
 left join internal.corpus_labels using (run_id, raw_label);

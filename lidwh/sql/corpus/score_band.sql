@@ -1,4 +1,4 @@
--- The band of scores that a document is sampled in, from 0 to 4. One with no score is in the first.
+-- The band of scores that 0.2.0 drew a document from, as its least score in tenths.
 create or replace macro score_band(score) as
-case when score >= 0.9 then 4 when score >= 0.7 then 3 when score >= 0.5 then 2
-    when score >= 0.3 then 1 else 0 end;
+case when score >= 0.9 then 9 when score >= 0.7 then 7 when score >= 0.5 then 5
+    when score >= 0.3 then 3 else 0 end;

@@ -1,13 +1,11 @@
--- One corpus by shard, by host, or by the field whose values lie in the files $fields.
--- uses: corpus_predictions, corpus_slices()
-with sliced as not materialized (
-    select *, case $by when 'shard' then shard when 'host' then host else value end as slice
-    from corpus_predictions
-    left join read_parquet($fields, hive_partitioning = false) using (shard, position)
-)
+-- One corpus by shard, by host, or by the field whose values are in `field_values`.
+-- uses: sliced_documents(), corpus_slices(), as_classes()
+with classed as not materialized (from as_classes('classes')),
+
+sliced as not materialized (from sliced_documents('classed', $by, 'field_values'))
 
 select *
 from corpus_slices('sliced')
-where $languages is null or list_contains($languages, language)
+where not $is_named or language in (select language from classes)
 order by model, documents desc, slice, language
 limit $limit;

@@ -1,7 +1,7 @@
 """An in-memory DuckDB on one catalog. It locks nothing, so any number can be open."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any, Self
@@ -132,6 +132,26 @@ class Database:
         self.connection.register("_loading", ArrowStream(table))
         self.connection.execute(f"create or replace table {name} as from _loading")
         self.connection.unregister("_loading")
+
+    def table_over(
+        self, query: Sql, schema: pa.Schema, batches: Iterable[pa.RecordBatch], /, **parameters: Any
+    ) -> pa.Table:
+        """Like `table`, for a query that reads these batches once, as the relation `streamed`."""
+        failures: list[Exception] = []
+
+        def watched() -> Iterator[pa.RecordBatch]:
+            try:
+                yield from batches
+            except Exception as error:  # DuckDB would keep only its text.
+                failures.append(error)
+
+        reader = pa.RecordBatchReader.from_batches(schema, watched())
+        self.connection.register("streamed", ArrowStream(reader))
+        table = self.table(query, **parameters)
+        self.connection.unregister("streamed")
+        if failures:
+            raise failures[0]
+        return table
 
     def create(self, names: Iterable[str], *, commented: bool = False) -> None:
         """Make these views and macros ready for the files that are read, after those they use."""

@@ -59,5 +59,5 @@ def explained(store: Store) -> Iterator[None]:
 class ArrowStream:
     """Given an Arrow table as it is, DuckDB imports pandas, which costs more than most queries."""
 
-    def __init__(self, table: pa.Table) -> None:
+    def __init__(self, table: pa.Table | pa.RecordBatchReader) -> None:
         self.__arrow_c_stream__ = table.__arrow_c_stream__

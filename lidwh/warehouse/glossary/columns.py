@@ -94,6 +94,7 @@ COLUMNS = {
     "judged": Column("Judged", "Its documents that have a verdict."),
     "purity": Column("Purity", "The share that is truly this language, by the verdicts.", _SCORE),
     "low": Column("95% from", "The low end of purity's interval.", _SCORE),
+    "unread": Column("Skipped", "Drawn documents that a reader left blank. They count as wrong."),
     "high": Column("95% to", "The high end of purity's interval.", _SCORE),
 }
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
+from lidwh.api.corpora import CorpusMethods
 from lidwh.errors import LidwhError
 from lidwh.ingest.readers.options import DatasetOptions, PredictionOptions
 from lidwh.results.scope import Scope, open_catalog, open_scope
@@ -33,7 +34,6 @@ if TYPE_CHECKING:
     import duckdb
 
     from lidwh.corpus.runner import CorpusOutcome
-    from lidwh.corpus.scope import CorpusScope
     from lidwh.ingest.runner import Progress
     from lidwh.ingest.storing import Outcome
     from lidwh.results.comparison import Comparison, Comparisons
@@ -41,7 +41,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-class Warehouse:
+class Warehouse(CorpusMethods):
     """A folder of results. Methods return Arrow tables, and raise `LidwhError` on a mistake.
 
     `**selection` stands for the fields of `Selection`.
@@ -404,121 +404,6 @@ class Warehouse:
         with self._scope(dataset=dataset, **selection) as scope:
             barred = as_list(exclude_licences)
             return recommend(scope.with_gold(), max_latency_ms, max_memory_mb, commercial, barred)
-
-    # Corpora
-
-    def _corpus(self, name: str) -> "CorpusScope":
-        from lidwh.corpus.scope import CorpusScope
-
-        return CorpusScope(self._store, name)
-
-    def corpora(self) -> pa.Table:
-        """List the corpora, with each model's current run on them."""
-        from lidwh.corpus.summary import list_corpora
-
-        return list_corpora(self._store)
-
-    @known_keywords()
-    def corpus_summary(
-        self,
-        corpus: str,
-        model: Names | None = None,
-        *,
-        by: str | None = None,
-        against: str | None = None,
-        languages: Names | None = None,
-        limit: int | None = None,
-    ) -> pa.Table:
-        """Each language's documents and scores, `by` a field, or `against` another model's."""
-        from lidwh.corpus.summary import disagreements, summary
-
-        found, models, names = self._corpus(corpus), as_list(model), as_list(languages)
-        if against is None:
-            return summary(found, models, by, names, limit)
-        if by or len(models) > 1:
-            raise LidwhError("--against takes one --model, and no --by.")
-        return disagreements(found, next(iter(models), None), against, names, limit)
-
-    @known_keywords()
-    def corpus_sample(
-        self,
-        corpus: str,
-        model: str | None = None,
-        *,
-        languages: Names | None = None,
-        rows: int = 100,
-        seed: int = 0,
-        out: StrPath | None = None,
-    ) -> pa.Table:
-        """Draw new documents of each language for people to judge. `out` also writes the sheet."""
-        from lidwh.corpus.sampling import sample
-
-        found, file = self._corpus(corpus), Path(out).expanduser() if out else None
-        return sample(found, found.run(model), as_list(languages), rows, seed, file)
-
-    @known_keywords()
-    def corpus_judge(
-        self, corpus: str, sheet: Any, *, replace: bool = False, encoding: str = "utf-8"
-    ) -> int:
-        """Store the verdicts of a sheet, a file or a DataFrame. Return how many are new."""
-        from lidwh.corpus.judging import judge, read_sheet
-
-        return judge(self._corpus(corpus), read_sheet(sheet, encoding), replace)
-
-    @known_keywords()
-    def corpus_purity(
-        self,
-        corpus: str,
-        model: str | None = None,
-        *,
-        languages: Names | None = None,
-        policy: StrPath | None = None,
-    ) -> pa.Table:
-        """How much of each language is truly that language, or of what a policy keeps of it."""
-        from lidwh.corpus.policies import purity
-
-        file = Path(policy).expanduser() if policy else None
-        return purity(self._corpus(corpus), model, as_list(languages), file)
-
-    @known_keywords()
-    def corpus_policy(
-        self,
-        corpus: str,
-        model: str | None = None,
-        *,
-        languages: Names | None = None,
-        precision: float = 0.9,
-        threshold: float | None = None,
-        rule: str | None = None,
-        out: StrPath | None = None,
-        overwrite: bool = False,
-    ) -> pa.Table:
-        """Each language's laxest threshold that the verdicts support. `out` writes the policy."""
-        from lidwh.corpus.policies import choose_thresholds, save_policy
-
-        run = (found := self._corpus(corpus)).run(model)
-        chosen = choose_thresholds(found, run, as_list(languages), precision, threshold, rule)
-        if out:
-            save_policy(found, run, chosen, precision, Path(out), overwrite)
-        return chosen.table
-
-    @known_keywords()
-    def corpus_filter(
-        self,
-        corpus: str,
-        policy: StrPath,
-        out: StrPath,
-        *,
-        removed: StrPath | None = None,
-        workers: int | None = None,
-        progress: "Progress | None" = None,
-    ) -> pa.Table:
-        """Write what a policy keeps into a folder for each language, and count it."""
-        from lidwh.corpus.filtering import filter_corpus
-
-        places = Path(out), Path(removed) if removed else None
-        file = Path(policy).expanduser()
-        return filter_corpus(self._corpus(corpus), file, *places, workers, progress)
 
     # SQL
 

@@ -1,0 +1,1 @@
+"""Draws documents for people to read, and says what their verdicts prove."""
