@@ -7,16 +7,7 @@ import random
 from collections import defaultdict
 from pathlib import Path
 
-import numpy as np
-import pyarrow as pa
-
-from lidwh.corpus.scope import CorpusScope
 from lidwh.languages.labels import parse_label
-from lidwh.warehouse import schemas
-from lidwh.warehouse.catalog import where
-from lidwh.warehouse.database.sql_files import read_sql, whole_view
-from lidwh.warehouse.record_files import now
-from lidwh.warehouse.store import Store
 
 BOILERPLATE = [
     "Home | News | Contact us | Log in",
@@ -84,55 +75,3 @@ def fill_in(sheet, truth):
         writer.writerows(
             row | {"verdict": int(truth[row["id"]] == row["language"])} for row in rows
         )
-
-
-def draw_and_judge(warehouse, model, languages, truth, seeds, rows=100, target=0.9):
-    """For each seed, the rows of `purity` and of `policy`, with what is true of them.
-
-    It runs the commands' own SQL on sheets and verdicts that are only in memory.
-    """
-    corpus = CorpusScope(Store(warehouse.path), "crawl")
-    run = corpus.run(model)
-    asked = {"languages": languages, "rows": rows, "target": target}
-    with corpus.database([run]) as database:
-        labelled = where(database.table(whole_view("corpus_predictions")), "predicted", languages)
-        database.override("corpus_predictions", labelled)
-        documents = {
-            language: np.array(
-                [(x["score"], truth[x["id"]] == language) for x in own.to_pylist()]
-            ).T
-            for language in languages
-            for own in [where(labelled, "predicted", [language])]
-        }
-        shared = {"corpus": "crawl", "run_id": run.run_id, "drawn_at": now(), "judged_at": now()}
-        sheet = shared | {
-            "languages": languages,
-            "contents": labelled["content"].unique().to_pylist(),
-        }
-        for seed in seeds:
-            database.override("internal.stored_sheets", schemas.SHEET.empty_table())
-            database.override("internal.stored_verdicts", schemas.VERDICTS.empty_table())
-            draws = database.rows(read_sql("questions/corpus_sample"), seed=str(seed), **asked)
-            verdicts = [x | shared | {"is_right": truth[x["id"]] == x["language"]} for x in draws]
-            database.override(
-                "internal.stored_sheets",
-                pa.Table.from_pylist([sheet | {"draws": draws}], schemas.SHEET),
-            )
-            database.override(
-                "internal.stored_verdicts", pa.Table.from_pylist(verdicts, schemas.VERDICTS)
-            )
-            purity = {row["language"]: row for row in database.rows(whole_view("purity"))}
-            for policy in database.rows(read_sql("questions/corpus_verified"), **asked):
-                scores, is_right = documents[language := policy["language"]]
-                is_kept = (scores >= np.float32(policy["threshold"] or 0)) & (
-                    policy["status"] == "verified"
-                )
-                yield {
-                    "seed": seed,
-                    "language": language,
-                    "covers": purity[language]["low"] - 1e-9
-                    <= is_right.mean()
-                    <= purity[language]["high"] + 1e-9,
-                    "misses": bool(is_kept.any() and is_right[is_kept].mean() < target),
-                    "good_kept": is_right[is_kept].sum() / max(is_right.sum(), 1),
-                }

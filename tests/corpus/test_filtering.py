@@ -91,6 +91,7 @@ def test_another_corpuss_output_is_refused(filtered, name):
         with pytest.raises(LidwhError, match="holds other files"):
             kept(filtered, folder)
     assert files_in("kept") == before
+    Path("kept/README.md").unlink()
     shutil.rmtree("kept/cym")  # As `rm -r kept/*` does, which leaves the manifest.
     assert kept(filtered) == {"cym": 40, "som": 5}
 
@@ -110,7 +111,8 @@ def test_no_document_outlives_its_shard(filtered, is_ingested):
         shutil.move("c", "moved")
         filtered.ingest(MODEL, corpus="c=moved")
     assert kept(filtered, removed="rest") == {"cym": 20}
-    assert (files_in("kept").keys(), files_in("rest")) == ({"cym", "cym/renamed.jsonl.gz"}, {})
+    assert files_in("kept").keys() == {"README.md", "cym", "cym/renamed.jsonl.gz"}
+    assert not files_in("rest")
     assert len(read_lines("kept/cym/renamed.jsonl.gz")) == 20
 
 

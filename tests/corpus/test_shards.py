@@ -114,7 +114,7 @@ def test_each_layout_is_labelled_and_filtered_with_no_option(warehouse, layout):
         "deu",
         "fra",
         "fra",
-        "zho",
+        "zho_Hans",
     ]
     assert {(row["model"], row["predicted"]) for row in rows[8:]} == {("own-labels", "fra")}
     assert {row["score"] for row in rows[8:]} == {None if layout == "wet" else 0.5}
@@ -222,7 +222,7 @@ def test_summaries(warehouse):
         "a.jsonl": 17
     }
     differ = warehouse.corpus_summary("c", "en", against="cld2+lines")
-    assert by(differ, "other_language", "documents") == {"deu": 5, "fra": 4, "zho": 2, None: 2}
+    assert by(differ, "other_language", "documents") == {"deu": 5, "fra": 4, "zho_Hans": 2, None: 2}
     with pytest.raises(LidwhError, match="has the field 'dumb'"):
         warehouse.corpus_summary("c", by="dumb")
     assert "lidwh corpus" in cli("languages", "-d", "c", status=1).stderr

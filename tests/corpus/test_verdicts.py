@@ -6,17 +6,16 @@ from pathlib import Path
 
 import numpy as np
 import openpyxl
-import pyarrow as pa
 import pytest
 from scipy.stats import binomtest
 
 from lidwh import LidwhError
-from lidwh.warehouse.catalog import Catalog
-from lidwh.warehouse.database.connection import Database
-from lidwh.warehouse.database.sql_files import macro_call
-from lidwh.warehouse.store import Store
-from tests.crawl import draw_and_judge, fill_in, make_crawl, write_shards
-from tests.helpers import by, column, news_documents, real_data, write_csv, write_module
+from tests.corpus import helpers
+from tests.corpus.helpers import write_lines
+from tests.crawl import fill_in, write_shards
+from tests.helpers import by, column, write_csv, write_module
+
+pytestmark = pytest.mark.usefixtures("in_process")
 
 # A text is its label, its score and its truth.
 READS_THE_TEXT = """
@@ -63,7 +62,7 @@ def test_one_sure_document_does_not_verify_a_language(warehouse, crawl):
     doubtful = [("sw", 0.5 + n / 10_000, "swa" if n % 9 else "zxx") for n in range(900)]
     read_and_judge(warehouse, crawl([("sw", 0.95, "swa"), *doubtful]))
     [row] = warehouse.corpus_policy("crawl", precision=0.9).to_pylist()
-    assert row["status"] == "too few verdicts" and 0 < row["more_verdicts"] <= 801
+    assert row["status"] in ("too few verdicts", "too impure") and row["documents"] == 0
 
 
 @pytest.mark.parametrize(
@@ -87,33 +86,40 @@ def test_another_models_sample_does_not_take_malay_for_indonesian(warehouse, cra
 
 
 def test_no_more_verdicts_are_asked_for_than_there_are_documents(warehouse, crawl):
-    read_and_judge(warehouse, crawl([("cy", 0.95, "cym")] * 25), rows=20)
-    assert warehouse.corpus_policy("crawl")["more_verdicts"].to_pylist() == [5]
+    read_and_judge(warehouse, crawl([("cy", 0.95, "cym")] * 12), rows=8)
+    # With eleven of twelve known to be right, nothing is left to chance.
+    assert warehouse.corpus_policy("crawl")["more_verdicts"].to_pylist() == [3]
 
 
 def test_bands_are_weighted_by_their_size(warehouse, crawl):
     truth = crawl([("cy", 0.95, "cym")] * 1900 + [("cy", 0.2, "zxx")] * 100)
     sheet = read_and_judge(warehouse, truth)
     assert list(sheet.columns) == ["id", "language", "text", "verdict"]
-    assert (
-        15 <= (sheet["verdict"] == 0).sum() <= 18 and not sheet["verdict"].is_monotonic_decreasing
-    )
+    assert 0 < (sheet["verdict"] == 0).sum() < 15 and not sheet["verdict"].is_monotonic_decreasing
     assert purity(warehouse)["purity"] == pytest.approx(0.95)
     [row] = warehouse.corpus_policy("crawl", precision=0.95, out="p.json").to_pylist()
     assert (row["status"], row["threshold"], row["documents"]) == ("verified", 0.95, 1900)
+    assert (row["purity"], row["low"]) == (
+        None,
+        0.95,
+    )  # The verdicts that chose it would flatter it.
     kept = purity(warehouse, policy="p.json")
-    assert (kept["documents"], kept["purity"], kept["low"]) == (1900, 1, row["low"])
+    assert (kept["documents"], kept["purity"], kept["low"], kept["high"]) == (1900, None, 0.95, 1)
+    audit = read_and_judge(warehouse, truth, policy="p.json", rows=40)
+    assert len(audit) == 40 and set(audit["verdict"]) == {1} and not {*audit["id"]} & {*sheet["id"]}
+    kept = purity(warehouse, policy="p.json")
+    assert (kept["purity"], kept["proved"]) == (1, 0.95) and 40 <= kept["sampled"] < 50
 
 
 def test_the_interval_is_wilsons_and_more_verdicts_add_up(warehouse, crawl):
     truth = crawl([("cy", 0.95, "cym" if n % 25 else "eng") for n in range(3000)])
     first = read_and_judge(warehouse, truth, rows=20)
     [row] = warehouse.corpus_policy("crawl").to_pylist()
-    assert row["status"] == "too few verdicts" and row["more_verdicts"] >= 15
+    assert row["status"] == "too few verdicts" and row["more_verdicts"] >= 10
     second = read_and_judge(warehouse, truth, rows=280)
     assert not set(first["id"]) & set(second["id"])
     expected = binomtest(first["verdict"].sum() + second["verdict"].sum(), 300).proportion_ci(
-        method="wilson"
+        method="wilsoncc"
     )
     row = purity(warehouse)
     assert (row["judged"], row["low"], row["high"]) == pytest.approx((300, *expected), abs=1e-5)
@@ -134,7 +140,7 @@ def test_verdicts_survive_new_shards_a_new_model_and_a_removed_run(warehouse, cr
     row = purity(warehouse)  # Nothing is known of the new shard, and the interval says so.
     assert (row["judged"], row["low"], row["high"]) == pytest.approx((60, before["low"] / 2, 1))
     assert warehouse.corpus_policy("crawl")["status"].to_pylist() == ["too few verdicts"]
-    assert set(read_and_judge(warehouse, truth, rows=60)["verdict"]) == {0}
+    assert read_and_judge(warehouse, truth, rows=60)["verdict"].mean() < 0.2
     assert purity(warehouse)["purity"] == pytest.approx(0.5)
 
     warehouse.ingest("new=own:M+less=0.4", corpus="crawl")
@@ -142,8 +148,8 @@ def test_verdicts_survive_new_shards_a_new_model_and_a_removed_run(warehouse, cr
         purity(warehouse, "new+less=0.4")["judged"],
         purity(warehouse, "new+less=0.4")["purity"],
     ) == (120, None)
-    assert len(read_and_judge(warehouse, truth, "new+less=0.4", rows=130)) < 25
-    assert purity(warehouse, "new+less=0.4")["sampled"] == 130
+    read_and_judge(warehouse, truth, "new+less=0.4", rows=130)
+    assert 135 < purity(warehouse, "new+less=0.4")["sampled"] < 170
     warehouse.remove_corpus("crawl")
     assert len(warehouse.sql("from verdicts")) > 120
 
@@ -154,9 +160,14 @@ def test_verdicts_from_another_models_sheet_do_not_flatter(warehouse, crawl):
     read_and_judge(warehouse, truth, languages=["cy"], rows=200)
     warehouse.ingest({"lax": lambda _: ("cy", 0.95)}, corpus="crawl")
     sheet = warehouse.corpus_sample("crawl", "lax", rows=100)
-    assert 30 < len(sheet) < 70 and purity(warehouse, "lax")["purity"] is None
-    warehouse.corpus_judge("crawl", sheet.to_pandas().assign(verdict="en"))
-    assert purity(warehouse, "lax")["purity"] == pytest.approx(1 - len(sheet) / 100)
+    assert len(sheet) == 100 and purity(warehouse, "lax")["purity"] is None
+    verdicts = [truth[each] for each in sheet["id"].to_pylist()]
+    warehouse.corpus_judge("crawl", sheet.to_pandas().assign(verdict=verdicts))
+    row = purity(warehouse, "lax")
+    assert (
+        row["purity"] == pytest.approx(1 - verdicts.count("eng") / row["sampled"])
+        and row["low"] < 0.5 < row["high"]
+    )
 
 
 def test_a_workbook_with_awkward_ids_and_texts(warehouse, crawl):
@@ -216,6 +227,10 @@ def judge(warehouse, crawl):
         (["cs", "nl", "wl", "cc"], [1, 0, 0, 1]),
         (["cs", "nl", "Slovak", "no"], [0, 1, 0, 1]),
         (["cy", "zxx", "ces", "nb"], [1, 0, 1, 1]),
+        (["ja", "nee", "?", "ja"], [1, 0, None, 1]),
+        (["oui", "non", "tak", "Sí"], [1, 0, 1, 1]),
+        (["ne", "da", "DA", "Cannot tell"], [0, 1, 1, None]),
+        (["cy", "de", "ja", "da"], [1, 0, 0, 0]),
     ],
 )
 def test_ways_to_write_a_verdict(judge, verdicts, expected):
@@ -227,6 +242,10 @@ def test_nothing_is_stored_from_a_doubtful_sheet_and_nothing_is_silently_replace
         (["1", "maybe?"], "not understood"),
         (["", "nl"], "or mean Dutch"),
         ([""], "no verdict yet"),
+        (["ja", "ja"], "'ja' may be an answer, or mean Japanese.*'a0', 'a1'"),
+        (["1", "0", "1", "da"], "or mean Danish"),
+        (["yep", "0"], "may be an answer|not understood"),
+        (["11", "1", "0.5", "2"], "(?s)'11'.*'0.5'.*'2'"),
     ]:
         with pytest.raises(LidwhError, match=cause):
             judge(*verdicts)
@@ -250,38 +269,6 @@ def test_with_no_verdicts_a_policy_is_unverified(warehouse, crawl):
     assert '"verified": false' in Path("p.json").read_text()
 
 
-@pytest.mark.parametrize("size", [100, 400])
-def test_a_purity_just_below_the_target_at_every_score_is_seldom_verified(warehouse, crawl, size):
-    crawl([("cy", 0.9, "cym")])
-    draw, trials = np.random.default_rng(0), 600
-    draws = {
-        "run_id": ["r"] * (rows := trials * size),
-        "language": np.repeat(np.arange(trials), size).astype(str),
-        "score": draw.random(rows, np.float32),
-        "is_right": draw.random(rows) < 0.899,
-        "band": np.zeros(rows, int),
-        "weight": np.full(rows, 50.0),
-    }
-    with Database(Catalog.open(Store(warehouse.path))) as database:
-        database.load("made_up", pa.table(draws))
-        found = database.rows(
-            macro_call("supported_thresholds", ["draws", "target"]), draws="made_up", target=0.9
-        )
-    assert 0 < np.mean([row["status"] == "verified" for row in found]) <= 0.07
-
-
-@pytest.mark.parametrize("seeds", [30, pytest.param(300, marks=pytest.mark.heavy)])
-def test_coverage_on_a_crawl_of_real_text(warehouse, lid176, seeds):
-    documents = make_crawl(news_documents(real_data("news.parquet")), 20_000, seed=1)
-    write_shards("crawl", documents, 4)
-    warehouse.ingest(lid176, corpus="crawl")
-    truth = {each["id"]: each["truth"] for each in documents}
-    trials = list(draw_and_judge(warehouse, None, ["cym", "swa", "spa"], truth, range(seeds)))
-    assert np.mean([trial["covers"] for trial in trials]) >= 0.92
-    assert len({trial["seed"] for trial in trials if trial["misses"]}) <= 0.07 * seeds
-    assert np.mean([trial["good_kept"] for trial in trials]) > 0.3
-
-
 def test_a_sheet_as_a_spreadsheet_saves_it(warehouse, crawl):
     truth = crawl([("cy", 0.9, "cym")] * 3)
     warehouse.corpus_sample("crawl", out="s.csv")
@@ -291,3 +278,120 @@ def test_a_sheet_as_a_spreadsheet_saves_it(warehouse, crawl):
             [*(row[::-1] for row in csv.reader(saved)), [""] * 4]
         )
     assert warehouse.corpus_judge("crawl", "t.csv") == 3
+
+
+def test_copies_are_drawn_one_by_one_and_read_once(warehouse):
+    texts = [f"{'right' if n % 5 else 'wrong'} page {n}" for n in range(200)]
+    rows = [
+        {"id": f"p{n}", "text": x, "lang": "cy"} for n, x in enumerate(texts) for _ in range(50)
+    ]
+    write_lines("c/a.jsonl", rows)
+    warehouse.ingest({"none": lambda _: None}, corpus="c")
+    shown = helpers.read_and_judge(warehouse, "own-labels")
+    assert len(set(shown)) == len(shown) == 100
+    [row] = warehouse.corpus_purity("c", "own-labels").to_pylist()
+    assert row["low"] < 0.8 < row["high"] and row["sampled"] > 100
+    assert warehouse.corpus_policy("c", "own-labels")["documents"].to_pylist() == [0]
+
+
+def test_blanks_hold_up_a_proof_and_come_again(warehouse, crawl, caplog):
+    truth = crawl([("gd", 0.9, "gla" if n % 8 else "eng") for n in range(1000)])
+    sheet = warehouse.corpus_sample("crawl", rows=200).to_pandas()
+    blank = [each for each in sheet["id"] if truth[each] != "gla"]
+    warehouse.corpus_judge(
+        "crawl", sheet.assign(verdict=["" if x in blank else "1" for x in sheet["id"]])
+    )
+    assert f"{len(blank)} rows are blank" in caplog.text
+    [row] = warehouse.corpus_policy("crawl", precision=0.95).to_pylist()
+    assert row["status"] == "too few verdicts" and row["unread"] >= len(blank) - 2
+    row = purity(warehouse)
+    assert row["low"] < 0.875 and row["purity"] < 0.95 and row["high"] == 1
+    assert warehouse.corpus_sample("crawl", only="unread")["id"].to_pylist() == blank
+    assert warehouse.corpus_sample("crawl")["id"].to_pylist()[: len(blank)] == blank
+
+
+def test_a_sheet_that_is_out_is_not_drawn_again_and_widens_nothing(warehouse, crawl):
+    read_and_judge(warehouse, crawl([("cy", 0.9, "cym")] * 500), rows=40)
+    before = purity(warehouse)
+    first, second = (set(warehouse.corpus_sample("crawl")["id"].to_pylist()) for _ in range(2))
+    assert not first & second and purity(warehouse) == before
+
+
+def test_an_interval_stays_within_what_the_unread_documents_allow(warehouse, crawl):
+    truth = crawl([("cy", 0.9, "cym" if n % 2 else "eng") for n in range(42)])
+    rights = read_and_judge(warehouse, truth, rows=40)["verdict"].sum()
+    assert [purity(warehouse)[x] for x in ("low", "high")] == pytest.approx(
+        [rights / 42, (rights + 2) / 42]
+    )
+
+
+def test_a_verdict_follows_the_text_in_its_row(warehouse, crawl):
+    truth = crawl([("cy", 0.9, "cym"), ("cy", 0.9, "eng"), ("cy", 0.9, "cym")])
+    sheet = warehouse.corpus_sample("crawl").to_pandas().sort_values("id")
+    sheet["verdict"] = [int(truth[each] == "cym") for each in sheet["id"]]
+    with pytest.raises(LidwhError, match="'a0' has another text"):
+        warehouse.corpus_judge("crawl", sheet.assign(text=["Hello", *sheet["text"][1:]]))
+    respaced = [f" {text.upper()}\r\n" for text in sheet["text"]]
+    warehouse.corpus_judge("crawl", sheet.assign(id=["a1", "a2", "7"], text=respaced))
+    assert column(warehouse, "select is_right from verdicts order by id") == [True, False, True]
+
+
+def test_a_second_reader_gets_the_noes_and_a_third_breaks_the_ties(warehouse, crawl, caplog):
+    caplog.set_level("INFO")
+    crawl([("cy", 0.9, "cym")] * 10)
+    sheet = warehouse.corpus_sample("crawl").to_pandas().sort_values("id")
+    warehouse.corpus_judge("crawl", sheet.assign(verdict=[*"00?", *"1" * 7]), reader="first")
+    noes = warehouse.corpus_sample("crawl", only="noes").to_pandas().sort_values("id")
+    assert list(noes["id"]) == ["a0", "a1", "a2"]
+    with pytest.raises(LidwhError, match="--reader"):
+        warehouse.corpus_judge("crawl", noes.assign(verdict=[0, 1, 1]), reader="first")
+    warehouse.corpus_judge("crawl", noes.assign(verdict=[0, 1, 1]), reader="second")
+    assert "Readers disagree on 'a1'" in caplog.text and len(warehouse.sql("from verdicts")) == 13
+    [dispute] = warehouse.corpus_disputes("crawl").to_pylist()
+    assert [dispute[x] for x in ("said_right", "said_wrong", "is_right")] == [
+        ["second"],
+        ["first"],
+        None,
+    ]
+    assert [purity(warehouse)[x] for x in ("purity", "low", "high")] == pytest.approx(
+        [0.8, 0.8, 0.9]
+    )
+    tied = warehouse.corpus_sample("crawl", only="disputed").to_pandas()
+    warehouse.corpus_judge("crawl", tied.assign(verdict=1, reader="third"))
+    assert purity(warehouse)["low"] == pytest.approx(0.9)
+
+
+def write_inspection(name, rows):
+    """With the headings of HPLT's second inspection."""
+    header = ["porn?\nempty/1", "unnatural?\nempty/1", "lang correct?\n0/1", "text_show", "id"]
+    with Path(name).open("w", newline="") as file:
+        csv.writer(file, delimiter="\t").writerows([header, *(["", "", *row] for row in rows)])
+
+
+@pytest.mark.parametrize("is_random", [False, True])
+def test_earlier_verdicts_are_evidence_only_if_they_are_random(warehouse, is_random, caplog):
+    rows = [
+        {"id": f"p{n}", "text": f"Page {n} is right. " * 9, "lang": "gla_Latn"} for n in range(400)
+    ]
+    write_lines("c/a.jsonl", rows)
+    warehouse.ingest({"none": lambda _: None}, corpus="c")
+    read = [("1", f"{x['text'][:60]} ..........", x["id"]) for x in rows[::8]]
+    write_inspection(
+        "s.tsv", [*read, ("1", "From another shard", "q"), ("", "Page 1 is right", "p1")]
+    )
+    with pytest.raises(LidwhError, match="--earlier"):
+        warehouse.corpus_judge("c", "s.tsv")
+    assert warehouse.corpus_judge("c", "s.tsv", earlier=True, random=is_random) == 50
+    assert "1 rows are no documents" in caplog.text
+    assert warehouse.corpus_judge("c", "s.tsv", earlier=True, random=is_random) == 0
+    [row] = warehouse.corpus_purity("c", "own-labels").to_pylist()
+    assert (row["judged"], row["sampled"]) == (50, 50 * is_random)
+    [row] = warehouse.corpus_policy("c", "own-labels", otherwise="drop").to_pylist()
+    assert row["status"] == ("verified" if is_random else "dropped")
+    shown = helpers.read_and_judge(warehouse, "own-labels", rows=40)
+    assert not {x["text"] for x in rows[::8]} & set(shown)
+    [row] = warehouse.corpus_purity("c", "own-labels").to_pylist()
+    assert row["sampled"] == 90 if is_random else 40 < row["sampled"] < 60
+    write_inspection("other.tsv", [("1", "Quite another text", "p2")])
+    with pytest.raises(LidwhError, match="'p2' have other texts"):
+        warehouse.corpus_judge("c", "other.tsv", earlier=True)

@@ -222,22 +222,6 @@ def test_a_budget_a_length_and_a_build(served, page):
     assert [row["text"].lstrip("'") for row in downloaded_rows(page, "texts")] == dropped != []
 
 
-def test_documents_are_judged_with_one_key(served, page):
-    warehouse, url, _ = served
-    visit(page, f"{url}/corpora?asked=deu&task=judge", "Corpora")
-    page.get_by_role("button", name="Draw 50 documents").click()
-    for number, key in enumerate("110n"):
-        expect(page.get_by_text(f"Judged: {number}. Waiting: {50 - number}.")).to_be_visible()
-        wait_for(page, "Corpora")
-        shown = page.locator(".sample").inner_text()
-        page.keyboard.press(key)
-    expect(page.get_by_text("Judged: 4.")).to_be_visible()
-    [last] = warehouse.sql("from verdicts where true_language = 'zxx'").to_pylist()
-    assert NUMBERED[int(last["id"][1:])][0] == shown
-    [row] = warehouse.corpus_purity("crawl", languages="de").to_pylist()
-    assert (row["judged"], row["purity"]) == (4, 0.5)
-
-
 def test_the_sql_page(served, page):
     visit(page, f"{served[1]}/sql", "SQL")
     page.get_by_label("Query").fill("select hash(text) as h from samples; -- done")

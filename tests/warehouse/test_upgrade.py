@@ -9,6 +9,7 @@ from pathlib import Path
 
 import duckdb
 import pytest
+from scipy.stats import binomtest
 
 import lidwh
 from lidwh import Warehouse
@@ -30,8 +31,11 @@ def old():
 
 
 def assert_as_released(name, table):
-    rows = table.select(list(RELEASED[name][0])).to_pylist()
-    assert rows == [pytest.approx(row) for row in RELEASED[name]]
+    """An interval of purity now has a continuity correction, and keeps to what is known."""
+    changed = {"purity": ["low", "high"], "policy": ["purity", "low", "high", "more_verdicts"]}
+    columns = [x for x in RELEASED[name][0] if x not in changed.get(name, [])]
+    released = [{x: row[x] for x in columns} for row in RELEASED[name]]
+    assert table.select(columns).to_pylist() == list(map(pytest.approx, released))
 
 
 def test_it_has_the_same_scores_verdicts_and_purity(old):
@@ -42,7 +46,10 @@ def test_it_has_the_same_scores_verdicts_and_purity(old):
     assert_as_released("runs", old.sql("from runs where corpus is null order by run_id"))
     for view in ("labels", "corpus_languages", "verdicts", "purity"):
         assert_as_released(view, old.sql(f"from {view} order by all"))
-    assert_as_released("policy", old.corpus_policy("crawl", "cld2", precision=0.8))
+    assert_as_released("policy", old.corpus_policy("crawl", "cld2", precision=0.8)[:2])
+    english = old.corpus_purity("crawl", "cld2", languages="en").to_pylist()[0]
+    expected = binomtest(20, 30).proportion_ci(method="wilsoncc")
+    assert (english["low"], english["high"]) == pytest.approx((expected.low, 40 / 50), abs=1e-4)
     assert old.corpus_purity("crawl", policy="verified.json")["judged"].to_pylist() == [30]
     assert before.items() <= files_in("warehouse").items()  # Nothing was rewritten.
     for policy in ("verified.json", "cascade.json"):
@@ -84,6 +91,15 @@ def test_its_corpus_can_move_and_its_sheet_still_be_judged(old):
     assert by(old.corpus_filter("crawl", "verified.json", "kept"), "language", "kept")["deu"] == 50
     assert sorted(os.listdir("kept/deu")) == ["ids.jsonl.gz", "nested.jsonl", "renamed.jsonl.gz"]  # noqa: PTH208
     assert read_lines("kept/deu/renamed.jsonl.gz") == released
+
+
+def test_a_plan_goes_on_from_its_sample(old):
+    old.ingest("cld2", corpus="crawl=crawl")
+    sheet = old.corpus_sample("crawl", "cld2", languages="de", rows=15).to_pydict()
+    assert not set(sheet["id"]) & {x["id"] for x in RELEASED["verdicts"] if x["language"] == "deu"}
+    old.corpus_judge("crawl", sheet | {"verdict": [1] * 15})
+    [row] = old.corpus_policy("crawl", "cld2", languages="de", precision=0.95).to_pylist()
+    assert (row["status"], row["documents"], row["sampled"]) == ("verified", 50, 45)
 
 
 def test_a_run_that_was_made_current_with_no_answer_is_unfinished(old):

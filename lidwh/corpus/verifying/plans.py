@@ -101,6 +101,11 @@ class Planner:
         """Whether a class has a plan of its own, which no later random sample can change."""
         return any(plan.language == name for plan in self._proofs)
 
+    def has_replaced(self, plan_id: str) -> bool:
+        """Whether a later plan has taken this one's place."""
+        latest = {plan.language: plan for plan in reversed(self._proofs)}
+        return any(x.plan_id == plan_id and latest[x.language] is not x for x in self._proofs)
+
     def sampled_classes(self) -> list[LanguageClass]:
         """The classes that have been sampled. Of two that overlap, the later one stands."""
         found: list[LanguageClass] = []

@@ -42,6 +42,10 @@ READ_AGAIN = ("noes", "disputed", "unread")
 _DEEPER = (2, 10, 50)  # Times the rows, where so many of the next documents are copies.
 
 
+class NothingToDraw(LidwhError):
+    """Every document of the classes has been drawn."""
+
+
 def sample(
     corpus: CorpusScope,
     run: CorpusRun,
@@ -149,7 +153,7 @@ def _sheet(
     lacking = sorted({each.name for each in named} - {draw["language"] for draw in chosen})
     used_up = f"{planner.run.model} has no document left to draw"
     if not chosen:
-        raise LidwhError(f"{used_up} in {listing(lacking)}." if lacking else f"{used_up}.")
+        raise NothingToDraw(f"{used_up} in {listing(lacking)}." if lacking else f"{used_up}.")
     give_sheet_ids(chosen, database.rows(whole_view("internal.stored_draws")))
     new = [draw for draw in chosen if not draw["is_drawn"]]
     shown = [draw for draw in chosen if not draw["was_judged"]]

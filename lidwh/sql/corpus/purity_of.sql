@@ -1,16 +1,16 @@
 -- How much of what is kept of each class and slice is truly that class, by the draws of `plans`.
--- One row per (run_id, language, slice). `sizes` and `judged` are from slice_sizes and
+-- One row per (run_id, language, slice). `sizes` are from slice_sizes, and `judged_rows` from
 -- judged_documents.
 -- Text in no language is wrong. A skipped document, and one that nobody can tell, count as wrong
 -- in purity and low, and as right in high. So does a stratum with no verdict, in low and high.
 -- The interval is Wilson's with a continuity correction, at Kish's effective size.
 -- uses: plan_strata(), weighted_draws(), label_verdicts(), wilson_bound()
-create or replace macro purity_of(sizes, judged, plans) as table
+create or replace macro purity_of(sizes, judged_rows, plans) as table
 with strata as materialized (from plan_strata(sizes, plans)),
 
 draws as materialized (from weighted_draws('strata')),
 
-kept as materialized (from query_table(judged) where is_kept),
+kept as materialized (from query_table(judged_rows) where is_kept),
 
 slices as materialized (
     select run_id, language, slice, content, sum(documents) as documents

@@ -34,10 +34,10 @@ weights as materialized (
     select
         feature,
         class,
-        $smoothing * (any_value(texts) - 1) / (select count(*) from features) as prior,
+        $smoothing * (any_value(texts) - 1) / any_value(total) as prior,
         ln(1 + count(*) / prior)::float as for_others,
         ln(1 + (count(*) - 1) / prior)::float as for_its_own
-    from features
+    from features, (select count(*) as total from features)
     group by feature, class
 ),
 

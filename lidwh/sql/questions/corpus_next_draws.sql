@@ -5,10 +5,11 @@
 -- uses: tested_cuts(), first_needs()
 with hoped as materialized (select * replace (coalesce(outcome, 1) as outcome) from ranked),
 
-open_cuts as materialized (
-    from tested_cuts('bands', 'hoped')
-    anti join (from tested_cuts('bands', 'ranked') where is_blocked) using (language, cut)
-),
+blocked as materialized (from tested_cuts('bands', 'ranked') where is_blocked),
+
+open_cuts as materialized (from tested_cuts('bands', 'hoped') anti join blocked using (language, cut)),
+
+needs as (from first_needs('open_cuts', 'ranked')),
 
 shares as (
     select language, band, documents / sum(documents) over (partition by language) as share
@@ -27,6 +28,6 @@ placed as (
 
 select placed.*
 from placed
-left join first_needs('open_cuts', 'ranked') using (language, turn)
+left join needs using (language, turn)
 where not (is_drawn and is_read)
 order by language, is_drawn desc, is_owed desc, if(is_owed, 0, cut) nulls last, turn;

@@ -88,8 +88,7 @@ select
     case
         when chosen.cut is not null then 'verified'
         when sampled = 0 then 'no verdicts'
-        when (select bool_and(is_blocked) from tested where tested.language = classes.language)
-            then 'too impure'
+        when is_ruled_out then 'too impure'
         else 'too few verdicts'
     end as status,
     chosen.threshold,
@@ -111,6 +110,7 @@ select
     target
 from classes
 join tallies using (language)
+join (select language, bool_and(is_blocked) as is_ruled_out from tested group by all) using (language)
 left join chosen using (language)
 left join goals using (language)
 order by language;
