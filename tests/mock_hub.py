@@ -5,6 +5,7 @@ import hashlib
 import json
 import re
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import PurePosixPath
 from urllib.parse import parse_qs, unquote, urlsplit
@@ -29,6 +30,8 @@ class MockHub(ThreadingHTTPServer):
         self.spaces = {}  # name -> whether it is private
         self.bad_token = None
         self.requests = []
+        self.api_limit = None  # Calls to the API in any one second.
+        self.api_calls = []
 
     def add(self, repository, files, commit=MAIN):
         encoded = {k: v.encode() if isinstance(v, str) else v for k, v in files.items()}
@@ -53,6 +56,10 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         path = unquote(urlsplit(self.path).path)
         self.server.requests.append((self.command, path))
+        if self.server.api_limit and path.startswith("/api/"):
+            self.server.api_calls.append(now := time.monotonic())
+            if sum(each > now - 1 for each in self.server.api_calls) > self.server.api_limit:
+                return self.reply(429, b"{}", {"RateLimit": '"api";r=0;t=1'})
         if self.headers.get("Authorization") == f"Bearer {self.server.bad_token}":
             return self.fail(401, None, "Invalid credentials in Authorization header")
         for name, refusal in self.server.refusals.items():

@@ -72,6 +72,11 @@ class Warehouse(CorpusMethods):
         dataset: Given | None = None,
         *,
         corpus: Given | None = None,
+        base: str | None = None,
+        shards: int | None = None,
+        id_column: str | None = None,
+        url_column: str | None = None,
+        score_column: str | None = None,
         limit: int | None = None,
         seed: int = 0,
         preprocess: str | None = None,
@@ -96,14 +101,20 @@ class Warehouse(CorpusMethods):
             progress=progress,
         )
         if corpus:
-            from lidwh.corpus.ingesting import ingest_corpora
+            from lidwh.corpus.ingesting import CorpusOptions, ingest_corpora
 
             others = DatasetOptions(**read_options).given()
-            text_field = others.pop("text_column", None)
-            if named(dataset) or limit or seed or drawn_from or top_k > 1 or others:
+            text, label = (others.pop(name, None) for name in ("text_column", "label_column"))
+            if named(dataset) or limit or drawn_from or top_k > 1 or others:
                 raise LidwhError("A corpus goes with no dataset, and with no option for one.")
+            if (shards or 0) < 0 or (seed and not shards):
+                raise LidwhError("For a corpus, --seed goes with --shards, which is 0 or more.")
+            fields = text, id_column, url_column, label, score_column
+            options = CorpusOptions(*fields, base, shards, seed if shards else None)
             with changing(self._store):
-                return ingest_corpora(runner, named(model), named(corpus), preprocess, text_field)
+                return ingest_corpora(runner, named(model), named(corpus), preprocess, options)
+        if base or id_column or url_column or score_column or shards is not None:
+            raise LidwhError("--base, --shards and the id, URL and score columns go with --corpus.")
         return ingest(
             runner,
             named(model),

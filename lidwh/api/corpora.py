@@ -1,6 +1,7 @@
 """The methods of `Warehouse` that are about corpora."""
 
 import logging
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -263,14 +264,15 @@ class CorpusMethods:
         *,
         removed: StrPath | None = None,
         workers: int | None = None,
+        scheduler: str | None = None,
         progress: "Progress | None" = None,
     ) -> pa.Table:
         """Write what a policy keeps into a folder for each language, and count it."""
         from lidwh.corpus.filtering import filter_corpus
 
-        places = Path(out), Path(removed) if removed else None
+        places = os.fspath(out), os.fspath(removed) if removed else None
         file = Path(policy).expanduser()
-        return filter_corpus(self._corpus(corpus), file, *places, workers, progress)
+        return filter_corpus(self._corpus(corpus), file, *places, workers, scheduler, progress)
 
 
 def _path(given: StrPath | None) -> Path | None:

@@ -133,12 +133,16 @@ def filter_corpus(
     corpus: Corpus,
     policy: Annotated[Path, Option(metavar="FILE", help="The policy that says what to keep.")],
     out: Annotated[
-        Path, Option(metavar="DIR", help="It gets a folder for each class, and a README.")
+        str,
+        Option(metavar="DIR", help="A folder or a bucket's URL. It gets a folder for each class."),
     ],
     removed: Annotated[
-        Path | None, Option(metavar="DIR", help="Keep what the policy drops, in this folder.")
+        str | None, Option(metavar="DIR", help="Keep what the policy drops, in this folder.")
     ] = None,
     workers: Annotated[int | None, Option(min=1, max=1024, help="Worker processes.")] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster of this scheduler.")
+    ] = None,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
 ) -> None:
@@ -149,9 +153,15 @@ def filter_corpus(
 
     with progress_bar() as progress:
         table = lidwh.Warehouse(warehouse).corpus_filter(
-            corpus, policy, out, removed=removed, workers=workers, progress=progress
+            corpus,
+            policy,
+            out,
+            removed=removed,
+            workers=workers,
+            scheduler=scheduler,
+            progress=progress,
         )
     is_whole = output in (Format.CSV, Format.JSON)
     show(table if is_whole else table.filter(pc.greater(table["kept"], 0)), output)
     kept, dropped = (pc.sum(table[name]).as_py() or 0 for name in ("kept", "removed"))
-    note(f"Kept {kept:,} of {kept + dropped:,} documents, in {out}.")
+    note(f"Kept {kept:,} of {kept + dropped:,} documents, in {out.rstrip('/') or out}.")

@@ -37,14 +37,27 @@ def ingest(
     corpus: Annotated[
         list[str] | None,
         Option(
-            help="Label unlabelled shards instead: a folder, a glob or a URL, as [NAME=]PLACE, or "
-            "a stored corpus. Repeatable."
+            help="Label unlabelled shards instead: a folder, a glob, a URL or a list of them, as "
+            "[NAME=]PLACE, or a stored corpus. Repeatable."
         ),
+    ] = None,
+    base: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Where the paths in a list of shards begin.")
+    ] = None,
+    shards: Annotated[
+        int | None, Option(min=0, help="Take a seeded sample of a corpus's shards; 0 for all.")
+    ] = None,
+    id_column: Annotated[str | None, Option(help="A corpus's field of ids, or none.")] = None,
+    url_column: Annotated[
+        str | None, Option(help="A corpus's field of addresses, or none.")
+    ] = None,
+    score_column: Annotated[
+        str | None, Option(help="A corpus's field of own scores, or none.")
     ] = None,
     limit: Annotated[
         int | None, Option(min=1, help="Use a stratified sample, stored as a dataset of its own.")
     ] = None,
-    seed: Annotated[int, Option(help="The seed of that sample.")] = 0,
+    seed: Annotated[int, Option(help="The seed of a sample of rows or shards.")] = 0,
     preprocess: options.Preprocess = None,
     top_k: options.TopK = 1,
     rerun: Annotated[
@@ -82,6 +95,11 @@ def ingest(
                 model,
                 dataset,
                 corpus=corpus,
+                base=base,
+                shards=shards,
+                id_column=id_column,
+                url_column=url_column,
+                score_column=score_column,
                 limit=limit,
                 seed=seed,
                 preprocess=preprocess,

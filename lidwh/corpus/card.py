@@ -14,7 +14,7 @@ from lidwh.corpus.manifest import Entry, Tally
 from lidwh.corpus.policy_files import texts_digest
 from lidwh.corpus.scanning import Applied
 from lidwh.corpus.scope import CorpusScope
-from lidwh.corpus.shards import JSON_LINES, PARQUET, format_of
+from lidwh.corpus.shards import JSON_LINES, WET, format_of
 from lidwh.corpus.splitting import folder_name
 from lidwh.corpus.triage import stored_triage
 from lidwh.exchange.privacy import without_folders
@@ -187,7 +187,7 @@ def _front_matter(kept: Sequence[Delivered], entries: Sequence[Entry]) -> str:
             endings.setdefault(folder, set()).add(PurePosixPath(entry.shard).suffix)
     languages = sorted(filter(iso.is_current_code, {language_of(each.name) for each in kept}))
     lines = ["---", f"language: {json.dumps(languages)}"]
-    if formats in ({JSON_LINES}, {PARQUET}):
+    if len(formats) == 1 and WET not in formats:
         folders = [folder_name(each.name) for each in kept]
         patterns = {x: [f"{x}/**/*{ending}" for ending in sorted(endings[x])] for x in folders}
         every = [pattern for own in patterns.values() for pattern in own]

@@ -1,8 +1,10 @@
 """A shard's documents: those of its records that have a text."""
 
+import re
 import zlib
 from collections.abc import Generator, Sequence
 from contextlib import closing, suppress
+from dataclasses import asdict
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lidwh.corpus.reading import CHUNK_BYTES, Chunk, Positions, read_chunks
-from lidwh.corpus.shards import Shard, ShardError
-from lidwh.errors import described_error
+from lidwh.corpus.shards import Shard, ShardError, SourceError
+from lidwh.errors import LidwhError, described_error
 from lidwh.predictors.base import repair
 from lidwh.predictors.policy.documents import DocumentFacts, text_column
 from lidwh.support.crawl_fields import Records
 
+_MADLAD = re.compile(r"_(clean|noisy)_\d+\.jsonl")  # Its line breaks are a backslash and an n.
 _GLANCE_BYTES = 50_000
 _MOST_WITHOUT_TEXT = 10_000  # At the start of a shard. Beyond that, its field has another name.
 
@@ -73,6 +76,8 @@ def read_documents(
             if not texts and records > _MOST_WITHOUT_TEXT:
                 break
             yield documents
+    except SourceError:
+        raise
     except Exception as error:  # Each format and file system has errors of its own.
         raise ShardError(described_error(error)) from error
     if records and not texts:
@@ -97,6 +102,20 @@ def begins_with_documents(file: Shard) -> bool:
     return False
 
 
+def require_fields(shard: Shard) -> None:
+    """Fail if the first documents of a shard lack a field that the user has named."""
+    given = asdict(shard.fields).items()
+    named = {role: name for role, name in given if role != "text" and name not in (None, "none")}
+    with suppress(ShardError):  # Labelling it will say what is wrong.
+        if not (named and (documents := first_documents(shard))):
+            return
+        for role, name in named.items():
+            if all(value is None for value in documents.facts.records.first_of([name])):
+                raise LidwhError(
+                    f"--{role}-column is {name!r}, which the first documents of {shard.name} lack."
+                )
+
+
 def _documents(shard: Shard, chunk: Chunk) -> Documents:
     records = Records([row or {} for row in chunk.rows])
     texts, positions = records.first_of(shard.fields.names("text")), np.array(chunk.positions, int)
@@ -105,6 +124,8 @@ def _documents(shard: Shard, chunk: Chunk) -> Documents:
         places = [place for place, text in enumerate(texts) if isinstance(text, str)]
         records = Records([records.rows[place] for place in places])
         texts, positions = [texts[place] for place in places], positions[places]
+    if _MADLAD.search(shard.name):
+        texts = [text if "\n" in text else text.replace("\\n", "\n") for text in texts]
     encoded = _encoded(texts)
     checksums = np.fromiter(map(zlib.crc32, encoded), np.uint32, len(texts)).view(np.int32)
     keys = pa.record_batch({"position": positions, "checksum": checksums})

@@ -2,25 +2,25 @@
 
 import logging
 import shlex
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import msgspec
 import pyarrow as pa
 
 from lidwh.corpus.card import card_text, delivered, lost_proofs
+from lidwh.corpus.destinations import Destination, LocalFolder, destination
 from lidwh.corpus.known_answers import KnownAnswers
 from lidwh.corpus.labelling import hash_shard
 from lidwh.corpus.listing import list_shards
-from lidwh.corpus.manifest import CARD, Entry, OutputFolder, Owner, describe_file
+from lidwh.corpus.manifest import CARD, Entry, OutputFolder, Owner
 from lidwh.corpus.policy_files import applied_policy, rules_digest
 from lidwh.corpus.scope import CorpusScope
 from lidwh.corpus.shards import Shard, ShardError, is_url, shards_of
-from lidwh.corpus.splitting import BROKEN, KEPT, REMOVED, split_shard
-from lidwh.corpus.tasks import Failures, Workers, described, local_workers
+from lidwh.corpus.splitting import BROKEN, KEPT, REMOVED, Sent, scratch_of, split_shard
+from lidwh.corpus.tasks import Failures, ShardProgress, Workers, described, shard_workers
 from lidwh.errors import LidwhError, described_error, listing
-from lidwh.exchange.outputs import outside_warehouses
 from lidwh.ingest.runner import Progress
 from lidwh.support.paths import as_typed, storable
 from lidwh.warehouse.answer_files import Answers
@@ -42,23 +42,26 @@ class _UnlabelledError(LidwhError):
 def filter_corpus(
     corpus: CorpusScope,
     file: Path,
-    out: Path,
-    removed: Path | None,
+    out: str,
+    removed: str | None,
     workers: int | None,
+    scheduler: str | None,
     progress: Progress | None,
 ) -> pa.Table:
     """Make the folders hold what a policy makes of the shards as they are now, and count that."""
     places = {KEPT: out} | ({REMOVED: removed} if removed else {})
-    job = _Filter(corpus, file, {side: outside_warehouses(path) for side, path in places.items()})
+    job = _Filter(corpus, file, {side: destination(x) for side, x in places.items()}, scheduler)
     with ExitStack() as locks:
-        for path in sorted(job.places.values()):
-            locks.enter_context(corpus.folder.store.lock(f"filter-{digest(str(path))}"))
+        for place in sorted(map(str, job.places.values())):
+            locks.enter_context(corpus.folder.store.lock(f"filter-{digest(place)}"))
         return job.run(workers, progress)
 
 
 class _Filter:
-    def __init__(self, corpus: CorpusScope, file: Path, places: dict[str, Path]) -> None:
-        self._corpus, self.places = corpus, places
+    def __init__(
+        self, corpus: CorpusScope, file: Path, places: dict[str, Destination], scheduler: str | None
+    ) -> None:
+        self._corpus, self.places, self._scheduler = corpus, places, scheduler
         self._policy, self._runs = self._applied = applied_policy(corpus, file)
         self._stored = [run for run in self._runs if run.kind is not RunKind.OWN_LABELS]
         self._known = KnownAnswers(corpus.folder, self._runs)
@@ -66,7 +69,8 @@ class _Filter:
         _check_places(corpus, self._shards, places)
 
     def run(self, worker_count: int | None, progress: Progress | None) -> pa.Table:
-        folders = {side: self._open(side) for side in self.places}
+        with _naming(self.places[KEPT]):
+            folders = {side: self._open(side) for side in self.places}
         pending = [
             shard
             for shard in self._shards
@@ -74,7 +78,10 @@ class _Filter:
         ]
         failures: Failures = {}
         try:
-            with ExitStack() as stack, local_workers(pending, worker_count) as workers:
+            with (
+                ExitStack() as stack,
+                shard_workers(pending, worker_count, self._scheduler) as workers,
+            ):
                 answers = self._answers(pending, workers, failures)
                 if len(failures) < len(self._shards):  # Else the folders stay as they are.
                     for side, folder in folders.items():
@@ -99,7 +106,7 @@ class _Filter:
         named = [each for each in classes if each.name != BROKEN]
         if not folder.write_card(card_text(self._corpus, self._applied, entries, named)):
             log.warning(
-                f"{folder.path / CARD} is yours or was edited, so it is not brought up to date."
+                f"{folder.place}/{CARD} is yours or was edited, so it is not brought up to date."
             )
         if lost := lost_proofs(self._policy, named):
             log.warning(lost)
@@ -129,7 +136,7 @@ class _Filter:
             self._owns(folder, side) if folder.owner else self._adopt(folder)
         ):
             raise LidwhError(
-                f"{folder.path} holds other files than this policy wrote there for "
+                f"{folder.place} holds other files than this policy wrote there for "
                 f"{self._corpus.name}. Name a new or empty folder."
             )
         folder.require_unedited()
@@ -146,14 +153,17 @@ class _Filter:
 
     def _adopt(self, folder: OutputFolder) -> bool:
         """Take over the files that the warehouse, and no manifest, lists for this very job."""
+        kept, place = self.places[KEPT], folder.place
+        if not (isinstance(kept, LocalFolder) and isinstance(place, LocalFolder)):
+            return False
         rules = msgspec.to_builtins(msgspec.structs.replace(self._policy, evidence={}))
         rules |= {"models": [run.run_id for run in self._runs]}
         job = digest(rules, str(self.places.get(REMOVED)))
-        for file in files_of_earlier_filter(self._corpus.folder.path, self.places[KEPT], job):
-            if file.is_relative_to(folder.path):
-                language, _, name = storable(str(file.relative_to(folder.path))).partition("/")
+        for file in files_of_earlier_filter(self._corpus.folder.path, kept.path, job):
+            if file.is_relative_to(place.path):
+                language, _, name = storable(str(file.relative_to(place.path))).partition("/")
                 entry = folder.entries.setdefault(name, Entry(shard=name))
-                entry.files[language] = describe_file(file)
+                entry.files[language] = folder.describe(str(file.relative_to(place.path)))
         return bool(folder.entries)
 
     def _answers(
@@ -200,15 +210,23 @@ class _Filter:
         failures: Failures,
         progress: Progress | None,
     ) -> None:
-        def task(shard: Shard) -> list[object]:
-            scratch = {side: folder.scratch(shard.shard_id) for side, folder in folders.items()}
-            stored = dict(zip((run.run_id for run in self._stored), answers[shard], strict=True))
-            return [self._policy, shard, [stored.get(run.run_id) for run in self._runs], scratch]
+        def sent(file: Answers) -> Sent:
+            content = file.path.read_bytes() if self._scheduler else file.path
+            return Sent(content, file.documents, self._known.hash_of(file))
 
-        total = sum(shard.bytes for shard in self._shards if shard not in failures)
-        done = total - sum(shard.bytes for shard in answers)
+        def task(shard: Shard) -> list[object]:
+            stored = dict(
+                zip((x.run_id for x in self._stored), map(sent, answers[shard]), strict=True)
+            )
+            return [self._policy, shard, [stored.get(x.run_id) for x in self._runs], self.places]
+
+        every = [shard for shard in self._shards if shard not in failures]
+        notes = {shard: self.places[KEPT].local_path(scratch_of(shard)) for shard in answers}
+        bar = ShardProgress(
+            progress, f"Filtering {self._corpus.name}, bytes", every, answers, notes
+        )
         for shard, split in workers.each_shard(
-            split_shard, answers, failures, task, tolerated=ShardError
+            split_shard, answers, failures, task, tolerated=ShardError, bar=bar
         ):
             for side, folder in folders.items():
                 entry = Entry(
@@ -219,10 +237,7 @@ class _Filter:
                     classes=split.classes,
                     files=split.files[side],
                 )
-                folder.publish(entry, folder.scratch(shard.shard_id))
-            done += shard.bytes
-            if progress:
-                progress(f"Filtering {self._corpus.name}, bytes", done, total)
+                folder.publish(entry, split.scratch)
 
     def _incomplete(self, failures: Failures) -> LidwhError:
         advice = []
@@ -239,17 +254,39 @@ class _Filter:
         )
 
 
-def _check_places(corpus: CorpusScope, shards: Sequence[Shard], places: dict[str, Path]) -> None:
+@contextmanager
+def _naming(place: Destination) -> Iterator[None]:
+    try:
+        yield
+    except LidwhError:
+        raise
+    except Exception as error:  # Each file system has errors of its own.
+        raise LidwhError(f"Cannot use {place}: {described_error(error)}") from error
+
+
+def _check_places(
+    corpus: CorpusScope, shards: Sequence[Shard], places: dict[str, Destination]
+) -> None:
     """The next ingest must not take the output for shards, even through a linked folder."""
-    kept, removed, root = places[KEPT], places.get(REMOVED), shards[0].root
-    if removed and (removed.is_relative_to(kept) or kept.is_relative_to(removed)):
+
+    def overlap(one: object, other: object) -> bool:
+        return f"{one}/".startswith(f"{other}/") or f"{other}/".startswith(f"{one}/")
+
+    root, options = shards[0].root, dict(zip(["--out", "--removed"], places.values(), strict=False))
+    if REMOVED in places and overlap(*places.values()):
         raise LidwhError("--removed must lie apart from --out.")
+    # A file or a list of shards takes in nothing that lies beside it.
+    location = corpus.record.location
+    is_one_file = Path(as_typed(location)).is_file() or shards[0].address == location
     if is_url(root):
+        for option, place in options.items():
+            if overlap(root, place) and not is_one_file:
+                raise LidwhError(f"{option} must lie apart from the corpus, which is at {root}.")
         return
     names = {Path(as_typed(shard.name)).parent for shard in shards}
     folders = {Path(as_typed(root), x).resolve() for name in names for x in (name, *name.parents)}
-    is_one_file = Path(as_typed(corpus.record.location)).is_file()
-    for option, place in zip(["--out", "--removed"], places.values(), strict=False):
+    local = {x: place.path for x, place in options.items() if isinstance(place, LocalFolder)}
+    for option, path in local.items():
         for folder in sorted(folders):
-            if folder.is_relative_to(place) or (place.is_relative_to(folder) and not is_one_file):
+            if folder.is_relative_to(path) or (path.is_relative_to(folder) and not is_one_file):
                 raise LidwhError(f"{option} must lie apart from the corpus, which is at {folder}.")

@@ -4,10 +4,14 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
+from typing import Any, NamedTuple
 
+from lidwh.corpus.documents import require_fields
+from lidwh.corpus.doubts import doubt_own_labels
 from lidwh.corpus.listing import list_shards, stored_location
 from lidwh.corpus.runner import CorpusOutcome, label_corpus
-from lidwh.corpus.shards import is_url
+from lidwh.corpus.scope import CorpusScope
+from lidwh.corpus.shards import SourceError, is_url, shards_of
 from lidwh.corpus.tasks import Workers
 from lidwh.corpus.updating import CorpusUpdate
 from lidwh.errors import LidwhError
@@ -24,12 +28,25 @@ from lidwh.warehouse.store import Store
 log = logging.getLogger(__name__)
 
 
+class CorpusOptions(NamedTuple):
+    """What the user says of a corpus, by the fields of its record. None leaves one as it is."""
+
+    text_field: str | None = None
+    id_field: str | None = None
+    url_field: str | None = None
+    label_field: str | None = None
+    score_field: str | None = None
+    base: str | None = None
+    sampled_shards: int | None = None  # 0 takes all.
+    sample_seed: int | None = None
+
+
 def ingest_corpora(
     runner: Runner,
     model_names: Sequence[Named],
     corpora: Sequence[Named],
     preprocess: str | None,
-    text_field: str | None,
+    options: CorpusOptions,
 ) -> list[CorpusOutcome]:
     """Label each corpus with each model. If some fail, `IngestError` holds the others' outcomes."""
     models, failures = choose_models(model_names, preprocess)
@@ -45,17 +62,21 @@ def ingest_corpora(
             raise LidwhError("Two corpora have one name. Give each its own, as NAME=PLACE.")
         for folder, location in places:
             with folder.lock("shards"):
-                update = CorpusUpdate(folder, _as_it_is_now(folder, location, text_field))
+                update = CorpusUpdate(folder, _as_it_is_now(folder, location, options))
                 if update.runs:
                     with runner.executor(models[0]) as executor:
                         update.reuse_answers(Workers(*executor))
                 for model in models:
                     try:
                         finished += label_corpus(runner, update, model, failures)
+                    except SourceError as error:
+                        raise IngestError([*failures, str(error)], finished) from error
                     except Exception as error:  # The other models still run.
                         log.debug("The run failed.", exc_info=True)
                         failures.append(f"{model.title} failed on {folder.name}: {cause(error)}")
                 update.finish()
+            if any(each.corpus == folder.name and each.inferred for each in finished):
+                doubt_own_labels(CorpusScope(runner.store, folder.name))
     if failures:
         raise IngestError(list(dict.fromkeys(failures)), finished)
     return finished
@@ -85,8 +106,13 @@ def _named(store: Store, text: Named) -> tuple[CorpusFolder, str]:
     return folder, location
 
 
-def _as_it_is_now(folder: CorpusFolder, location: str, text_field: str | None) -> Corpus:
+def _as_it_is_now(folder: CorpusFolder, location: str, options: CorpusOptions) -> Corpus:
+    """An option holds until it is given anew."""
     stored = folder.record() or Corpus(corpus=folder.name, location=location, root=location)
-    return list_shards(
-        replace(stored, location=location, text_field=text_field or stored.text_field)
-    )
+    given: dict[str, Any] = {x: y for x, y in options._asdict().items() if y is not None}
+    if options.base or location != stored.location:
+        given["base"] = options.base and stored_location(options.base)
+    corpus = list_shards(replace(stored, location=location, **given))
+    if corpus.fields != stored.fields:
+        require_fields(shards_of(corpus)[0])
+    return corpus

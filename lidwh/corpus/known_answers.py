@@ -36,6 +36,11 @@ class KnownAnswers:
         found = (files[shard.shard_id] for files in self._files.values() if shard.shard_id in files)
         return next(found, None)
 
+    def has_others_than(self, shards: Iterable[Shard]) -> bool:
+        """Whether any run has a file that is for none of these shards."""
+        listed = {shard.shard_id for shard in shards}
+        return any(files.keys() - listed for files in self._files.values())
+
     def hash_of(self, answers: Answers) -> str:
         """The hash of the texts that a file is for. It is empty if a damaged file cannot tell."""
         if answers.content not in self._hashes:
@@ -54,7 +59,9 @@ class KnownAnswers:
         if not (shards and self._by_hash):
             return []
         known = {content_hash[:OPENING_DIGITS] for content_hash in self._by_hash}
-        openings = workers.each_shard(opening_of, shards, failures, tolerated=ShardError)
+        openings = workers.each_shard(
+            opening_of, shards, failures, tolerated=ShardError, only_glances=True
+        )
         return [shard for shard, opening in openings if opening in known]
 
     @cached_property

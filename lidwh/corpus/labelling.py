@@ -1,10 +1,13 @@
 """What a worker does with a shard: it reads it, and returns the answers as a Parquet file."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 import pyarrow as pa
 
+from lidwh.corpus.checkpoints import note_progress, resuming
 from lidwh.corpus.documents import Documents, first_documents, read_documents
 from lidwh.corpus.shards import Shard
 from lidwh.ingest import worker
@@ -25,19 +28,25 @@ class Reading(NamedTuple):
 
 
 def label_shard(
-    model: Model, guesses: int, shard: Shard, with_own: bool
+    model: Model, guesses: int, shard: Shard, with_own: bool, folder: Path | None
 ) -> tuple[Reading, list[NewAnswers]]:
-    """Return the model's answers, and `with_own` then the labels that the shard came with."""
+    """Return the model's answers, and `with_own` then the labels that the shard came with.
 
-    def predict(documents: Documents) -> pa.RecordBatch:
-        return with_runner_up(worker.predict_part(model, documents.texts, guesses))
+    A large shard has a `folder` for checkpoints and files. A cluster's worker may not see it.
+    """
+    folder = folder if folder and folder.is_dir() else None
+    with resuming(folder) as answer:
 
-    return _read(shard, [predict, _own_answers] if with_own else [predict])
+        def predict(documents: Documents) -> pa.RecordBatch:
+            infer = partial(worker.predict_part, model, documents.texts, guesses)
+            return with_runner_up(answer(documents.keys, infer))
+
+        return _read(shard, [predict, _own_answers] if with_own else [predict], folder)
 
 
-def describe_shard(shard: Shard) -> tuple[Reading, NewAnswers]:
+def describe_shard(shard: Shard, folder: Path | None) -> tuple[Reading, NewAnswers]:
     """Read a shard with no model, and return a file of its documents and their own labels."""
-    reading, [own] = _read(shard, [_own_answers])
+    reading, [own] = _read(shard, [_own_answers], folder if folder and folder.is_dir() else None)
     return reading, own
 
 
@@ -59,9 +68,11 @@ def _own_answers(documents: Documents) -> pa.RecordBatch:
 
 
 def _read(
-    shard: Shard, answerers: Sequence[Callable[[Documents], pa.RecordBatch]]
+    shard: Shard,
+    answerers: Sequence[Callable[[Documents], pa.RecordBatch]],
+    folder: Path | None = None,
 ) -> tuple[Reading, list[NewAnswers]]:
-    writers = [AnswerWriter() for _ in answerers]
+    writers = [AnswerWriter(folder) for _ in answerers]
     content, count, broken, first_broken = ContentHash(), 0, 0, list[int]()
     for documents in read_documents(shard):
         lines = [documents.chunk.positions[place] + 1 for place in documents.broken_places]
@@ -72,5 +83,6 @@ def _read(
             facts = documents.stored_facts()
             for writer, answer in zip(writers, answerers, strict=True):
                 writer.add(facts, answer(documents))
+        note_progress(folder, documents.chunk.bytes_read)
     reading = Reading(content.hexdigest(), count, broken, first_broken)
     return reading, [writer.finish() for writer in writers]

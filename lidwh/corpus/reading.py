@@ -1,25 +1,26 @@
 """Reads a shard's records, in chunks of bounded size. Each is a dict, or None if it is broken."""
 
-import io
+import shutil
+import tempfile
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import islice
-from typing import IO, Any, NamedTuple, cast
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
-from xopen import xopen
 
-from lidwh.corpus.shards import JSON_LINES, PARQUET, Shard
+from lidwh.corpus.shards import JSON_LINES, LINES, PARQUET, TABLE, WET, Shard, is_url, unpacking
 from lidwh.errors import LidwhError
 from lidwh.support.crawl_fields import parse_record
 from lidwh.warehouse.batches import BATCH_ROWS, parquet_batches
 
 CHUNK_BYTES = 4_000_000
 
-_BUFFER_BYTES = 65_536
 _LONGEST_RECORD = 100_000_000
 
 Row = dict[str, Any]
@@ -32,6 +33,7 @@ class Chunk(NamedTuple):
     positions: Sequence[int]
     rows: list[Row | None]
     raw: Any
+    bytes_read: int = 0  # Of the shard as it is stored, roughly.
 
 
 def read_chunks(
@@ -46,32 +48,73 @@ def read_chunks(
 
     With `only`, the records at other positions are not parsed, and nor is the rest of the shard.
     """
-    with shard.open() as file:
+    with shard.open() as stored, ExitStack() as stack:
+        file: IO[bytes] = stored
+        if shard.format == TABLE or (shard.format == PARQUET and not stored.seekable()):
+            file = stack.enter_context(_local_copy(shard, stored))
         if shard.format == PARQUET:
             columns = {name.split(".")[0] for name in fields} | set(fields)
-            yield from _parquet(file, columns, is_whole, size, only)
-            return
-        with xopen(file, "rb", threads=0) as unpacked:
-            read = _json_lines if shard.format == JSON_LINES else _wet_records
-            # The decompressors' own `readline` is written in Python, and is far slower.
-            buffered = io.BufferedReader(cast(io.RawIOBase, unpacked), _BUFFER_BYTES)
-            yield from _in_chunks(read(buffered, only), size)
+            chunks = _of_batches(*_parquet(file, columns, is_whole, size), only)
+        elif shard.format == TABLE:
+            chunks = _of_batches(_table(shard, Path(file.name)), None, only)
+        else:
+            read = {JSON_LINES: _json_lines, LINES: _plain_lines, WET: _wet_records}[shard.format]
+            chunks = _in_chunks(read(stack.enter_context(unpacking(file, shard.name)), only), size)
+        for chunk in chunks:
+            yield chunk._replace(bytes_read=0 if file.closed else file.tell())
+
+
+@contextmanager
+def _local_copy(shard: Shard, stored: IO[bytes]) -> Iterator[IO[bytes]]:
+    if not is_url(shard.root):
+        yield stored
+        return
+    with tempfile.NamedTemporaryFile(suffix=f"-{PurePosixPath(shard.name).name}") as copy:
+        shutil.copyfileobj(stored, copy)
+        copy.seek(0)
+        yield copy
 
 
 def _parquet(
-    file: IO[bytes], fields: set[str], is_whole: bool, size: int, only: Positions
-) -> Iterator[Chunk]:
+    file: IO[bytes], fields: set[str], is_whole: bool, size: int
+) -> tuple[Iterator[pa.RecordBatch], list[str]]:
+    """Return its batches, and the columns that are to be looked at."""
     names = [name for name in pq.read_schema(file).names if name in fields | {"metadata"}]
     if not names:
         raise LidwhError("it has no field of text. Name one with --text-column.")
-    start, unit = 0, _int96_unit(file) if is_whole else "us"
-    for batch in parquet_batches(file, None if is_whole else names, size=size, int96_unit=unit):
+    unit = _int96_unit(file) if is_whole else "us"
+    return parquet_batches(file, None if is_whole else names, size=size, int96_unit=unit), names
+
+
+def _table(shard: Shard, path: Path) -> Iterator[pa.RecordBatch]:
+    """People save these by hand, so they are read as a dataset's file is."""
+    from lidwh.ingest.readers.formats import read_table
+    from lidwh.ingest.readers.options import ReadOptions
+
+    header, batches, _ = read_table(path, ReadOptions(text_names=shard.fields.names("text")))
+    if header is None:
+        raise LidwhError("it has no header that names a column of text.")
+    return (batch.rename_columns(header) for batch in batches)
+
+
+def _of_batches(
+    batches: Iterable[pa.RecordBatch], names: list[str] | None, only: Positions
+) -> Iterator[Chunk]:
+    """With no `names`, every column is also known by its heading in lower case."""
+    start, last = 0, max(only, default=0) if only is not None else None
+    for batch in batches:
         positions: Sequence[int] = range(start, start := start + len(batch))
         if only is not None:
             positions, first = [each for each in positions if each in only], positions[0]
             batch = batch.take(np.array(positions, int) - first)
-        yield Chunk(positions, batch.select(names).to_pylist(), batch)
-        if only and start > max(only):
+        columns = (batch.select(names) if names else batch).to_pydict()
+        if names is None:
+            columns = {name.strip().lower(): cells for name, cells in columns.items()} | columns
+        rows: list[Row | None] = [
+            dict(zip(columns, x, strict=True)) for x in zip(*columns.values(), strict=True)
+        ]
+        yield Chunk(positions, rows, batch)
+        if last is not None and start > last:
             return
 
 
@@ -126,12 +169,25 @@ def _numbered(records: Iterable[Any], only: Positions) -> Iterator[tuple[int, An
     return (x for x in enumerate(islice(records, max(only, default=-1) + 1)) if x[0] in only)
 
 
-def _json_lines(file: IO[bytes], only: Positions) -> Iterator[tuple[int, Row | None, bytes, int]]:
+def _lines(file: IO[bytes], only: Positions) -> Iterator[tuple[int, bytes]]:
     for position, line in _numbered(iter(partial(file.readline, _LONGEST_RECORD), b""), only):
         if len(line) >= _LONGEST_RECORD:
             raise _too_long(f"line {position + 1:,}")
         if line := line.removeprefix(b"\xef\xbb\xbf").strip():
-            yield position, parse_record(line), line, len(line)
+            yield position, line
+
+
+def _json_lines(file: IO[bytes], only: Positions) -> Iterator[tuple[int, Row | None, bytes, int]]:
+    return ((place, parse_record(line), line, len(line)) for place, line in _lines(file, only))
+
+
+def _plain_lines(file: IO[bytes], only: Positions) -> Iterator[tuple[int, Row | None, bytes, int]]:
+    """A line that is not UTF-8 is broken, and so is one of UTF-16."""
+    for place, line in _lines(file, only):
+        try:
+            yield place, None if b"\0" in line else {"text": line.decode()}, line, len(line)
+        except UnicodeDecodeError:
+            yield place, None, line, len(line)
 
 
 def _wet_records(file: IO[bytes], only: Positions) -> Iterator[tuple[int, Row | None, Any, int]]:

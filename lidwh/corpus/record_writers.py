@@ -1,6 +1,8 @@
 """Writes records in their shard's own format, with every field as it was and three more."""
 
+import csv
 import gzip
+import io
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -13,7 +15,7 @@ import pyarrow.parquet as pq
 from xopen import xopen
 
 from lidwh.corpus.reading import Chunk
-from lidwh.corpus.shards import PARQUET, WET, Shard
+from lidwh.corpus.shards import LINES, PARQUET, TABLE, WET, Shard
 from lidwh.warehouse.schemas import Row
 
 # Other names than datatrove's, so that what a corpus already says of its language is kept.
@@ -36,8 +38,10 @@ _JSON = json.JSONDecoder(strict=False, parse_int=str, parse_float=str)
 
 def encode(shard: Shard, chunk: Chunk, places: list[int], added: pa.RecordBatch | None) -> bytes:
     """Some of a chunk's records, as a piece for `write_pieces`. Broken ones have nothing added."""
-    if shard.format == PARQUET:
+    if shard.format in (PARQUET, TABLE):
         return _arrow_piece(chunk.raw.take(places), added)
+    if shard.format == LINES:  # A line has no place for a field.
+        return b"".join(chunk.raw[place] + b"\n" for place in places)
     rows: list[Row] = added.to_pylist() if added else [{}] * len(places)
     pairs = zip(places, rows, strict=True)
     if shard.format != WET:
@@ -50,6 +54,8 @@ def encode(shard: Shard, chunk: Chunk, places: list[int], added: pa.RecordBatch 
 
 def write_pieces(shard: Shard, pieces: Iterable[bytes], path: Path) -> None:
     """Write one file, packed as the shard is."""
+    if shard.format == TABLE:
+        pieces = _delimited(pieces, "\t" if ".tsv" in Path(shard.name.lower()).suffixes else ",")
     with path.open("wb") as file:
         if shard.format == PARQUET:
             _write_parquet(iter(pieces), file)
@@ -87,6 +93,18 @@ def _write_parquet(pieces: Iterator[bytes], file: Any) -> None:
             waiting.append(table)
             size += table.nbytes
         writer.write_table(pa.concat_tables(waiting))
+
+
+def _delimited(pieces: Iterable[bytes], separator: str) -> Iterator[bytes]:
+    for number, piece in enumerate(pieces):
+        table, text = pa.ipc.open_stream(piece).read_all(), io.StringIO()
+        writer = csv.writer(text, delimiter=separator)
+        if number == 0:
+            writer.writerow(table.column_names)
+        writer.writerows(
+            zip(*(x.cast(pa.string()).to_pylist() for x in table.columns), strict=True)
+        )
+        yield text.getvalue().encode()
 
 
 def _warc_record(record: tuple[Any, bytes], fields: Row) -> bytes:

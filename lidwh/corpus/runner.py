@@ -1,16 +1,18 @@
 """Runs one model on a corpus, and decides whether that run becomes its current one."""
 
 import logging
+import shutil
 import time
 import uuid
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from lidwh.corpus.known_answers import DAMAGE
 from lidwh.corpus.labelling import label_shard
 from lidwh.corpus.scope import run_statuses
 from lidwh.corpus.shards import Shard, ShardError
-from lidwh.corpus.tasks import Failures, Workers, described
+from lidwh.corpus.tasks import Failures, ShardProgress, Workers, described
 from lidwh.corpus.updating import CorpusUpdate
 from lidwh.ingest import worker
 from lidwh.ingest.runner import Runner, provenance_of
@@ -100,18 +102,23 @@ def _label(
     failures: Failures,
 ) -> tuple[CorpusRun, int]:
     """Return the run's record, and the number of documents that were labelled."""
-    total, inferred = sum(shard.bytes for shard in update.shards), 0
-    done = total - sum(shard.bytes for shard in shards)
+    # Checkpoints serve a later command only if its model is sure to answer alike.
+    key = [digest(run.settings, run.top_k, runner.rerun)] if run.is_pinned else []
+    folders, inferred = dict[Shard, Path | None](), 0
+    title = f"{run.model} on {run.corpus}, bytes"
+    bar = ShardProgress(runner.progress, title, update.shards, shards, folders)
     with runner.executor(model) as executor, ExitStack() as stack:
         stack.callback(model.require_unchanged)  # That is the cause, if a worker has crashed.
         workers, guesses = Workers(*executor), run.top_k
         labels = tuple(workers.pool.submit(worker.labels, model).result())
         run = replace(run, model_labels=labels, label_source=model.info.source_of(labels))
+
+        def task(shard: Shard) -> list[object]:
+            folders[shard] = update.workspace(shard, *key)
+            return [model, guesses, shard, update.lacks_own_labels(shard), folders[shard]]
+
         for shard, (reading, [answers, *own]) in workers.each_shard(
-            label_shard,
-            shards,
-            failures,
-            lambda x: [model, guesses, x, update.lacks_own_labels(x)],
+            label_shard, shards, failures, task, bar=bar
         ):
             model.require_unchanged()
             update.store_list()
@@ -120,9 +127,9 @@ def _label(
             run = update.store_answers(run, shard, reading, answers)
             if reading.broken_lines:
                 failures[shard] = _broken_lines(reading.broken_lines, reading.first_broken)
-            inferred, done = inferred + reading.documents, done + shard.bytes
-            if runner.progress:
-                runner.progress(f"{run.model} on {run.corpus}, bytes", done, total)
+            inferred += reading.documents
+            if folder := folders[shard]:
+                shutil.rmtree(folder, ignore_errors=True)
     return replace(run, finished_at=now()) if inferred else run, inferred
 
 

@@ -1,6 +1,7 @@
 """Stores a corpus's new list of shards and its answers, so that nothing stored is ever lost."""
 
 import logging
+import shutil
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -8,12 +9,13 @@ from pathlib import Path
 
 from lidwh.corpus.known_answers import DAMAGE, KnownAnswers
 from lidwh.corpus.labelling import Reading, describe_shard
-from lidwh.corpus.shards import Shard, ShardError, shards_of
+from lidwh.corpus.shards import Shard, ShardError, is_remote, shards_of
 from lidwh.corpus.tasks import Failures, Workers, described
-from lidwh.errors import LidwhError
+from lidwh.errors import LidwhError, listing
 from lidwh.predictors.policy.file import OWN_LABELS
 from lidwh.version import VERSION
 from lidwh.warehouse.answer_files import (
+    MOST_LABELS,
     Answers,
     NewAnswers,
     have_same_answers,
@@ -28,6 +30,9 @@ from lidwh.warehouse.store import digest
 
 log = logging.getLogger(__name__)
 
+LARGE_SHARD_BYTES = 30_000_000
+
+_PASSING = "passing"
 _OWN = Provenance(model=OWN_LABELS, kind=RunKind.OWN_LABELS, origin="the corpus")
 
 
@@ -44,7 +49,7 @@ class CorpusUpdate:
         self.known = KnownAnswers(folder, self.runs.values())
         self._earlier, self._is_listed = folder.record(), False
         self._earlier_ids = {x.shard: x.shard_id for x in (self._earlier or corpus).shards}
-        self._own_id = digest(folder.name, OWN_LABELS)
+        self._own_id, self._has_too_many_labels = digest(folder.name, OWN_LABELS), False
 
     def open_run(self, run_id: str, provenance: Provenance) -> CorpusRun:
         """The stored run that has this id, or else one that is yet to be stored."""
@@ -66,6 +71,24 @@ class CorpusUpdate:
         files = self.known.by_shard_id(run)
         return {shard: files[shard.shard_id] for shard in self.shards if shard.shard_id in files}
 
+    def workspace(self, shard: Shard, run_key: str = _PASSING) -> Path | None:
+        """A folder for the work on a large shard. With a run's key it outlasts a kill."""
+        if shard.bytes < LARGE_SHARD_BYTES:
+            return None
+        folder = self.folder.path / "unfinished" / f"{run_key}-{shard.shard_id}"
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
+
+    def _clear_workspaces(self) -> None:
+        """Delete those that nothing resumes from, and any file that a killed worker left."""
+        listed = {shard.shard_id for shard in self.shards}
+        for folder in self.folder.path.glob("unfinished/*"):
+            key, _, shard_id = folder.name.partition("-")
+            if key == _PASSING or (self._is_listed and shard_id not in listed):
+                shutil.rmtree(folder, ignore_errors=True)
+            for file in folder.glob("*.tmp"):
+                file.unlink()
+
     def lacks_own_labels(self, shard: Shard) -> bool:
         """Whether the labels that a shard came with, if any, are yet to be stored."""
         own = self.runs.get(self._own_id)
@@ -75,11 +98,17 @@ class CorpusUpdate:
         """Give every run's answers to the shards that were only moved, touched or repacked."""
         failures: Failures = {}
         unknown = [shard for shard in self.shards if not self.known.any_for(shard)]
+        if is_remote(self.corpus.root) and not self.known.has_others_than(self.shards):
+            unknown = []  # Nothing has moved, so no new shard need be fetched to see.
         likely = self.known.likely_known(unknown, workers, failures)
         self._refuse_mistaken_settings(failures)
         recognised = 0
         for shard, (reading, own) in workers.each_shard(
-            describe_shard, likely, failures, tolerated=ShardError
+            describe_shard,
+            likely,
+            failures,
+            lambda shard: [shard, self.workspace(shard)],
+            tolerated=ShardError,
         ):
             if self._donors(shard, reading.content):
                 self.store_own_labels(shard, reading, own)
@@ -117,7 +146,7 @@ class CorpusUpdate:
     def _copy_answers(self, shard: Shard, reading: Reading, documents: Path | bytes) -> None:
         for run, donor in self._donors(shard, reading.content):
             try:
-                copy = with_answers(documents, donor.path)
+                copy = with_answers(documents, donor.path, self.workspace(shard))
             except DAMAGE:  # Then the shard is labelled again.
                 continue
             self._commit(run, shard, reading._replace(content=donor.content), copy)
@@ -141,6 +170,8 @@ class CorpusUpdate:
         if other and self.known.hash_of(other) == reading.content:
             # By this name a run that was removed and is made again finds its samples.
             reading = reading._replace(content=other.content)
+        if len(new.labels) > MOST_LABELS:
+            raise LidwhError(f"it gave over {MOST_LABELS:,} different labels.")
         run = self.write_run(run, new.labels)
         self._commit(run, shard, reading, new)
         return run
@@ -148,6 +179,16 @@ class CorpusUpdate:
     def store_own_labels(self, shard: Shard, reading: Reading, own: NewAnswers) -> None:
         """Store the labels that a shard came with, if it has any."""
         if not own.labels:
+            return
+        known = labels_of_run(self.runs[self._own_id]) if self._own_id in self.runs else set()
+        if len(known | own.labels) > MOST_LABELS:
+            if not self._has_too_many_labels:
+                log.warning(
+                    f"{self.corpus.corpus} has over {MOST_LABELS:,} different labels of its own, "
+                    f"such as {listing(sorted(own.labels)[:3])}, so no more are stored. Name the "
+                    "field of languages with --label-column, or give none."
+                )
+            self._has_too_many_labels = True
             return
         run = self.write_run(self.open_run(self._own_id, _OWN), own.labels)
         if shard.shard_id in self.known.by_shard_id(run):
@@ -183,6 +224,7 @@ class CorpusUpdate:
 
     def finish(self) -> None:
         """Delete the files whose answers have been copied to a listed shard, and no others."""
+        self._clear_workspaces()
         if not self._is_listed:
             return
         for run in self.runs.values():

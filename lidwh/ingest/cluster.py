@@ -1,13 +1,16 @@
 """Workers on an existing Dask cluster. Like local ones, they get texts and return labels."""
 
+import logging
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import CancelledError, Executor, Future
 from contextlib import contextmanager
 from typing import Any
 
 from lidwh.errors import LidwhError
 from lidwh.predictors.model import Model
 from lidwh.version import VERSION
+
+log = logging.getLogger(__name__)
 
 _CONNECT_SECONDS = 10
 
@@ -38,12 +41,23 @@ def connect_cluster(address: str) -> Iterator[Cluster]:
         raise LidwhError(
             '--scheduler needs Dask. In a clone of lidwh: pip install ".[dask]"'
         ) from None
+    if not log.isEnabledFor(logging.DEBUG):  # It logs tracebacks for what is explained below.
+        for name in ("distributed", "distributed.client"):
+            logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise LidwhError(f"no Dask scheduler answers at {address} ({error}).") from error
     with client:
-        yield Cluster(client)
+        try:
+            yield Cluster(client)
+        except Exception as error:
+            if client.status == "running" and not isinstance(error, CancelledError):
+                raise
+            raise LidwhError(
+                f"the Dask scheduler at {address} was lost. What had finished is stored, and the "
+                "same command goes on from there."
+            ) from error
 
 
 def _versions(model: Model) -> str:

@@ -16,6 +16,7 @@ from lidwh.results.scope import Scope
 from lidwh.warehouse.database.sql_files import whole_view
 from lidwh.warehouse.records import Dataset
 from lidwh.warehouse.schemas import Row
+from lidwh.warehouse.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -42,17 +43,24 @@ def name_doubts(scope: Scope) -> None:
     for dataset in scope.datasets:
         if dataset.is_damaged or dataset.label_source == COMMONLID:  # Its classes are kept.
             continue
-        name, doubts = dataset.dataset, find_doubts(scope, dataset)
-        start = ["lidwh", *scope.catalog.store.options(), "labels", name]
-        for label, reason, meaning, model in doubts[:_MOST_NAMED]:
-            command = [*start, *(["--model", model] if model else [])]
-            command += ["--set", f"{label}={meaning or 'LANGUAGE'}"]
-            subject = f"the label {label!r} of {model}" if model else f"the gold label {label!r}"
-            log.warning(f"{name}: {subject} {reason}. To correct it: {shlex.join(command)}")
-        if rest := doubts[_MOST_NAMED:]:
-            log.warning(
-                f"{name}: these labels are also in doubt: {listing(x.label for x in rest)}."
-            )
+        warn_of(scope.catalog.store, dataset.dataset, find_doubts(scope, dataset))
+
+
+def warn_of(store: Store, name: str, doubts: list[Doubt]) -> None:
+    """Warn of the doubts about a dataset's or a corpus's labels."""
+    for label, reason, meaning, model in doubts[:_MOST_NAMED]:
+        command = [
+            "lidwh",
+            *store.options(),
+            "labels",
+            name,
+            *(["--model", model] if model else []),
+        ]
+        command += ["--set", f"{label}={meaning or 'LANGUAGE'}"]
+        subject = f"the label {label!r} of {model}" if model else f"the gold label {label!r}"
+        log.warning(f"{name}: {subject} {reason}. To correct it: {shlex.join(command)}")
+    if rest := doubts[_MOST_NAMED:]:
+        log.warning(f"{name}: these labels are also in doubt: {listing(x.label for x in rest)}.")
 
 
 def find_doubts(scope: Scope, dataset: Dataset) -> list[Doubt]:
@@ -76,7 +84,7 @@ def find_doubts(scope: Scope, dataset: Dataset) -> list[Doubt]:
         for row in own.rows(whole_view("labels"))
         if row["dataset"] == dataset.dataset and row["model"] in (None, *unchecked)
     ]
-    return [*found, *dict.fromkeys(_answer_doubts(evidence, unchecked)), *_unknown(labels)]
+    return [*found, *dict.fromkeys(_answer_doubts(evidence, unchecked)), *unknown_labels(labels)]
 
 
 def _is_confirmed(row: Row) -> bool:
@@ -157,7 +165,8 @@ def _is_country_code(label: str, read_as: str, seen_with: str) -> bool:
     return _are_kin(seen_with, str(meant)) and not _are_kin(read_as, str(meant))
 
 
-def _unknown(labels: list[Row]) -> Iterator[Doubt]:
+def unknown_labels(labels: list[Row]) -> Iterator[Doubt]:
+    """A doubt for each label that names no language, among rows of the view labels."""
     named: set[str] = set()
     for row in (row for row in labels if row["status"] == "unknown"):
         for part in split_set(row["raw_label"]):

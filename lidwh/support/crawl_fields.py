@@ -26,7 +26,10 @@ SCRIPT_FIELD = "language_script"
 
 @dataclass(frozen=True)
 class Fields:
-    """The names that the user gave to a corpus's fields. None stands for the usual ones."""
+    """The names that the user gave to a corpus's fields. None stands for the usual ones.
+
+    The name "none" says that it has no such field.
+    """
 
     text: str | None = None
     id: str | None = None
@@ -36,7 +39,8 @@ class Fields:
 
     def names(self, role: str) -> tuple[str, ...]:
         """The names under which one of these fields is looked for, in order."""
-        return (given,) if (given := getattr(self, role)) else _USUAL[role]
+        given = getattr(self, role)
+        return () if given == "none" and role != "text" else (given,) if given else _USUAL[role]
 
     def every_name(self) -> list[str]:
         """All the names that are looked for."""

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import uuid
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from lidwh.warehouse.schemas import DOCUMENTS
 
 ANSWER_COLUMNS = ["raw_label", "score", "shares", "second_label", "second_score"]
 OPENING_DIGITS = 8
+MOST_LABELS = 20_000  # Past this, a field holds something else than languages.
 
 _HASH_DIGITS = OPENING_DIGITS + 16
 _GROUP_ROWS = 120_000
@@ -66,17 +68,18 @@ class Answers(NamedTuple):
 
 
 class NewAnswers(NamedTuple):
-    """The bytes of a file that is not stored yet, and the labels in it."""
+    """A file that is not stored yet, or its bytes, and the labels in it."""
 
-    file: bytes
+    file: Path | bytes
     labels: set[str]
 
 
 class AnswerWriter:
-    """Makes such a file in memory, since a worker may be on another machine."""
+    """Makes such a file in a folder, or else in memory, as on another machine."""
 
-    def __init__(self) -> None:
-        self._sink = pa.BufferOutputStream()
+    def __init__(self, folder: Path | None = None) -> None:
+        self._path = folder and folder / f"{uuid.uuid4().hex}.tmp"
+        self._sink = self._path.open("wb") if self._path else io.BytesIO()
         self._waiting: list[pa.RecordBatch] = []
         self._labels: set[str] = set()
         self._file = pq.ParquetWriter(
@@ -104,7 +107,8 @@ class AnswerWriter:
                 said[name] if is_given else pa.nulls(len(said), DOCUMENTS.field(name).type)
             )
         self._waiting.append(pa.record_batch(columns, DOCUMENTS))
-        self._labels.update(pc.unique(said["raw_label"]).drop_null().to_pylist())
+        if len(self._labels) <= MOST_LABELS:
+            self._labels.update(pc.unique(said["raw_label"]).drop_null().to_pylist())
         if sum(map(len, self._waiting)) >= _GROUP_ROWS:
             self._flush()
 
@@ -117,7 +121,9 @@ class AnswerWriter:
         """Close the file, and return it."""
         self._flush()
         self._file.close()
-        return NewAnswers(self._sink.getvalue().to_pybytes(), self._labels)
+        with self._sink as sink:
+            file = sink.getvalue() if isinstance(sink, io.BytesIO) else Path(sink.name)
+        return NewAnswers(file, self._labels)
 
 
 class AnswerReader:
@@ -134,9 +140,9 @@ class AnswerReader:
         return pa.record_batch([column.combine_chunks() for column in table.columns], table.schema)
 
 
-def with_answers(documents: Path | bytes, answers: Path) -> NewAnswers:
+def with_answers(documents: Path | bytes, answers: Path, folder: Path | None) -> NewAnswers:
     """One file's ids and hosts, with the answers that another has for the same texts."""
-    writer, reader = AnswerWriter(), AnswerReader(answers)
+    writer, reader = AnswerWriter(folder), AnswerReader(answers)
     for batch in read_columns(documents):
         writer.add(batch, reader.take(len(batch)))
     return writer.finish()

@@ -1,6 +1,7 @@
 """What the warehouse keeps of a corpus: its shards, each run's answers, sheets and verdicts."""
 
 import os
+import shutil
 import uuid
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
@@ -111,13 +112,21 @@ class CorpusFolder:
         return found
 
     def commit_answers(
-        self, run: CorpusRun, shard_id: str, content: str, counts: tuple[int, int], file: bytes
+        self,
+        run: CorpusRun,
+        shard_id: str,
+        content: str,
+        counts: tuple[int, int],
+        file: Path | bytes,
     ) -> Answers:
         """Store a run's answers for a shard. `counts` are its documents and its broken lines."""
         (folder := self.run_folder(run) / "shards").mkdir(exist_ok=True)
         path = folder / f"{shard_id}-{content}-{counts[0]}-{counts[1]}.parquet"
         with atomic(path) as scratch:
-            scratch.write_bytes(file)
+            if isinstance(file, bytes):
+                scratch.write_bytes(file)
+            else:
+                shutil.copyfile(file, scratch)
         return Answers(shard_id, content, *counts, path)
 
     def files(self, kind: str) -> list[Path]:

@@ -229,6 +229,9 @@ class Corpus:
     url_field: str | None = None
     label_field: str | None = None
     score_field: str | None = None
+    base: str | None = None  # Where the paths in a list of shards begin.
+    sampled_shards: int | None = None  # How many of its shards are taken, if not all.
+    sample_seed: int = 0
     shards: tuple[ListedShard, ...] = ()
     corrections: tuple[Correction, ...] = ()
 

@@ -163,7 +163,8 @@ PROFILE = pa.schema(
 CORPUS = pa.schema(
     {
         **dict.fromkeys(["corpus", "location", "root", "text_field"], _TEXT),
-        **dict.fromkeys(["id_field", "url_field", "label_field", "score_field"], _TEXT),
+        **dict.fromkeys(["id_field", "url_field", "label_field", "score_field", "base"], _TEXT),
+        **dict.fromkeys(["sampled_shards", "sample_seed"], pa.int64()),
         "shards": pa.list_(pa.struct({"shard": _TEXT, "shard_id": _TEXT, "bytes": pa.int64()})),
         "corrections": _CORRECTIONS,
     }

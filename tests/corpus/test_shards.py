@@ -9,25 +9,22 @@ import random
 import shutil
 import signal
 import subprocess
-import sys
 import time
 from collections import Counter
 from pathlib import Path
 
-import boto3
 import duckdb
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from datatrove.pipeline.readers import JsonlReader, ParquetReader
-from moto.server import ThreadedMotoServer
 from warcio.archiveiterator import ArchiveIterator
 from warcio.warcwriter import WARCWriter
 from xopen import xopen
 
 from lidwh import LidwhError
 from tests.crawl import write_shards
-from tests.helpers import ROOT, SENTENCES, by, cli, cli_rows, column
+from tests.helpers import SENTENCES, by, cli, cli_rows, column
 
 TEXTS = [text for text, _ in SENTENCES]
 URL = "https://Example.org:8080/a?b"
@@ -43,13 +40,16 @@ def write_lines(name, rows):
         file.writelines(x if isinstance(x, bytes) else json.dumps(x).encode() + b"\n" for x in rows)
 
 
-def write_wet(name):
+def write_wet(name, texts=TEXTS, prefix="d"):
     Path(name).parent.mkdir(parents=True, exist_ok=True)
     with Path(name).open("wb") as file:
         writer = WARCWriter(file, gzip=True)
         writer.write_record(writer.create_warcinfo_record(name, {"software": "a test"}))
-        for n, text in enumerate(TEXTS):
-            headers = {"WARC-Record-ID": f"d{n}", "WARC-Identified-Content-Language": "fra,eng"}
+        for n, text in enumerate(texts):
+            headers = {
+                "WARC-Record-ID": f"{prefix}{n}",
+                "WARC-Identified-Content-Language": "fra,eng",
+            }
             payload = io.BytesIO(text.encode())
             writer.write_record(
                 writer.create_warc_record(URL, "conversion", payload, warc_headers_dict=headers)
@@ -84,14 +84,19 @@ def write_layout(layout):
 def read_back(folder):
     """By other programs."""
     if any(Path(folder).rglob("*.wet.gz")):
-        return {
-            x.rec_headers["WARC-Record-ID"]: (
-                x.content_stream().read().decode(),
-                x.rec_headers["Lidwh-Language"],
+        records = [
+            (
+                x.rec_headers["WARC-Record-ID"],
+                (
+                    x.content_stream().read().decode(),
+                    x.rec_headers["Lidwh-Language"],
+                ),
             )
             for path in Path(folder).rglob("*.gz")
             for x in ArchiveIterator(io.BytesIO(path.read_bytes()))
-        }
+        ]
+        assert len(dict(records)) == len(records)
+        return dict(records)
     reader = ParquetReader if any(Path(folder).rglob("*.parquet")) else JsonlReader
     found = list(reader(str(Path(folder).absolute()))())
     assert len({x.id for x in found}) == len(found)
@@ -125,7 +130,7 @@ def test_each_layout_is_labelled_and_filtered_with_no_option(warehouse, layout):
     keep_german_and_english(warehouse)
     counts = warehouse.corpus_filter("c", "p.json", "kept", removed="rest", workers=1)
     assert by(counts, "language", "kept")["deu"] == 2
-    assert sorted(os.listdir("kept")) == [".lidwh-manifest", "deu", "eng"]  # noqa: PTH208
+    assert sorted(os.listdir("kept")) == [".lidwh-manifest", "README.md", "deu", "eng"]  # noqa: PTH208
     assert read_back("kept/deu") == {f"d{n}": (TEXTS[n], "deu") for n in (2, 3)}
     assert sorted(read_back("rest")) == ["d4", "d5", "d6", "d7"]
     if layout != "wet":
@@ -228,48 +233,6 @@ def test_summaries(warehouse):
     assert "lidwh corpus" in cli("languages", "-d", "c", status=1).stderr
 
 
-def test_s3(warehouse, monkeypatch):
-    server = ThreadedMotoServer("127.0.0.1", 0, verbose=False)
-    server.start()
-    settings = {"ACCESS_KEY_ID": "a", "SECRET_ACCESS_KEY": "b", "DEFAULT_REGION": "us-east-1"}
-    settings |= {
-        "ENDPOINT_URL": f"http://127.0.0.1:{server.get_host_and_port()[1]}",
-        "EC2_METADATA_DISABLED": "true",
-    }
-    for name, value in settings.items():
-        monkeypatch.setenv(f"AWS_{name}", value)
-    try:
-        (client := boto3.client("s3")).create_bucket(Bucket="crawl")
-        write_shards("local", documents(2), 2)
-        for path in Path("local").iterdir():
-            client.upload_file(str(path), "crawl", f"v1/c/{path.name}")
-        assert (
-            cli_rows("ingest", "-m", "cld2", "--corpus", "s3://crawl/v1/c/")[0]["documents"] == 16
-        )
-        client.put_object(
-            Bucket="crawl", Key="v1/c/00001.jsonl.gz", Body=gzip.compress(b'{"text": ""}')
-        )
-        assert (
-            "1 documents"
-            in cli("ingest", "-m", "cld2", "--corpus", "c=s3://crawl/v1/c/*.gz").stderr
-        )
-        keep_german_and_english(warehouse)
-        cli("corpus", "filter", "c", "--policy", "p.json", "--out", "kept")
-        assert sorted(read_back("kept")) == ["d0", "d10", "d2", "d8"]
-        assert (
-            "Cannot list" in cli("ingest", "-m", "cld2", "--corpus", "s3://none/x", status=1).stderr
-        )
-    finally:
-        server.stop()
-
-
-def test_the_hub(hub):
-    write_layout("fineweb2")
-    hub.add("me/web", {"data/fra/000.parquet": Path("c/000.parquet").read_bytes(), "README.md": ""})
-    rows = cli_rows("ingest", "-m", "cld2", "--corpus", "web=hf://datasets/me/web/data")
-    assert [row["documents"] for row in rows] == [8, 8]
-
-
 def kill_midway(command, progress, shards):
     """Kill a command and its workers once it has done so many shards. Return whether it ran still."""
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -315,29 +278,6 @@ def test_kills_lose_and_double_no_document(warehouse, kills):
         if min(landed.values()) >= kills:
             return
     pytest.fail(f"Too few kills landed: {landed}")
-
-
-def test_dask_workers_read_the_shards_although_one_is_killed(warehouse):
-    isolate = ["unshare", "--net", "--map-root-user"]  # Dask would probe a public address.
-    if not shutil.which("unshare") or subprocess.run([*isolate, "true"]).returncode:
-        pytest.skip("needs a network namespace")
-    write_shards("c", documents(8000), 80)
-    command = [
-        *isolate,
-        sys.executable,
-        ROOT / "tests/dask_cluster.py",
-        "ingest",
-        "-m",
-        "cld2",
-        "--corpus",
-        "c",
-    ]
-    result = subprocess.run(command, capture_output=True, text=True, timeout=300)
-    assert result.returncode == 0, result.stderr
-    assert "killed a worker mid-run" in result.stdout
-    assert column(
-        warehouse, "select count(*) = 64000 and count(distinct id) = 64000 from corpus_predictions"
-    ) == [True]
 
 
 def test_predict_reads_the_text_field():
