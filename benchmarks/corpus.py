@@ -1,61 +1,25 @@
 """Labelling, judging and filtering a corpus.
 
-python -m benchmarks.corpus purity news.parquet lid.176.ftz
-python -m benchmarks.corpus speed news.parquet lid.176.ftz PYTHON_WITH_DATATROVE
+python -m benchmarks.corpus speed web_pages.parquet lid.176.ftz PYTHON_WITH_DATATROVE
 python -m benchmarks.corpus scale short_texts.parquet lid.176.ftz
 """
 
 import gzip
 import json
+import random
 import sys
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 
-import numpy as np
 import pyarrow.parquet as pq
 
 from benchmarks.measure import LIDWH, run
 from lidwh import Warehouse
-from tests.crawl import draw_and_judge, make_crawl, write_shards
-from tests.helpers import news_documents
+from tests.crawl import fill_in, write_shards
 
-PEERS = Path(__file__).with_name("peers.py")
-LANGUAGES = ["cym", "swa", "ces", "ind", "spa", "ita"]
-TARGET, THRESHOLD = 0.9, 0.65
-
-
-def purity(scratch, news, model):
-    documents = make_crawl(news_documents(news), 50_000)
-    truth, warehouse = {x["id"]: x["truth"] for x in documents}, Warehouse(scratch / "w")
-    write_shards(scratch / "crawl", documents, 8)
-    [outcome] = warehouse.ingest(model, corpus=scratch / "crawl")
-    rule = warehouse.corpus_policy("crawl", languages=LANGUAGES, rule="fineweb2").to_pylist()
-    trials = {
-        rows: list(draw_and_judge(warehouse, outcome.model, LANGUAGES, truth, range(seeds), rows))
-        for rows, seeds in [(100, 300), (400, 50)]
-    }
-    for rows, found in trials.items():
-        seeds = {x["seed"] for x in found}
-        missed = {x["seed"] for x in found if x["misses"]}
-        print(
-            f"{rows} verdicts a language: coverage {np.mean([x['covers'] for x in found]):.3f}; "
-            f"samples with a missed target {len(missed) / len(seeds):.3f}"
-        )
-    for row in rule:
-        query = "select id, score from corpus_predictions where predicted = ? order by score desc"
-        ids, scores = warehouse.sql(query, [language := row["language"]]).to_pydict().values()
-        is_right = np.array([truth[each] == language for each in ids])
-        right = is_right.cumsum()
-        best = right[right / np.arange(1, len(ids) + 1) >= TARGET].max(initial=0)
-        ruled = is_right[np.array(scores) >= row["threshold"]]
-        own = [[x for x in found if x["language"] == language] for found in trials.values()]
-        print(
-            f"{language}: {len(ids)} documents, purity {is_right.mean():.2f}, "
-            f"coverage {np.mean([x['covers'] for x in own[0]]):.3f}; good ones kept: policy "
-            f"{[round(float(np.mean([x['good_kept'] for x in each])), 2) for each in own]}, "
-            f"best {best / right[-1]:.2f}, FineWeb2 {ruled.sum() / right[-1]:.2f} "
-            f"at a purity of {ruled.mean():.2f}"
-        )
+PEER = Path(__file__).with_name("datatrove_peer.py")
+THRESHOLD, COPIES = 0.65, 8
 
 
 def label_and_filter(scratch, corpus, model, **watch):
@@ -83,26 +47,28 @@ def kept_ids(folder):
     return {json.loads(line)["id"] for line in lines}
 
 
-def speed(scratch, news, model, python):
-    documents = news_documents(news)
-    for copy in range(10):
+def speed(scratch, pages, model, python):
+    """Each shard has all the pages, in an order of its own."""
+    documents = pq.read_table(pages, columns=["text"]).to_pylist()
+    for copy in range(COPIES):
+        random.Random(copy).shuffle(documents)
         own = [each | {"id": f"{copy}-{n}"} for n, each in enumerate(documents)]
-        write_shards(scratch / "news" / str(copy), own, 8)
-    peer = run(python, PEERS, "datatrove", scratch / "news", scratch / "theirs", model)
-    steps = [each.seconds for each in label_and_filter(scratch, scratch / "news", model)]
+        write_shards(scratch / "pages" / str(copy), own, 1)
+    peer = run(python, PEER, scratch / "pages", scratch / "theirs", model)
+    steps = [each.seconds for each in label_and_filter(scratch, scratch / "pages", model)]
     print(
         f"datatrove {peer.seconds:.1f} s; lidwh {' + '.join(f'{x:.1f}' for x in steps)} s: "
         f"{peer.seconds / sum(steps):.1f} times faster"
     )
-    theirs, ours = kept_ids(scratch / "theirs"), kept_ids(scratch / "kept-news")
-    scores = Warehouse(scratch / "w-news").sql("select id, score from corpus_predictions")
+    theirs, ours = kept_ids(scratch / "theirs"), kept_ids(scratch / "kept-pages")
+    scores = Warehouse(scratch / "w-pages").sql("select id, score from corpus_predictions")
     gaps = [
         abs(x["score"] - THRESHOLD)
         for x in scores.to_pylist()
         if (x["id"] in theirs) != (x["id"] in ours)
     ]
     print(f"kept {len(theirs):,} and {len(ours):,}; the others miss the threshold by: {gaps}")
-    print(f"{sum(len(x['text'].encode()) for x in documents) / 1e5:.0f} MB of text")
+    print(f"{sum(len(x['text'].encode()) for x in documents) * COPIES / 1e6:.0f} MB of text")
 
 
 def scale(scratch, short_texts, model):
@@ -121,22 +87,36 @@ def scale(scratch, short_texts, model):
             ]
             write_shards(corpus / str(part), own, 4)
         steps = label_and_filter(scratch, corpus, model, watch_memory=True)
-        more = [
-            ["summary"],
-            ["summary", "--by", "host", "--limit", 9],
-            ["sample", "--languages", "cy,en", "--out", scratch / f"{millions}.csv"],
-            ["purity"],
-        ]
-        warehouse = scratch / f"w-{corpus.name}"
-        steps += [
-            run(LIDWH, "corpus", x[0], corpus.name, *x[1:], "-w", warehouse, watch_memory=True)
-            for x in more
-        ]
-        names = ["ingest", "policy", "filter", "summary", "by host", "sample", "purity"]
+        warehouse, sheet = scratch / f"w-{corpus.name}", scratch / f"{millions}.csv"
+        run(LIDWH, "ingest", "-m", "cld2", "--corpus", corpus.name, "-w", warehouse)
+        names, main = ["ingest", "policy --threshold", "filter"], ["-m", model.stem]
+        for name, more in {
+            "summary": main,
+            "summary --by host": [*main, "--limit", 9],
+            "triage": main,
+            "sample": [
+                *main,
+                "--second-opinion",
+                "cld2",
+                "--languages",
+                "cy,en,de",
+                "--out",
+                sheet,
+            ],
+            "judge": [sheet],
+            "purity": main,
+            "policy --otherwise fineweb2": [*main, "--out", scratch / f"{millions}.json"],
+        }.items():
+            command, *options = name.split()
+            words = ["corpus", command, corpus.name, *options, *more, "-w", warehouse]
+            steps.append(run(LIDWH, *words, watch_memory=True))
+            names.append(name)
+            if command == "sample":
+                fill_in(sheet, defaultdict(lambda: "eng"))
         print(
             f"{millions} million:",
             *(
-                f"{name} {x.seconds:.0f} s, {x.megabytes:.0f} MB;"
+                f"{name} {x.seconds:.1f} s, {x.megabytes:.0f} MB;"
                 for name, x in zip(names, steps, strict=True)
             ),
         )
@@ -147,7 +127,7 @@ def scale(scratch, short_texts, model):
             x["total_compressed_size"] for x in columns if x["path_in_schema"] in ("id", "host")
         )
         whole = sum(file.stat().st_size for file in warehouse.rglob("*") if file.is_file())
-        print(f"{(whole - aside) / millions / 1e6:.1f} bytes a document, ids and hosts aside")
+        print(f"{(whole - aside) / millions / 2e6:.1f} bytes an answer, ids and hosts aside")
 
 
 if __name__ == "__main__":

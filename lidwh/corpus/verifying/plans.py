@@ -26,8 +26,8 @@ log = logging.getLogger(__name__)
 
 DEFAULT_PRECISION = 0.9
 
-# The first cut holds the documents that the models are sure of, but from a fifth to a half of all.
-_SURE, _FIRST_CUT = 0.8, (0.2, 0.5)
+# The first cut holds the documents that the models are sure of, but from a quarter to half of all.
+_SURE, _FIRST_CUT = 0.8, (0.25, 0.5)
 _LATER_CUTS = np.arange(0.3, 1, 0.05)
 _PILOT_DOCUMENTS = 2000
 

@@ -40,13 +40,12 @@ steps as (
     qualify count(outcome) over so_far = seen
 ),
 
--- Three stakes: that a quarter, three fifths or 85% of the errors allowed will not be made.
+-- The bold stake proves a clean cut soon, and the cautious one a marginal cut in the end.
 bets as (
     select
         *,
-        0.1 * exp(least(sum(bet_gain(outcome, even, 0.25)) over so_far, 50))
-            + 0.4 * exp(least(sum(bet_gain(outcome, even, 0.6)) over so_far, 50))
-            + 0.5 * exp(least(sum(bet_gain(outcome, even, 0.85)) over so_far, 50)) as wealth
+        0.92 * exp(least(sum(bet_gain(outcome, even, 0.72)) over so_far, 50))
+            + 0.08 * exp(least(sum(bet_gain(outcome, even, 0.35)) over so_far, 50)) as wealth
     from steps
     window so_far as (partition by language, cut order by turn rows unbounded preceding)
 ),

@@ -1,9 +1,15 @@
 -- The documents of `ranked` that are not both drawn and read, in the order that they are wanted.
--- After any that are drawn, each band gets a tenth of its share of the draws, so that purity can
--- be estimated. Then come those that the cuts would need if all were right, and last any others
--- of the whole class.
--- uses: tested_cuts(), first_needs()
-with hoped as materialized (select * replace (coalesce(outcome, 1) as outcome) from ranked),
+-- After any that are drawn, each band gets a twentieth of its share of the draws, and one at least,
+-- so that purity can be estimated. Then come those that the cuts would need, and last any others of
+-- the whole class. Up to 100 verdicts it hopes that all are right, and then expects what it has seen.
+-- uses: expected_outcomes(), tested_cuts(), first_needs()
+with expected as materialized (from expected_outcomes('bands', 'ranked')),
+
+hoped as materialized (
+    select ranked.* replace (coalesce(outcome, if(class_verdicts < 100, 1, right_share)) as outcome)
+    from ranked
+    join expected using (language, band)
+),
 
 blocked as materialized (from tested_cuts('bands', 'ranked') where is_blocked),
 
@@ -20,7 +26,7 @@ placed as (
     select
         ranked.*,
         row_number() over (partition by language, band order by turn)
-            <= ceil(0.1 * share * ($rows + sum(is_drawn::integer) over (partition by language)))
+            <= ceil(0.05 * share * ($rows + sum(is_drawn::integer) over (partition by language)))
             as is_owed
     from ranked
     join shares using (language, band)

@@ -1,7 +1,7 @@
 -- What the verdicts in `ranked` prove of each class, and what more of them would probably add.
 -- The forecast gives each unread document the share of right ones in and near its band. Its goal is
 -- the laxest cut within $budget more verdicts, or else the next that can be reached.
--- uses: tested_cuts(), first_needs()
+-- uses: tested_cuts(), expected_outcomes(), first_needs()
 with tested as materialized (from tested_cuts('bands', 'ranked')),
 
 chosen as (
@@ -18,23 +18,7 @@ tallies as (
     group by language
 ),
 
-expected as materialized (
-    select
-        language, bands.band, any_value(documents) as documents,
-        coalesce(
-            (sum(rights * 0.5 ^ abs(near.band - bands.band)) + 0.97 * 2)
-                / (sum(verdicts * 0.5 ^ abs(near.band - bands.band)) + 2),
-            1
-        ) as right_share
-    from bands
-    left join (
-        select language, band, sum(outcome) as rights, count(*) as verdicts
-        from ranked
-        where is_sampled and is_read
-        group by all
-    ) as near using (language)
-    group by language, bands.band
-),
+expected as materialized (from expected_outcomes('bands', 'ranked')),
 
 likely as materialized (
     select ranked.* replace (coalesce(outcome, right_share) as outcome)

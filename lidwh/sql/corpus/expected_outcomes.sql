@@ -1,0 +1,20 @@
+-- The share of right documents to expect in each band, from the verdicts in it and near it.
+-- One row per (language, band). It starts out hopeful, and is 1 for a class with no verdict.
+create or replace macro expected_outcomes(bands, sequence) as table
+select
+    language,
+    own.band,
+    coalesce(sum(verdicts), 0) as class_verdicts,
+    coalesce(
+        (sum(rights * 0.5 ^ abs(near.band - own.band)) + 0.98 * 4)
+            / (sum(verdicts * 0.5 ^ abs(near.band - own.band)) + 4),
+        1
+    ) as right_share
+from query_table(bands) as own
+left join (
+    select language, band, sum(outcome) as rights, count(*) as verdicts
+    from query_table(sequence)
+    where is_sampled and is_read
+    group by all
+) as near using (language)
+group by language, own.band;
