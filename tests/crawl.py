@@ -66,6 +66,16 @@ def write_shards(folder, documents, shards):
                 file.write(json.dumps(row, ensure_ascii=False) + "\n")
 
 
+def write_web_pages(folder, pages, shards=8):
+    """The rows of web_pages.parquet, with HPLT's labels and without its verdicts."""
+    Path(folder).mkdir()
+    for shard in range(shards):
+        with gzip.open(Path(folder, f"{shard:05}.jsonl.gz"), "wt", 1, encoding="utf-8") as file:
+            for page in pages[shard::shards]:
+                row = {"id": page["id"], "text": page["text"], "lang": page["label"]}
+                file.write(json.dumps(row, ensure_ascii=False) + "\n")
+
+
 def fill_in(sheet, truth):
     with Path(sheet).open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
@@ -73,5 +83,6 @@ def fill_in(sheet, truth):
         writer = csv.DictWriter(file, rows[0])
         writer.writeheader()
         writer.writerows(
-            row | {"verdict": int(truth[row["id"]] == row["language"])} for row in rows
+            row | {"verdict": int(truth[row["id"].removeprefix("id:")] == row["language"])}
+            for row in rows
         )

@@ -7,11 +7,11 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 
-from lidwh.ingest.datasets.udhr_excerpts import read_excerpts
-from tests.crawl import fill_in, make_crawl, write_shards
-from tests.helpers import ROOT, SENTENCES, blocks, cli, news_documents, real_data, write_csv
+from tests.crawl import fill_in, write_web_pages
+from tests.helpers import ROOT, SENTENCES, blocks, cli, real_data, write_csv
 
 
 @pytest.mark.parametrize("script", ["command_reference", "view_reference"])
@@ -75,27 +75,31 @@ def ids_in(folder):
     return sorted(json.loads(line)["id"] for line in lines)
 
 
-@pytest.mark.parametrize("source", ["excerpts", "news"])
-def test_filtering_a_crawl(source, lid176):
-    """The page shows the output on the news, which not every machine has."""
-    if source == "news":
-        documents = make_crawl(news_documents(real_data("news.parquet")), 50_000)
-    else:
-        rows = [
-            row
-            for batch in read_excerpts().batches
-            for row in zip(*batch.to_pydict().values(), strict=True)
-        ]
-        rows = [row for row in rows if row[1][:3] in ("cy_", "de_", "en_", "nn_", "so_", "sw_")]
-        documents = make_crawl([{"text": x[0], "language": x[1]} for x in rows], 4000)
-    write_shards("data", documents, 8)
+LOAD = """
+import datasets
+print(*(datasets.load_dataset("kept", name, cache_dir="cache")["train"].num_rows for name in (None, "ast")))
+"""
+
+
+def test_filtering_a_crawl(lid176, warehouse, monkeypatch):
+    pages = pq.read_table(real_data("web_pages.parquet")).to_pylist()
+    write_web_pages("data", pages)
+    truth = {
+        page["id"]: page["label"][:3] * (page["verdict"] or "").startswith("1") for page in pages
+    }
     Path("lid.176.ftz").symlink_to(lid176)
     for command, lines in session("docs/filtering.md"):
-        output = printed(command)
-        if source == "news":
-            assert_shown(lines, output)
+        assert_shown(lines, printed(command))
         if "corpus sample" in command:
-            fill_in("sheet.csv", {each["id"]: each["truth"] for each in documents})
+            fill_in(command.split()[-1], truth)
+    printed("set -e\n" + blocks("docs/filtering.md", "sh")[0])
+    assert len(list(Path("kept").glob("*/"))) == 186
+    read = {page["label"] for page in pages if page["was_read"]}
+    ranked = warehouse.corpus_triage("crawl", "own-labels", languages=sorted(read))["language"]
+    assert len(ranked) == 22 and {"ast", "gla", "nno"} <= set(ranked[:5].to_pylist())
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    loaded = subprocess.check_output([sys.executable, "-c", LOAD], text=True).split()
+    assert loaded == [str(len(ids_in(folder))) for folder in ("kept", "kept/ast")]
     Path("pipeline.py").write_text(blocks("docs/policies.md", "python")[0])
     printed("python pipeline.py")
     assert ids_in("filtered") == ids_in("kept") != []

@@ -205,6 +205,17 @@ def test_a_class_is_taken_from_another_model(warehouse):
     assert by(warehouse.corpus_purity("c", policy="p.json"), "language", "purity")["fao"] == 1
 
 
+def test_an_impure_class_that_is_not_verified_yet_keeps_its_first_cut(warehouse):
+    rows = [
+        {"text": f"gd {0.9 - n / 2000} {'right' if n < 300 else 'wrong'} {n}"} for n in range(900)
+    ]
+    ingest(warehouse, rows)
+    read_and_judge(warehouse, rows=25)
+    assert warehouse.corpus_policy("c")["documents"].to_pylist() == [0]
+    [row] = warehouse.corpus_policy("c", otherwise="keep").to_pylist()
+    assert (row["status"], row["rule"], row["documents"]) == ("unverified", "first cut", 225)
+
+
 def test_a_few_verdicts_cost_a_class_only_if_they_show_it_impure(warehouse):
     wrong = [{"text": x["text"].replace("right", "wrong")} for x in pages("s", 200, "so")]
     ingest(warehouse, [*(x for x in pages("a", 250) if "right" in x["text"]), *wrong])

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from lidwh.corpus.classes import LanguageClass, classes_named, labels_for, script_of
@@ -12,7 +13,7 @@ from lidwh.corpus.policy_files import Choice, build_policy, stored_texts_digest
 from lidwh.corpus.scanning import Applied, decisions
 from lidwh.corpus.scope import CorpusScope
 from lidwh.corpus.verifying.fallbacks import DROP, Fallback
-from lidwh.corpus.verifying.plans import Planner, PlanOptions, check_precision
+from lidwh.corpus.verifying.plans import Plan, Planner, PlanOptions, check_precision
 from lidwh.corpus.verifying.proof import PROOF, proofs
 from lidwh.corpus.verifying.purity import class_purity
 from lidwh.errors import LidwhError, listing
@@ -25,6 +26,7 @@ from lidwh.warehouse.schemas import Row
 
 log = logging.getLogger(__name__)
 
+_SETTLED = ("verified", "too impure")
 _NOTHING = {"documents": 0, "bytes": 0}
 _EVIDENCE = (
     *("status", "rule", "threshold", "documents", "bytes", "kept_share", "purity", "low", "high"),
@@ -118,27 +120,35 @@ class _Chooser:
         rows = {row["language"]: row for row in proofs(planner, plans, rival)}
         self._rows |= rows
         self._shown |= rows.keys()
-        open_plans = [
-            x for x in plans if rows[x.language]["status"] not in ("verified", "too impure")
-        ]
-        undecided = []
-        if open_plans and options.otherwise and options.otherwise.rule != DROP:
-            own = [plan.own for plan in open_plans]
-            found = class_purity(self._corpus, self._database, run, own).to_pylist()
-            highs = {row["language"]: row["high"] for row in found}
-            undecided = [x.own for x in open_plans if highs.get(x.language, 1) >= x.precision]
-        for plan in plans:
-            if (row := rows[plan.language])["status"] == "verified":
-                threshold = row["threshold"]
-                self.choices.append(plan.choice(run, "any" if threshold is None else threshold))
-            elif plan.own not in undecided:
+        open_plans = [x for x in plans if rows[x.language]["status"] not in _SETTLED]
+        if not options.otherwise or options.otherwise.rule == DROP:
+            open_plans = []
+        undecided = [plan.own for plan in self._may_be_pure(run, open_plans)]
+        for plan in (plan for plan in plans if plan.own not in undecided):
+            row = rows[plan.language]
+            if plan in open_plans and plan.cuts:  # The whole is impure, but its best part may do.
+                first = float(str(np.float32(plan.cuts[0])))
+                row |= {"status": "unverified", "rule": "first cut", "threshold": first}
+            elif row["status"] != "verified":
                 self.choices.append(Choice(run, plan.own, None))
+                continue
+            self.choices.append(
+                plan.choice(run, "any" if row["threshold"] is None else row["threshold"])
+            )
         if unplanned := [x.language for x in plans if not set(options.drop) <= set(x.drop)]:
             log.info(
                 f"The plans for {listing(unplanned)} were made without this --drop, so their "
                 "proofs assume that all it removes was right. `corpus sample --drop` does better."
             )
         return undecided + [each for each in classes if each.name not in rows]
+
+    def _may_be_pure(self, run: CorpusRun, plans: list[Plan]) -> list[Plan]:
+        """Those whose whole class could reach the target, for all that its verdicts show."""
+        if not plans:
+            return []
+        found = class_purity(self._corpus, self._database, run, [plan.own for plan in plans])
+        highs = {row["language"]: row["high"] for row in found.to_pylist()}
+        return [plan for plan in plans if highs.get(plan.language, 1) >= plan.precision]
 
     def finish(self, run: CorpusRun) -> Chosen:
         """Count what the choices keep, and put that into the policy as its evidence."""

@@ -72,8 +72,10 @@ class Fallback(NamedTuple):
 
     def check_scores(self, run: CorpusRun, rows: Iterable[Row]) -> None:
         """Say where a rule needs scores and a class has none."""
-        ruled = [x for x in rows if x["status"] == "unverified" and x.get("class_documents")]
-        if self.rule == KEEP or not (bare := [x["language"] for x in ruled if not x["scored"]]):
+        ruled = [x for x in rows if x["rule"] in (KEEP, self.rule) and x.get("class_documents")]
+        if self.rule in (KEEP, DROP) or not (
+            bare := [x["language"] for x in ruled if not x["scored"]]
+        ):
             return
         if self.rule == FINEWEB2:
             log.warning(f"FineWeb2's rule needs scores, so it keeps all of {listing(bare)}.")

@@ -1,13 +1,14 @@
 -- The share of right documents to expect in each band, from the verdicts in it and near it.
--- One row per (language, band). It starts out hopeful, and is 1 for a class with no verdict.
-create or replace macro expected_outcomes(bands, sequence) as table
+-- One row per (language, band). Each band also counts `hope` verdicts that are nearly all right.
+-- It is 1 for a class with no verdict.
+create or replace macro expected_outcomes(bands, sequence, hope) as table
 select
     language,
     own.band,
     coalesce(sum(verdicts), 0) as class_verdicts,
     coalesce(
-        (sum(rights * 0.5 ^ abs(near.band - own.band)) + 0.98 * 4)
-            / (sum(verdicts * 0.5 ^ abs(near.band - own.band)) + 4),
+        (sum(rights * 0.5 ^ abs(near.band - own.band)) + 0.98 * hope)
+            / (sum(verdicts * 0.5 ^ abs(near.band - own.band)) + hope),
         1
     ) as right_share
 from query_table(bands) as own

@@ -18,7 +18,7 @@ shards as (
 
 select
     run_id, language, plan_id, drawn_at as cohort, content, band,
-    in_band / documents * if(kind = 'audit', kept, whole) as documents,
+    in_band / documents * case kind when 'audit' then kept else whole end as documents,
     in_band / documents as share
 from stored
 join shards using (run_id, language, content)

@@ -103,8 +103,8 @@ select
         when read = documents then at_least
         when sampled > 0 then least(greatest(least_share, at_least), at_most)
     end as purity,
-    if(read = documents, at_least, least(greatest(low, at_least), at_most)) as low,
-    if(read = documents, at_most, greatest(least(high, at_most), at_least)) as high,
+    case read when documents then at_least else least(greatest(low, at_least), at_most) end as low,
+    case read when documents then at_most else greatest(least(high, at_most), at_least) end as high,
     coalesce(sampled, 0)::bigint as sampled,
     coverage,
     coalesce(unread, 0)::bigint as unread

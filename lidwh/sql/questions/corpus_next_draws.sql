@@ -3,7 +3,7 @@
 -- so that purity can be estimated. Then come those that the cuts would need, and last any others of
 -- the whole class. Up to 100 verdicts it hopes that all are right, and then expects what it has seen.
 -- uses: expected_outcomes(), tested_cuts(), first_needs()
-with expected as materialized (from expected_outcomes('bands', 'ranked')),
+with expected as materialized (from expected_outcomes('bands', 'ranked', 4)),
 
 hoped as materialized (
     select ranked.* replace (coalesce(outcome, if(class_verdicts < 100, 1, right_share)) as outcome)

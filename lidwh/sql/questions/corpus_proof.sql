@@ -18,7 +18,7 @@ tallies as (
     group by language
 ),
 
-expected as materialized (from expected_outcomes('bands', 'ranked')),
+expected as materialized (from expected_outcomes('bands', 'ranked', 0.25)),
 
 likely as materialized (
     select ranked.* replace (coalesce(outcome, right_share) as outcome)
