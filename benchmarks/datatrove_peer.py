@@ -4,16 +4,28 @@ python datatrove_peer.py SHARDS OUT lid.176.ftz
 """
 
 import sys
+from functools import cached_property
 
 from datatrove.executor import LocalPipelineExecutor
 from datatrove.pipeline.filters import LanguageFilter
 from datatrove.pipeline.readers import JsonlReader
 from datatrove.pipeline.writers import JsonlWriter
+from datatrove.utils.lid import FT176LID
+
+
+class OnFastTextNew(FT176LID):
+    @cached_property
+    def model(self):
+        import fasttext_new
+
+        return fasttext_new.load_model(self.MODEL_URL)
+
 
 if __name__ == "__main__":
     data, out, model = sys.argv[1:]
     language = LanguageFilter()
-    language.model.MODEL_URL, language.model.k = model, 1  # By default it ranks every language.
+    language.model = OnFastTextNew(k=1)  # By default it ranks every language.
+    language.model.MODEL_URL = model
     writer = JsonlWriter(out, output_filename="${language}/${rank}.jsonl.gz")
     pipeline = [JsonlReader(data), language, writer]
     LocalPipelineExecutor(pipeline, tasks=2, workers=2, logging_dir=f"{out}-logs").run()

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from lidwh.corpus.classes import require_scripts
 from lidwh.corpus.conditions import matches
@@ -118,9 +119,12 @@ class Scan:
 
 
 def decisions(
-    corpus: CorpusScope, applied: Applied, columns: Sequence[str]
+    corpus: CorpusScope, applied: Applied, columns: Sequence[str], checksums: pa.Array | None = None
 ) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
-    """Each document's class and whether it is kept, with some columns of corpus_predictions."""
+    """Each document's class and whether it is kept, with some columns of corpus_predictions.
+
+    With `checksums`, only the documents that have one of them.
+    """
     stored = [name for name in columns if name in DOCUMENTS.names]
     scan, made = Scan(corpus, applied, stored), [name for name in columns if name not in stored]
     of_shards = {
@@ -128,19 +132,22 @@ def decisions(
         "shard": pa.array([shard.name for shard, _ in scan.shards], pa.string()),
         "content": pa.array([answers.content for _, answers in scan.shards], pa.string()),
     }
-    texts = dict.fromkeys(["language", *made], pa.string())
-    schema = pa.schema([*texts.items(), ("is_kept", pa.bool_()), *map(DOCUMENTS.field, stored)])
+    coded = dict.fromkeys(["language", *made], pa.dictionary(pa.int32(), pa.string()))
+    schema = pa.schema([*coded.items(), ("is_kept", pa.bool_()), *map(DOCUMENTS.field, stored)])
 
-    def row(batch: StoredBatch, found: Sorted) -> pa.RecordBatch:
+    def rows(batch: StoredBatch, found: Sorted) -> pa.RecordBatch:
+        of_kinds = {
+            "language": [kind.name for kind in found.kinds],
+            "run_id": [applied.runs[kind.model].run_id for kind in found.kinds],
+        }
         values = [
-            found.texts(lambda kind: applied.runs[kind.model].run_id)
-            if name == "run_id"
-            else of_shards[name].take(batch.facts["shard_number"])
-            for name in made
+            pa.array(of_kinds[name], pa.string()).dictionary_encode().take(found.codes)
+            if name in of_kinds
+            else pa.DictionaryArray.from_arrays(batch.facts["shard_number"], of_shards[name])
+            for name in coded
         ]
         facts = [found.scores if name == "score" else batch.facts[name] for name in stored]
-        return pa.record_batch(
-            [found.texts(lambda x: x.name), *values, found.is_kept, *facts], schema
-        )
+        whole = pa.record_batch([*values, found.is_kept, *facts], schema)
+        return whole if checksums is None else whole.filter(pc.is_in(whole["checksum"], checksums))
 
-    return schema, starmap(row, scan)
+    return schema, starmap(rows, scan)

@@ -12,21 +12,22 @@ from lidwh.warehouse import cache
 from lidwh.warehouse.database.connection import Database
 from lidwh.warehouse.database.sql_files import read_sql
 from lidwh.warehouse.records import CorpusRun
-from lidwh.warehouse.store import digest
+from lidwh.warehouse.store import Store, digest
 
 _TEXTS_OF_A_CLASS, _FEWEST_OF_A_CLASS, _TEXTS_IN_ALL = 200, 30, 60_000
 _SMOOTHING = 2000.0  # So many of the whole corpus's words are added to each class.
+_PARTS = ("triage", "suspects")
 _CODE = ("corpus/*.py", "corpus/verifying/survey.py", "sql/questions/corpus_*.sql")
 
 
 def triage(corpus: CorpusScope, run: CorpusRun) -> tuple[pa.Table, pa.Table]:
     """Return a row for each class, worst first, and the suspect documents of their samples."""
-    table, suspects = (_stored(corpus, run, part) for part in ("triage", "suspects"))
+    table, suspects = (_stored(corpus, run, part) for part in _PARTS)
     if table is None or suspects is None:
         others = [each for each in corpus.current_runs if each.model != run.model]
         with corpus.database([run, *others]) as database:
             table, suspects = _triage(corpus, database, run, others)
-        for part, made in {"triage": table, "suspects": suspects}.items():
+        for part, made in zip(_PARTS, (table, suspects), strict=True):
             cache.save(corpus.folder.store, *_place(corpus, run, part), made)
     return table, suspects
 
@@ -34,6 +35,12 @@ def triage(corpus: CorpusScope, run: CorpusRun) -> tuple[pa.Table, pa.Table]:
 def stored_triage(corpus: CorpusScope, run: CorpusRun) -> pa.Table | None:
     """The first of those, if it has been made of the corpus as it is now."""
     return _stored(corpus, run, "triage")
+
+
+def forget_triage(store: Store, run: CorpusRun) -> None:
+    """Delete what the catalog holds of a run's triage, which names hosts."""
+    for part in _PARTS:
+        cache.discard(store, f"{part}-{run.run_id}")
 
 
 def _stored(corpus: CorpusScope, run: CorpusRun, part: str) -> pa.Table | None:

@@ -169,7 +169,7 @@ def read_columns(
     """Read a file in batches. A column that it lacks is null."""
     schema = pa.schema(map(DOCUMENTS.field, columns))
     source = io.BytesIO(file) if isinstance(file, bytes) else file
-    with pq.ParquetFile(source, page_checksum_verification=True) as stored:
+    with pq.ParquetFile(source, page_checksum_verification=True, pre_buffer=False) as stored:
         present = [name for name in columns if name in stored.schema_arrow.names]
         for batch in stored.iter_batches(_BATCH_ROWS, columns=present, use_threads=False):
             yield with_columns(batch, schema)

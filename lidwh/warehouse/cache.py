@@ -46,6 +46,11 @@ def save(store: Store, name: str, maker: str, table: pa.Table) -> None:
             scratch.write_bytes(content)
 
 
+def discard(store: Store, name: str) -> None:
+    """Delete a table, if it is there."""
+    (store.root / "catalog" / f"{name}.parquet").unlink(missing_ok=True)
+
+
 def _place_of_hash(content: bytearray) -> slice:
     start = content.rfind(_MARK) + len(_MARK)
     return slice(start, start + len(_BLANK))

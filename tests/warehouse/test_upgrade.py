@@ -102,6 +102,19 @@ def test_a_plan_goes_on_from_its_sample(old):
     assert (row["status"], row["documents"], row["sampled"]) == ("verified", 50, 45)
 
 
+def test_a_policy_of_format_2_keeps_the_same_documents():
+    policy = lidwh.load_policy(ROOT / "tests/data/policy-2.json")
+    german, english = SENTENCES[2][0], SENTENCES[0][0]
+    documents = [
+        {"text": german, "guess": "de"},
+        {"text": english, "guess": "de"},
+        {"text": german, "guess": "de", "url": "https://spam.example/"},
+        {"text": SENTENCES[4][0], "guess": "de"},
+        {"text": english, "guess": "en"},
+    ]
+    assert [x and x.language for x in policy.label(documents)] == ["deu", None, None, "fra", "eng"]
+
+
 def test_a_run_that_was_made_current_with_no_answer_is_unfinished(old):
     run_id = by(old.corpora(), "model", "run_id")["cld2+best_effort"]
     shutil.rmtree(next(old.path.glob(f"corpora/crawl-*/runs/{run_id}/shards")))

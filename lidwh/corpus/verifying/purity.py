@@ -67,17 +67,17 @@ def policy_purity(
     with corpus.database(runs) as database:
         database.load("classes", class_table({}))
         with field_values(corpus, database, by):
-            for name, columns in {"judged": _OF_JUDGED, "sizes": _OF_SIZES}.items():
-                schema, batches = decisions(corpus, applied, columns)
-                wanted = pa.array(kept, pa.string())
-                own = (batch.filter(pc.is_in(batch["language"], wanted)) for batch in batches)
+            known = database.table(read_sql("questions/corpus_checksums"))[0].combine_chunks()
+            streams = {
+                "judged": decisions(corpus, applied, _OF_JUDGED, known),
+                "sizes": decisions(corpus, applied, _OF_SIZES),
+            }
+            for name, stream in streams.items():
                 query = read_sql(f"questions/corpus_{name}")
-                database.load(
-                    name, database.table_over(query, schema, own, source="streamed", by=by)
-                )
+                database.load(name, database.table_over(query, *stream, source="streamed", by=by))
         query = read_sql("questions/corpus_purity")
         table = database.table(query, audited=rules_digest(*applied), chosen=chosen)
-    rows = table.to_pylist()
+    rows = [row for row in table.to_pylist() if row["language"] in kept]
     for row in rows:
         threshold, claim = kept[row["language"]].threshold, proved.get(row["language"], {})
         row["threshold"] = threshold if isinstance(threshold, float) else None

@@ -3,7 +3,7 @@
 Sampling, filtering and a loaded policy all decide through this, so they keep the same documents.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple, Protocol
 
@@ -102,11 +102,13 @@ class Sorter:
 
     def _by_model(self, batch: Batch, model: int, answers: pa.RecordBatch) -> Sorted:
         labels, codes = _coded(answers["raw_label"])
-        scripts: Sequence[str | None] = [None]
         if self._by_script.intersection((model, label) for label in labels):
             scripts, script_codes = _coded(batch.scripts())
-            codes = codes * len(scripts) + script_codes
-        kinds = [self.kind(model, label, script) for label in labels for script in scripts]
+            pairs, codes = _coded(pa.array(codes * len(scripts) + script_codes))
+            places = (divmod(pair, len(scripts)) for pair in pairs)
+            kinds = [self.kind(model, labels[label], scripts[script]) for label, script in places]
+        else:
+            kinds = [self.kind(model, label) for label in labels]
         ranks = np.fmax(answers["score"].to_numpy(zero_copy_only=False), -np.inf)  # For null.
         if any(kind.rule and kind.rule.ranking for kind in kinds):
             support = _mean_support(batch, kinds, codes)
@@ -123,7 +125,7 @@ class Sorter:
         return Sorted(kinds, codes, answers["score"], ranks, is_kept)
 
 
-def _coded(column: pa.Array) -> tuple[list[str | None], Codes]:
+def _coded(column: pa.Array) -> tuple[list[Any], Codes]:
     coded = column.dictionary_encode("encode")
     return coded.dictionary.to_pylist(), coded.indices.to_numpy()
 
@@ -142,8 +144,9 @@ def _mean_support(batch: Batch, kinds: list[Kind], codes: Codes) -> NDArray[np.f
             labels, their_codes = _coded(said[label_column])
             places = {label: place for place, label in enumerate(labels)}
             agrees = np.zeros((len(kinds), len(labels)), bool)
-            for row, opinion in zip(agrees, opinions, strict=True):
-                row[[places[x] for x in opinion.labels if x in places] if opinion else []] = True
+            for number, opinion in enumerate(opinions):
+                for label in places.keys() & opinion.labels if opinion else ():
+                    agrees[number, places[label]] = True
             scores = said[score_column].to_numpy(zero_copy_only=False)
             is_probability = by_score & (scores >= 0) & (scores <= 1)
             total += agrees[codes, their_codes] * np.where(is_probability, scores, 1)
