@@ -15,7 +15,6 @@ from lidwh.errors import LidwhError, listing
 from lidwh.predictors.policy.file import OWN_LABELS
 from lidwh.version import VERSION
 from lidwh.warehouse.answer_files import (
-    MOST_LABELS,
     Answers,
     NewAnswers,
     have_same_answers,
@@ -26,6 +25,7 @@ from lidwh.warehouse.corpora import CorpusFolder
 from lidwh.warehouse.corrections import labels_of_run
 from lidwh.warehouse.record_files import now
 from lidwh.warehouse.records import Corpus, CorpusRun, Provenance, RunKind, fields_of
+from lidwh.warehouse.schemas import MAX_LABELS
 from lidwh.warehouse.store import digest
 
 log = logging.getLogger(__name__)
@@ -170,8 +170,8 @@ class CorpusUpdate:
         if other and self.known.hash_of(other) == reading.content:
             # By this name a run that was removed and is made again finds its samples.
             reading = reading._replace(content=other.content)
-        if len(new.labels) > MOST_LABELS:
-            raise LidwhError(f"it gave over {MOST_LABELS:,} different labels.")
+        if len(new.labels) > MAX_LABELS:
+            raise LidwhError(f"it gave over {MAX_LABELS:,} different labels.")
         run = self.write_run(run, new.labels)
         self._commit(run, shard, reading, new)
         return run
@@ -181,10 +181,10 @@ class CorpusUpdate:
         if not own.labels:
             return
         known = labels_of_run(self.runs[self._own_id]) if self._own_id in self.runs else set()
-        if len(known | own.labels) > MOST_LABELS:
+        if len(known | own.labels) > MAX_LABELS:
             if not self._has_too_many_labels:
                 log.warning(
-                    f"{self.corpus.corpus} has over {MOST_LABELS:,} different labels of its own, "
+                    f"{self.corpus.corpus} has over {MAX_LABELS:,} different labels of its own, "
                     f"such as {listing(sorted(own.labels)[:3])}, so no more are stored. Name the "
                     "field of languages with --label-column, or give none."
                 )

@@ -12,11 +12,10 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from lidwh.warehouse.batches import Rows, with_columns
-from lidwh.warehouse.schemas import DOCUMENTS
+from lidwh.warehouse.schemas import DOCUMENTS, MAX_LABELS
 
 ANSWER_COLUMNS = ["raw_label", "score", "shares", "second_label", "second_score"]
 OPENING_DIGITS = 8
-MOST_LABELS = 20_000  # Past this, a field holds something else than languages.
 
 _HASH_DIGITS = OPENING_DIGITS + 16
 _GROUP_ROWS = 120_000
@@ -107,7 +106,7 @@ class AnswerWriter:
                 said[name] if is_given else pa.nulls(len(said), DOCUMENTS.field(name).type)
             )
         self._waiting.append(pa.record_batch(columns, DOCUMENTS))
-        if len(self._labels) <= MOST_LABELS:
+        if len(self._labels) <= MAX_LABELS:
             self._labels.update(pc.unique(said["raw_label"]).drop_null().to_pylist())
         if sum(map(len, self._waiting)) >= _GROUP_ROWS:
             self._flush()

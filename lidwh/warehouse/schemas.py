@@ -19,6 +19,8 @@ _CORRECTED = pa.list_(pa.struct(dict.fromkeys(["raw_label", "language", "was"], 
 
 Row = dict[str, Any]  # A row of a table or of a query's result, by the names of its columns.
 
+MAX_LABELS = 20_000  # Past this, a column holds something other than languages.
+
 DEFAULTS = {"code_revision": 1, "is_pinned": True, "is_finished": True}
 
 

@@ -150,7 +150,7 @@ def test_own_labels_are_doubted_and_bounded(warehouse, caplog, monkeypatch):
     commands = [message.rpartition(": ")[2] for message in caplog.messages]
     start = "lidwh labels c --model own-labels --set"
     assert commands == [f"{start} als=gsw", f"{start} se=swe", f"{start} klingonish=LANGUAGE"]
-    monkeypatch.setattr(updating, "MOST_LABELS", 10)
+    monkeypatch.setattr(updating, "MAX_LABELS", 10)
     write_lines("many/a.jsonl", [x | {"lang": f"page {n}"} for n, x in enumerate(pages("a"))])
     warehouse.ingest(MODEL, corpus="many")
     assert "over 10 different labels" in caplog.text

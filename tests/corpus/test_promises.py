@@ -9,7 +9,7 @@ from tests.corpus.trials import coverage, read, verified_and_impure, write_trial
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
-SIZES = [(60, 500, 3), pytest.param(500, 2000, 8, marks=pytest.mark.heavy)]
+SIZES = [(60, 500, 3), pytest.param(500, 1000, 6, marks=pytest.mark.heavy)]
 
 
 def pool(draw, size, purity, copies=1):

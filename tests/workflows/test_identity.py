@@ -163,11 +163,12 @@ def test_every_option_is_classed_as_part_of_a_runs_identity_or_not():
         "by_lines",
     }
     # lidwh's own: a change to one of these needs a new code_revision.
-    in_the_code = {"predictor"}
+    in_the_code = {"predictor", "has_runner_up"}
     # They decide the rows or the answers, and those are hashed on every call.
     in_the_content = {"dataset", "limit", "seed", "source", "models", "cascade", "text_column"}
     in_the_content |= {"label_column", "prediction_column", "score_column", "encoding", "sheet"}
     in_the_content |= {"quotes", "text_names", "labels", "corpus", "agree"}
+    in_the_content |= {"base", "shards", "id_column", "url_column"}
     changes_no_answer = {"workers", "scheduler", "progress", "rerun", "drawn_from", "parallelism"}
     changes_no_answer |= {"target", "spec", "is_local", "file_state", "library_predictor", "extra"}
     changes_no_answer |= {"oldest_python", "licence", "megabytes", "score", "has_confidence"}

@@ -69,12 +69,16 @@ def _is_plain_text(path: Path, probe: Sequence[Row], options: ReadOptions) -> bo
 
 
 def _probe(head: Sequence[str], separator: str) -> list[Row]:
-    """Each line parsed by itself, forgiving bad quotes."""
-    lines = (line[:100_000].replace("\r", " ") for line in head)
-    return [
-        (number, next(csv.reader([line], delimiter=separator), []))
-        for number, line in enumerate(lines, 1)
-    ]
+    """The row that would begin on each line. With bad quotes, that is the line alone."""
+    lines = [line[:100_000].replace("\r", " ") + "\n" for line in head]
+
+    def cells(start: int) -> list[str]:
+        try:
+            return next(csv.reader(lines[start:], delimiter=separator, strict=True), [])
+        except csv.Error:
+            return next(csv.reader([lines[start][:-1]], delimiter=separator), [])
+
+    return [(start + 1, cells(start)) for start in range(len(lines))]
 
 
 def _fit(head: Sequence[str], separator: str, options: ReadOptions) -> tuple[bool, float]:

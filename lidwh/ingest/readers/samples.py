@@ -19,11 +19,11 @@ from lidwh.ingest.readers.options import ReadOptions
 from lidwh.ingest.readers.reshape import one_text_a_row, with_nested
 from lidwh.ingest.readers.table import MAX_TEXT_CHARACTERS, Table
 from lidwh.warehouse.datasets import RESERVED_COLUMNS
+from lidwh.warehouse.schemas import MAX_LABELS
 from lidwh.warehouse.summary import CHOSEN_GROUP
 
 log = logging.getLogger(__name__)
 
-MAX_LABELS = 20_000
 MAX_LABEL_CHARACTERS = 200
 
 

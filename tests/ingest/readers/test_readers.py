@@ -130,6 +130,13 @@ def test_a_quoted_text_may_span_lines(delimiter):
     assert pairs("a.txt", delimited(rows, delimiter=delimiter)) == rows
 
 
+def test_the_first_row_may_span_lines():
+    rows = [("Hello there,\nhow are you?", "eng"), ("Bonjour mon ami", "fra")]
+    assert pairs("a.csv", delimited(rows[1:], header=rows[0])) == rows
+    noted = [("x", *row) for row in rows]
+    assert pairs("b.csv", delimited(noted, header=("Read by\n(initials)", "text", "lang"))) == rows
+
+
 def test_a_lone_surrogate_is_repaired():
     assert pairs("a.jsonl", '{"text": "Stadt \\ud83d", "lang": "de"}') == [("Stadt \ufffd", "de")]
 
