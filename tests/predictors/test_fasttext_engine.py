@@ -167,11 +167,11 @@ def test_it_compiles_where_no_cache_can_be_written(lid176):
 # One of the engine's functions, since compiling all of them takes ten times as long.
 COMPILED = """
 import numpy as np
-from lidwh.predictors.ngram import kernel
+from lidwh.predictors.ngram import output
 
 nodes = np.empty((1, 3))
-kernel.descend(np.full((1, 1), 0.25, np.float32), np.array([[0, 1]]), nodes)
-print(nodes[0, :2].round(2), len(kernel.descend.stats.cache_hits))
+output.descend(np.full((1, 1), 0.25, np.float32), np.array([[0, 1]]), nodes)
+print(nodes[0, :2].round(2), len(output.descend.stats.cache_hits))
 """
 
 

@@ -14,10 +14,12 @@ _LABEL_PREFIX = "__label__"
 def load_fasttext(path: Path, *, shares_weights: bool = False, **options: Any) -> Predictor:
     """Load a model file into lidwh's engine."""
     from lidwh.predictors.ngram.engine import NgramEngine
-    from lidwh.predictors.ngram.fasttext_file import read_fasttext
+    from lidwh.predictors.ngram.fasttext_file import BYTES_AFTER_ROWS, read_fasttext
     from lidwh.predictors.ngram.weights import weights_in
 
-    return NgramEngine(read_fasttext(path, weights_in(path, is_shared=shares_weights)), **options)
+    # Rows that begin on a cache line are added faster.
+    data = weights_in(path, is_shared=shares_weights, tail=BYTES_AFTER_ROWS)
+    return NgramEngine(read_fasttext(path, data), **options)
 
 
 class FastText:

@@ -11,6 +11,8 @@ from lidwh.errors import LidwhError
 from lidwh.predictors.ngram.weights import Array, NgramWeights, Output, Vectors, frozen, map_file
 
 LABEL_PREFIX = "__label__"
+# Beside whole rows, so many bytes follow the input matrix: the header of the output matrix.
+BYTES_AFTER_ROWS = 17
 
 _MAGIC = struct.pack("<i", 793712314)
 _SUPERVISED = 3

@@ -34,15 +34,22 @@ def map_file(path: Path, *, in_full: bool) -> mmap.mmap:
         return mmap.mmap(file.fileno(), 0, flags, mmap.PROT_READ)
 
 
-def weights_in(path: Path, *, is_shared: bool) -> mmap.mmap:
-    """A file's bytes: shared with it, or else a copy that no later write to it can change."""
+def weights_in(path: Path, *, is_shared: bool, tail: int | None = None) -> mmap.mmap:
+    """A file's bytes: shared with it, or else a copy that no later write to it can change.
+
+    With `tail`, a copy is placed so that a cache line begins so many bytes before its end. It then
+    starts at the result's `tell()`.
+    """
     if is_shared:
         return map_file(path, in_full=True)
     with path.open("rb") as file:
-        copy = mmap.mmap(-1, max(os.fstat(file.fileno()).st_size, 1), mmap.MAP_PRIVATE)
+        size = os.fstat(file.fileno()).st_size
+        start = 0 if tail is None else (tail - size) % 64
+        copy = mmap.mmap(-1, max(start + size, 1), mmap.MAP_PRIVATE)
         with suppress(AttributeError, OSError):  # Where there are huge pages, they fill faster.
             copy.madvise(mmap.MADV_HUGEPAGE)
-        file.readinto(copy)
+        file.readinto(memoryview(copy)[start:])
+    copy.seek(start)
     return copy
 
 
@@ -60,30 +67,6 @@ class Vectors(NamedTuple):
     def shape(self) -> tuple[int, int]:
         """The matrix's rows and columns, however it is stored."""
         return len(self.dense) + len(self.codes), self.dense.shape[1] + len(self.code_of)
-
-    def decoded(self) -> Array:
-        """The matrix as plain numbers."""
-        if not len(self.codes):
-            return self.dense
-        values = self.centroids[np.arange(len(self.code_of)), self.codes[:, self.code_of]]
-        scaled: Array = values * self.norms[self.norm_codes if len(self.norm_codes) else [0], None]
-        return scaled
-
-
-class Ngrams(NamedTuple):
-    """How the kernel finds a text's rows."""
-
-    word_text: Array
-    word_offsets: Array
-    word_rows: Array
-    word_slots: Array
-    bucket_slots: Array  # Empty unless the model was pruned.
-    first_bucket: int
-    buckets: int
-    shortest: int
-    longest: int
-    word_ngrams: int
-    reads_lines: bool
 
 
 class Output(Enum):
@@ -114,18 +97,22 @@ class NgramWeights:
     kind: Output = Output.SOFTMAX
     label_counts: Sequence[int] = ()  # They give a tree its shape.
 
+    @property
+    def has_ngrams(self) -> bool:
+        """Whether it uses its buckets, for n-grams of characters or of words."""
+        return self.longest > 0 or self.word_ngrams > 1
+
     def __post_init__(self) -> None:
         """Whatever passes cannot lead the kernel out of an array."""
         rows, width = self.vectors.shape
         kept = self.kept_buckets
         last_bucket = self.buckets - 1 if kept is None else int(kept[:, 1].max(initial=-1))
-        has_ngrams = self.longest > 0 or self.word_ngrams > 1
         checks = {
             "its matrices do not fit its labels": self.output.shape == (len(self.labels), width)
             and min(len(self.labels), width, rows) > 0
             and (self.bias is None or self.bias.shape == (len(self.labels),)),
             "its words do not fit its matrix": max(self.word_rows, default=0) < rows < 2**31,
-            "its n-grams do not fit its matrix": not has_ngrams
+            "its n-grams do not fit its matrix": not self.has_ngrams
             or (
                 0 < self.buckets < 2**31
                 and self.first_bucket >= 0

@@ -1,0 +1,162 @@
+"""A classifier's output layer: from the mean of each text's rows to its best labels."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lidwh.errors import LidwhError
+from lidwh.predictors.ngram.compiling import compiled, u
+from lidwh.predictors.ngram.simd import (
+    LANES,
+    aligned_zeros,
+    load,
+    plus,
+    store,
+    times,
+    whole_vectors,
+)
+from lidwh.predictors.ngram.sums import decoded
+from lidwh.predictors.ngram.weights import Array, NgramWeights, Output
+
+_BLOCK_BYTES = 500_000  # A block's scores stay in the processor's cache.
+_FEW_GUESSES = 16  # So many are found sooner one by one than by sorting.
+_SIGMOID_STEPS, _SIGMOID_RANGE = 512, 8  # fastText's table.
+
+
+class OutputLayer:
+    """Ranks the `allowed` labels, or all. `renormalise` scales their scores to add up to 1."""
+
+    def __init__(self, weights: NgramWeights, allowed: Array | None, renormalise: bool) -> None:
+        self._weights, self._allowed, self._renormalise = weights, allowed, renormalise
+        labels, width = weights.output.shape
+        padded = np.zeros((whole_vectors(labels), width), np.float32)
+        padded[:labels] = decoded(weights.output)[:, :width]
+        # For each vector of labels, its weights in the order in which they are read.
+        self._panels = aligned_zeros(len(padded) // LANES, width, LANES)
+        self._panels[:] = padded.reshape(-1, LANES, width).transpose(0, 2, 1)
+        self._children = _label_tree(weights.label_counts) if weights.kind is Output.TREE else None
+        self._step = 4 * (1 + _BLOCK_BYTES // (16 * max(padded.shape)))
+
+    def rank(self, means: Array, counts: Array, best: Array, scores: Array) -> None:
+        """Fill in each text's best labels. Scores are below zero if it has no rows."""
+        for start in range(0, len(means), self._step):
+            block = slice(start, start + self._step)
+            best[block], scores[block] = _best(self._probabilities(means[block]), best.shape[1])
+        scores[counts == 0] = -1
+
+    def _probabilities(self, means: Array) -> Array:
+        weights = self._weights
+        logits = np.empty((len(means), LANES * len(self._panels)), np.float32)
+        _multiply(means, self._panels, logits)
+        logits = logits[:, : len(weights.labels)]
+        if weights.bias is not None:
+            logits += weights.bias
+        if not np.isfinite(logits).all():
+            raise LidwhError("its weights are damaged: some are not numbers.")
+
+        chosen = slice(None) if self._allowed is None else self._allowed
+        if self._children is not None:
+            found = _down_the_tree(logits, self._children)[:, chosen]
+        elif weights.kind is Output.SIGMOIDS:
+            found = _sigmoids(logits[:, chosen])
+        else:
+            found = (
+                _softmax(logits[:, chosen]) if self._renormalise else _softmax(logits)[:, chosen]
+            )
+        if self._renormalise:
+            found /= found.sum(1, keepdims=True)
+        return found
+
+
+def _best(probabilities: Array, k: int) -> tuple[Array, Array]:
+    backwards = probabilities[:, ::-1]  # fastText gives a tie to the last label.
+    if k > _FEW_GUESSES:
+        places = np.argsort(-backwards, 1, kind="stable")[:, :k]
+        scores = np.take_along_axis(backwards, places, 1)
+    else:
+        backwards, rows = backwards.copy(), np.arange(len(backwards))
+        places, scores = np.empty((len(rows), k), np.intp), np.empty((len(rows), k))
+        for guess in range(k):
+            places[:, guess] = best = backwards.argmax(1)
+            scores[:, guess], backwards[rows, best] = backwards[rows, best], -np.inf
+    scores = np.minimum(scores, 1)
+    return probabilities.shape[1] - 1 - places, scores
+
+
+def _softmax(logits: Array) -> Array:
+    logits -= logits.max(1, keepdims=True)
+    # The floor avoids subnormal numbers, which are very slow and too small to matter.
+    weights: Array = np.exp(np.maximum(logits, -80, out=logits), out=logits)
+    weights /= weights.sum(1, keepdims=True)
+    return weights
+
+
+def _sigmoids(logits: Array) -> Array:
+    steps_a_unit = _SIGMOID_STEPS // (2 * _SIGMOID_RANGE)
+    within = np.clip(logits, -_SIGMOID_RANGE, _SIGMOID_RANGE)
+    stepped = np.floor((within + _SIGMOID_RANGE) * steps_a_unit) / steps_a_unit - _SIGMOID_RANGE
+    found: Array = np.where(logits == within, 1 / (1 + np.exp(-stepped)), logits > 0)
+    return found + np.float32(1e-5)  # As fastText adds.
+
+
+def _down_the_tree(logits: Array, children: Array) -> Array:
+    right = 1 / (1 + np.exp(-np.clip(logits, -80, 80)))
+    nodes = np.empty((len(logits), 2 * len(children) + 1))
+    descend(right, children, nodes)
+    return nodes[:, : len(children) + 1]
+
+
+def _label_tree(counts: Sequence[int]) -> Array:
+    """The two children of each fork of Huffman's tree. Forks are numbered on from the labels."""
+    weights, children = list(counts), []
+    leaf, fork = len(counts) - 1, len(counts)  # The labels come with the most frequent first.
+    for _ in counts[1:]:
+        for _ in range(2):
+            if leaf >= 0 and (fork == len(weights) or weights[leaf] < weights[fork]):
+                children.append(leaf)
+                leaf -= 1
+            else:
+                children.append(fork)
+                fork += 1
+        weights.append(weights[children[-2]] + weights[children[-1]])
+    return np.array(children, np.int64).reshape(-1, 2)
+
+
+@compiled
+def _multiply(means: Array, panels: Array, logits: Array) -> None:
+    """Find the logits, four texts at a time. A BLAS would round differently in each batch size."""
+    width, last, stride = panels.shape[1], len(means) - 1, logits.shape[1]
+    for panel in range(len(panels)):
+        weights = panels[panel]
+        for first in range(0, len(means), 4):
+            a, b, c, d = (
+                u(first),
+                u(min(first + 1, last)),
+                u(min(first + 2, last)),
+                u(min(first + 3, last)),
+            )
+            column = load(weights, 0)
+            p, q = times(column, means[a, 0]), times(column, means[b, 0])
+            r, s = times(column, means[c, 0]), times(column, means[d, 0])
+            for x in range(1, width):
+                column = load(weights, x * LANES)
+                p, q = plus(p, times(column, means[a, x])), plus(q, times(column, means[b, x]))
+                r, s = plus(r, times(column, means[c, x])), plus(s, times(column, means[d, x]))
+            store(logits, np.int64(a) * stride + panel * LANES, p)
+            store(logits, np.int64(b) * stride + panel * LANES, q)
+            store(logits, np.int64(c) * stride + panel * LANES, r)
+            store(logits, np.int64(d) * stride + panel * LANES, s)
+
+
+@compiled
+def descend(right: Array, children: Array, nodes: Array) -> None:
+    """Give each node of a label tree its probability, from each fork's of turning `right`."""
+    labels = len(children) + 1
+    for text in range(len(right)):
+        reached, turns = nodes[text], right[text]
+        reached[len(reached) - 1] = 1
+        for fork in range(len(children) - 1, -1, -1):
+            above = reached[u(labels + fork)]
+            # fastText adds 1e-5 at each step.
+            reached[u(children[fork, 0])] = above * (1 - turns[u(fork)] + 1e-5)
+            reached[u(children[fork, 1])] = above * (turns[u(fork)] + 1e-5)
