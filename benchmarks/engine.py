@@ -1,89 +1,142 @@
-"""The compiled fastText engine beside fasttext-predict in a loop, on a core each, loading aside.
+"""The n-gram engine on real text, in processor time on one thread, loading aside.
 
-python -m benchmarks.engine FOLDER_OF_CORPORA lid.176.ftz
+python -m benchmarks.engine forks FOLDER_OF_CORPORA lid.176.ftz NEW_PYTHON TURBO_PYTHON
+python -m benchmarks.engine uses FOLDER_OF_CORPORA lid.176.ftz
+python -m benchmarks.engine memory FOLDER_OF_CORPORA
+
+The two Pythons have pyarrow, and fasttext-new or fasttext-turbo.
 """
 
+import json
+import os
 import random
 import statistics
 import sys
 import tempfile
 import time
-from collections import Counter, deque
+from collections import Counter
 from pathlib import Path
 
-import fasttext
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+import lidwh
 from benchmarks.measure import LIDWH, run
-from lidwh.predictors.adapters.fasttext import load_fasttext
+from lidwh.languages.sources import PLAIN
+from lidwh.predictors.choose import choose_model
 from tests.helpers import news_documents, write_fasttext
 
-LIBRARY_SECONDS = 3
+PEERS = Path(__file__).with_name("peers.py")
+ROUNDS = 3
 
 
-def engine_seconds(model, texts):
-    """A new engine, so that it has seen none of the words."""
-    engine, array = load_fasttext(model), pa.array(texts)
-    engine.predict([""])
-    started = time.perf_counter()
-    engine.predict_arrow(array, 1)
-    return time.perf_counter() - started
+def read_texts(path):
+    """New strings each time, since Python remembers the UTF-8 of those that it has encoded."""
+    return pq.read_table(path)["text"].to_pylist()
 
 
-def library_seconds(predict, texts, step):
-    """It keeps nothing from text to text, so every n-th one stands for all."""
-    started = time.perf_counter()
-    deque(map(predict, texts[::step]), maxlen=0)
-    return step * (time.perf_counter() - started)
+def write_shuffled(texts, path):
+    lines = [text.replace("\n", " ") for text in texts]
+    pq.write_table(pa.table({"text": random.Random(0).sample(lines, len(lines))}), path)
+    return path
 
 
-def compare(name, model, corpora):
-    predict = fasttext.load_model(str(model)).predict
-    for corpus, texts in corpora.items():
-        step = 1 + int(library_seconds(predict, texts, 101) / LIBRARY_SECONDS)
-        shuffled = random.Random(0).sample(texts, len(texts))
-        rounds = [
-            [
-                library_seconds(predict, texts, step),
-                *(engine_seconds(model, x) for x in (texts, shuffled)),
-            ]
-            for _ in range(3)
-        ]
-        theirs, ours, mixed = map(statistics.median, zip(*rounds, strict=True))
+def glotlid_shape(scratch, folder, width):
+    """Random weights, with GlotLID's buckets and labels, and 100,000 common words."""
+    common = Counter(" ".join(read_texts(folder / "udhr_paragraphs.parquet")).split())
+    words = [word for word, _ in common.most_common(100_000)]
+    labels = [f"l{n}" for n in range(2102)]
+    path = scratch / f"{width}.bin"
+    return write_fasttext(path, labels, words=words, dimension=width, buckets=10**6)
+
+
+def models(scratch, folder, lid176):
+    yield "lid.176.ftz", Path(lid176).absolute()
+    yield "GlotLID v4's shape", glotlid_shape(scratch, folder, 96)
+    yield "GlotLID v3's shape", glotlid_shape(scratch, folder, 256)
+
+
+def policy_of(scratch, model):
+    """A loaded policy that keeps every answer of a model."""
+    chosen = choose_model(str(model))
+    member = {"model": str(model), "weights": chosen.weights, "preprocess": "none"}
+    members = [member | {"label_source": PLAIN}]
+    content = {"lidwh_policy": 1, "models": members, "other_labels": "keep", "verified": False}
+    (path := scratch / "policy.json").write_text(json.dumps(content))
+    policy = lidwh.load_policy(path)
+    policy("Compile, if need be.")
+    return policy
+
+
+def timed(call, *arguments):
+    started = time.process_time()
+    result = call(*arguments)
+    return time.process_time() - started, result
+
+
+def forks(scratch, folder, lid176, new_python, turbo_python):
+    """Beside the fastest forks of fastText, on shuffled web pages."""
+    pages = write_shuffled(read_texts(folder / "web_pages.parquet"), scratch / "pages.parquet")
+    peers = {"fasttext_new": new_python, "fasttext_turbo": turbo_python}
+    for name, model in models(scratch, folder, lid176):
+        policy, rounds = policy_of(scratch, model), {x: [] for x in [*peers, "lidwh"]}
+        for _ in range(ROUNDS):
+            for peer, python in peers.items():
+                theirs = json.loads(run(python, PEERS, peer, pages, model).output)
+                rounds[peer].append(theirs["seconds"])
+            seconds, ours = timed(policy.label, read_texts(pages))
+            rounds["lidwh"].append(seconds)
+        medians = {who: statistics.median(each) for who, each in rounds.items()}
+        ratio = min(medians[peer] for peer in peers) / medians["lidwh"]
+        pairs = zip(ours, theirs["answers"], strict=True)
+        same = sum(bool(x) and f"__label__{x.label}" == label for x, label in pairs)
         print(
-            f"{name}, {corpus}: library {theirs:.1f} s, lidwh {ours:.2f} s, "
-            f"{theirs / ours:.1f} times faster; shuffled {theirs / mixed:.1f}"
+            f"{name}: {', '.join(f'{who} {x:.2f} s' for who, x in medians.items())}; "
+            f"{ratio:.1f} times as fast, with the same label for {same:,} of {len(ours):,} pages",
+            flush=True,
         )
 
 
-def peak(scratch, model, data, workers):
-    command = ["ingest", "-w", tempfile.mkdtemp(dir=scratch), "-m", model, "-d", data]
-    return round(run(LIDWH, *command, "--workers", workers, watch_memory=True).megabytes)
+def uses(scratch, folder, lid176):
+    """Other texts and other ways to call it."""
+    pages = pa.array(read_texts(folder / "web_pages.parquet"))
+    short = pa.array(read_texts(folder / "short_texts.parquet"))
+    news = pa.array([each["text"] for each in news_documents(folder / "news.parquet")])
+    for name, model in models(scratch, folder, lid176):
+        policy = policy_of(scratch, model)
+        whole, lines = (choose_model(f"{model}{x}").load() for x in ("", "+lines"))
+        work = {
+            **{f"web pages, k={k}": (whole.predict_arrow, pages, k) for k in (1, 2, 10)},
+            "short texts": (whole.predict_arrow, short, 1),
+            "news articles, by language": (whole.predict_arrow, news, 1),
+            "news articles, +lines": (lines.predict_arrow, news, 1),
+            "2,000 pages, one a call": (list, map(policy, pages[::18][:2000].to_pylist())),
+            "2,000 short texts, one a call": (list, map(policy, short[::111][:2000].to_pylist())),
+        }
+        for use, call in work.items():
+            print(f"{name}, {use}: {timed(*call)[0]:.2f} s", flush=True)
+
+    empty_cache = os.environ | {"NUMBA_CACHE_DIR": str(scratch / "cache")}
+    for use in ("first", "second"):
+        measured = run(LIDWH, "predict", "-m", lid176, "Guten Tag", env=empty_cache)
+        print(f"lidwh predict, {use} use: {measured.seconds:.1f} s")
 
 
-def main(folder, lid176, scratch):
-    documents = news_documents(folder / "news.parquet")
-    corpora = {
-        name: pq.read_table(folder / f"{name}.parquet")["text"].to_pylist()
-        for name in ("udhr_paragraphs", "short_texts")
-    } | {"news documents": [each["text"] for each in documents]}
-    corpora = {name: [x.replace("\n", " ") for x in texts] for name, texts in corpora.items()}
-    common = Counter(" ".join(corpora["udhr_paragraphs"]).split()).most_common(100_000)
-    labels, words = [f"l{n}" for n in range(2102)], [word for word, _ in common]
-    large = write_fasttext(scratch / "m.bin", labels, words=words, dimension=256, buckets=10**6)
-    compare("lid.176.ftz", lid176, corpora)
-    compare("GlotLID's shape", large, corpora)
-
-    udhr = folder / "udhr_paragraphs.parquet"
-    print(
-        "GlotLID's shape, MB with 1 and 2 workers:", [peak(scratch, large, udhr, n) for n in (1, 2)]
-    )
-    pq.write_table(pa.Table.from_pylist(documents), news := scratch / "documents.parquet")
-    tiny = write_fasttext(scratch / "tiny.bin", ["en", "de"])
-    print("A model of 16 kB on the news documents, MB:", peak(scratch, tiny, news, 2))
+def memory(scratch, folder):
+    """The peak of an ingest, with shared pages counted once."""
+    large, tiny = glotlid_shape(scratch, folder, 256), write_fasttext(scratch / "m.bin", ["en", "de"])
+    pages = folder / "web_pages.parquet"
+    for name, model, workers in [
+        ("GlotLID v3's shape", large, 1),
+        ("GlotLID v3's shape", large, 2),
+        ("A model of 16 kB", tiny, 2),
+    ]:
+        command = ["ingest", "-w", tempfile.mkdtemp(dir=scratch), "-m", model, "-d", pages]
+        measured = run(LIDWH, *command, "--workers", workers, watch_memory=True)
+        print(f"{name}, --workers {workers}: {measured.megabytes:.0f} MB")
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as temporary:
-        main(*map(Path, sys.argv[1:]), Path(temporary))
+        command = {"forks": forks, "uses": uses, "memory": memory}[sys.argv[1]]
+        command(Path(temporary), Path(sys.argv[2]), *sys.argv[3:])

@@ -4,6 +4,7 @@ import json
 import sys
 import time
 from collections import deque
+from functools import partial
 
 import pyarrow.parquet as pq
 
@@ -48,6 +49,28 @@ def fasttext(data, kept, model):
     import fasttext
 
     _loop(fasttext.load_model(model).predict, data, kept)
+
+
+def _batch(call, data):
+    """Processor seconds for one call with all the texts, which must have no line breaks."""
+    texts = pq.read_table(data)["text"].to_pylist()
+    call(texts[:1])
+    started = time.process_time()
+    labels = call(texts)[0]
+    seconds = time.process_time() - started
+    print(json.dumps({"seconds": seconds, "answers": [each[0] for each in labels]}))
+
+
+def fasttext_new(data, model):
+    import fasttext_new
+
+    _batch(partial(fasttext_new.load_model(model).predict_batch, k=1, threads=1), data)
+
+
+def fasttext_turbo(data, model):
+    import fasttext  # The fork installs itself under the library's name.
+
+    _batch(fasttext.load_model(model).predict, data)
 
 
 def datatrove(data, out, model):

@@ -169,9 +169,8 @@ COMPILED = """
 import numpy as np
 from lidwh.predictors.ngram import output
 
-nodes = np.empty((1, 3))
-output.descend(np.full((1, 1), 0.25, np.float32), np.array([[0, 1]]), nodes)
-print(nodes[0, :2].round(2), len(output.descend.stats.cache_hits))
+output.exponentiate(values := np.log(np.array([0.75, 0.25], np.float32)))
+print(values.round(2), len(output.exponentiate.stats.cache_hits))
 """
 
 

@@ -56,14 +56,13 @@ class Window(NamedTuple):
     """The passes' working memory."""
 
     text: Array  # Its bytes, with zero for each gap: a space, or either end of the text.
-    starts: Array  # Each character's place among them.
-    characters: Array  # The four bytes from there on, the first lowest.
-    gaps: Array  # Which characters are gaps.
+    characters: Array  # The four bytes from each one's start on, the first lowest.
+    gaps: Array  # Each one's place among the characters, and in the low 16 bits among the bytes.
     keys: Array  # The vocabulary's hash of the word after each gap.
     hashes: Array  # fastText's hash of the n-gram that starts at each character, as it grows.
     closed: Array  # All bits are set once that n-gram has reached the end of its word.
-    # What starts at each character: a line for words, and one for each size of n-gram.
-    features: Array
+    ngrams: Array  # A line for each size: the feature that starts at each character.
+    known: Array  # For each word that has a row: the gap before it, and that row.
     word_hashes: Array  # For word n-grams.
 
 
@@ -103,19 +102,19 @@ class RowFinder:
 
     def __init__(self, features: Features) -> None:
         self._features, settings = features, features.settings
-        lines = 1 + len(range(settings.shortest, settings.longest + 1))
-        self.most_rows = ROWS_AT_ONCE + (WINDOW + 2) * (lines + settings.word_ngrams)
+        lines = len(range(settings.shortest, settings.longest + 1))
+        self.most_rows = ROWS_AT_ONCE + (WINDOW + 2) * (lines + 1 + settings.word_ngrams)
         self._rows = np.empty(self.most_rows, np.uint32)
         self._window = Window(
             text=np.zeros(WINDOW + 8, np.uint8),
-            starts=np.zeros(WINDOW + 1, np.uint16),
             characters=np.zeros(WINDOW + LONGEST_NGRAM, np.uint32),
-            gaps=np.zeros(WINDOW + 1, np.uint16),
+            gaps=np.zeros(WINDOW + 1, np.int32),
             keys=np.zeros(WINDOW, np.uint64),
             hashes=np.zeros(WINDOW, np.uint32),
             closed=np.zeros(WINDOW, np.uint32),
             # Lines that lay a power of two apart would push each other out of the cache.
-            features=np.zeros((lines, WINDOW + 16), np.uint32),
+            ngrams=np.zeros((lines, WINDOW + 16), np.uint32),
+            known=np.zeros((WINDOW, 2), np.int32),
             word_hashes=np.empty(self.most_rows if settings.word_ngrams > 1 else 0, np.int32),
         )
 
@@ -163,6 +162,11 @@ def _is_space(byte: Any) -> Any:
 
 
 @inlined
+def _begins_character(byte: Any) -> Any:
+    return np.int8(byte) >= -64  # The later bytes of a character are 10xxxxxx.
+
+
+@inlined
 def _hashed(key: Any, byte: Any) -> Any:
     """A step of FNV-1a. fastText extends the byte's sign."""
     return np.uint32((key ^ np.uint32(np.int8(byte))) * _FNV_PRIME)
@@ -178,12 +182,11 @@ def _unpack(window: Window, text: Array, start: int) -> tuple[int, int]:
         window.text[u(x)] = 0 if _is_space(byte) else byte
     count = gaps = np.int64(0)
     for x in range(size):
-        window.characters[u(count)] = load_eight(window.text, x)
-        window.starts[u(count)], window.gaps[u(gaps)] = x, count
-        byte = np.int8(window.text[x])
-        gaps += byte == 0
-        count += byte >= -64  # It is not in the middle of a character.
-    window.starts[count], window.gaps[gaps] = size, count
+        value = load_eight(window.text, x)
+        window.characters[u(count)], window.gaps[u(gaps)] = value, count << 16 | x
+        gaps += np.uint8(value) == 0
+        count += _begins_character(value)
+    window.gaps[gaps] = count << 16 | size
     return count, gaps
 
 
@@ -224,15 +227,15 @@ def _hash_ngrams(settings: Settings, window: Window, count: int) -> None:
         hashes[x] = _with_character(_FNV_START, characters[x], np.uint32(ord("<")))
         closed[x] = _bits_if_gap(characters[x] | characters[x + 1])  # No word is between them.
         if settings.shortest == 1 <= settings.longest:
-            window.features[1, x] = _feature(settings, hashes[x], _bits_if_gap(characters[x]))
+            window.ngrams[0, x] = _feature(settings, hashes[x], _bits_if_gap(characters[x]))
     for size in range(2, settings.longest + 1):
         # Those that are too short are overwritten by the shortest that count.
-        line = window.features[1 + max(size - settings.shortest, 0)]
+        line = window.ngrams[max(size - settings.shortest, 0)]
         for x in range(count):
-            character, is_closed = characters[u(x + size - 1)], closed[x]
-            hashes[x] = key = _with_character(hashes[x], character, np.uint32(ord(">")))
-            line[x] = _feature(settings, key, is_closed)
-            closed[x] = is_closed | _bits_if_gap(character)
+            hashes[x] = _with_character(hashes[x], characters[u(x + size - 1)], np.uint32(ord(">")))
+        for x in range(count):
+            line[x] = _feature(settings, hashes[x], closed[x])
+            closed[x] |= _bits_if_gap(characters[u(x + size - 1)])
 
 
 @inlined
@@ -243,9 +246,26 @@ def _keep(kept: Array, feature: Any, rows: Array, count: int) -> int:
 
 
 @inlined
+def _keep_in_order(
+    kept: Array, window: Window, done: int, known: int, rows: Array, count: int
+) -> int:
+    """Append a window's features: each word's own, then its n-grams by where they start."""
+    x = u(0)
+    for word in range(known + 1):
+        end = u(window.known[word, 0] if word < known else done)
+        while x < end:
+            for line in range(len(window.ngrams)):
+                count = _keep(kept, window.ngrams[line, x], rows, count)
+            x += u(1)
+        if word < known:
+            rows[u(count)], count = window.known[word, 1], count + 1
+    return count
+
+
+@inlined
 def _word_after(window: Window, text: Array, offset: int, gap: int) -> tuple[int, int]:
-    start = offset + window.starts[window.gaps[u(gap)]] + 1
-    end = offset + window.starts[window.gaps[u(gap + 1)]]
+    start = offset + (window.gaps[u(gap)] & 0xFFFF) + 1
+    end = offset + (window.gaps[u(gap + 1)] & 0xFFFF)
     if end == offset + WINDOW:
         while end < len(text) and not _is_space(text[u(end)]):
             end += 1
@@ -260,26 +280,29 @@ def _find_words(
     text: Array,
     offset: int,
     words: int,
-) -> tuple[int, int, int]:
+) -> tuple[int, int, int, int]:
     """Look up the words that start in the window, and blank out those that are skipped.
 
-    Return how many characters are dealt with, the place of the next window, and the new number of
-    word hashes.
+    Return how many characters are dealt with, how many words are known, the place of the next
+    window, and the new number of word hashes.
     """
     count, gaps = _unpack(window, text, offset)
     # The last characters only complete earlier n-grams, and start the next window.
-    done = count - 1 if offset + WINDOW > len(text) else max(count - settings.longest - 1, 0)
-    resume = offset + (window.starts[done] if done else WINDOW)
-    while gaps and window.gaps[gaps - 1] >= done:
+    done, resume = count - 1, len(text)
+    if offset + WINDOW <= len(text):
+        done, resume = count, offset + WINDOW
+        while done > max(count - settings.longest - 1, 1):
+            resume -= 1
+            done -= _begins_character(text[resume])
+    while gaps and window.gaps[gaps - 1] >> 16 >= done:
         gaps -= 1
-    for x in range(done):
-        window.features[0, x] = settings.nothing
+    known = np.int64(0)
     for number in range(gaps):
         start, end = _word_after(window, text, offset, number)
         window.keys[number] = key_of(text, start, end)
         prefetch_word(vocabulary, window.keys[number])
     for number in range(gaps):
-        gap, next_gap = np.int64(window.gaps[number]), np.int64(window.gaps[number + 1])
+        gap, next_gap = window.gaps[number] >> 16, window.gaps[number + 1] >> 16
         start, end = _word_after(window, text, offset, number)
         if start == end:
             continue
@@ -287,7 +310,7 @@ def _find_words(
         if settings.reads_lines:
             first_bytes = eight_bytes(text, start, end)
             if first_bytes == _END_OF_LINE:
-                return gap, len(text), words
+                return gap, known, len(text), words
             if first_bytes == _LABEL_START and row == UNKNOWN and end > start + 8:
                 row = SKIPPED if text[start + 8] == ord("_") else row
         if row == SKIPPED:
@@ -295,13 +318,14 @@ def _find_words(
                 window.characters[x] = 0
             resume = max(resume, end)
             continue
-        window.features[0, u(gap)] = settings.nothing if row == UNKNOWN else row
+        window.known[u(known), 0], window.known[u(known), 1] = gap, row
+        known += row != UNKNOWN
         if settings.word_ngrams > 1:
             key = _FNV_START
             for place in range(start, end):
                 key = _hashed(key, text[u(place)])
             window.word_hashes[words], words = key, words + 1
-    return done, resume, words
+    return done, known, resume, words
 
 
 @inlined
@@ -333,8 +357,7 @@ def _find_features(
 
     If the first does not fit, `resume` keeps the place in it and its number of open word hashes.
     """
-    lines, count = len(window.features), np.int64(0)
-    most_a_character = lines + settings.word_ngrams
+    count, most_a_character = np.int64(0), len(window.ngrams) + 1 + settings.word_ngrams
     room = len(rows) - (WINDOW + 2) * most_a_character  # So much always leaves room for a window.
     for number in range(len(offsets) - 1):
         text = data[offsets[number] : offsets[number + 1]]
@@ -342,11 +365,11 @@ def _find_features(
             return number
         place, words = resume[0], resume[1]
         while True:
-            done, place, words = _find_words(settings, vocabulary, window, text, place, words)
+            done, known, place, words = _find_words(
+                settings, vocabulary, window, text, place, words
+            )
             _hash_ngrams(settings, window, done)
-            for x in range(done):
-                for line in range(lines):
-                    count = _keep(kept, window.features[line, x], rows, count)
+            count = _keep_in_order(kept, window, done, known, rows, count)
             if place >= len(text) or count + words * (settings.word_ngrams - 1) > room:
                 break
 

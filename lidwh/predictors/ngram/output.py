@@ -1,5 +1,6 @@
 """A classifier's output layer: from the mean of each text's rows to its best labels."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -18,8 +19,9 @@ from lidwh.predictors.ngram.simd import (
 from lidwh.predictors.ngram.sums import decoded
 from lidwh.predictors.ngram.weights import Array, NgramWeights, Output
 
-_BLOCK_BYTES = 500_000  # A block's scores stay in the processor's cache.
-_FEW_GUESSES = 16  # So many are found sooner one by one than by sorting.
+_BLOCK_BYTES = 250_000  # A block's scores stay in the processor's cache.
+_FEW_GUESSES = 100  # So many are found sooner by insertion than by sorting.
+_LN_2 = math.log(2)
 _SIGMOID_STEPS, _SIGMOID_RANGE = 512, 8  # fastText's table.
 
 
@@ -42,6 +44,7 @@ class OutputLayer:
         for start in range(0, len(means), self._step):
             block = slice(start, start + self._step)
             best[block], scores[block] = _best(self._probabilities(means[block]), best.shape[1])
+        np.minimum(scores, 1, out=scores)
         scores[counts == 0] = -1
 
     def _probabilities(self, means: Array) -> Array:
@@ -54,39 +57,38 @@ class OutputLayer:
         if not np.isfinite(logits).all():
             raise LidwhError("its weights are damaged: some are not numbers.")
 
-        chosen = slice(None) if self._allowed is None else self._allowed
         if self._children is not None:
-            found = _down_the_tree(logits, self._children)[:, chosen]
+            found = self._chosen(_down_the_tree(logits, self._children))
         elif weights.kind is Output.SIGMOIDS:
-            found = _sigmoids(logits[:, chosen])
+            found = _sigmoids(self._chosen(logits))
+        elif self._renormalise:
+            found = _softmax(self._chosen(logits))
         else:
-            found = (
-                _softmax(logits[:, chosen]) if self._renormalise else _softmax(logits)[:, chosen]
-            )
+            found = self._chosen(_softmax(logits))
         if self._renormalise:
             found /= found.sum(1, keepdims=True)
         return found
 
+    def _chosen(self, values: Array) -> Array:
+        return values if self._allowed is None else values.take(self._allowed, 1)
+
 
 def _best(probabilities: Array, k: int) -> tuple[Array, Array]:
-    backwards = probabilities[:, ::-1]  # fastText gives a tie to the last label.
+    """Each text's best labels, and their scores. fastText gives a tie to the last label."""
     if k > _FEW_GUESSES:
-        places = np.argsort(-backwards, 1, kind="stable")[:, :k]
-        scores = np.take_along_axis(backwards, places, 1)
-    else:
-        backwards, rows = backwards.copy(), np.arange(len(backwards))
-        places, scores = np.empty((len(rows), k), np.intp), np.empty((len(rows), k))
-        for guess in range(k):
-            places[:, guess] = best = backwards.argmax(1)
-            scores[:, guess], backwards[rows, best] = backwards[rows, best], -np.inf
-    scores = np.minimum(scores, 1)
-    return probabilities.shape[1] - 1 - places, scores
+        places = (
+            probabilities.shape[1] - 1 - np.argsort(-probabilities[:, ::-1], 1, "stable")[:, :k]
+        )
+        return places, np.take_along_axis(probabilities, places, 1)
+    shape = len(probabilities), k
+    places, scores = np.zeros(shape, np.int32), np.full(shape, -1, probabilities.dtype)
+    _insert_best(np.ascontiguousarray(probabilities), places, scores)
+    return places, scores
 
 
 def _softmax(logits: Array) -> Array:
-    logits -= logits.max(1, keepdims=True)
-    # The floor avoids subnormal numbers, which are very slow and too small to matter.
-    weights: Array = np.exp(np.maximum(logits, -80, out=logits), out=logits)
+    weights: Array = logits - logits.max(1, keepdims=True)
+    exponentiate(weights.reshape(-1))
     weights /= weights.sum(1, keepdims=True)
     return weights
 
@@ -100,10 +102,11 @@ def _sigmoids(logits: Array) -> Array:
 
 
 def _down_the_tree(logits: Array, children: Array) -> Array:
-    right = 1 / (1 + np.exp(-np.clip(logits, -80, 80)))
-    nodes = np.empty((len(logits), 2 * len(children) + 1))
-    descend(right, children, nodes)
-    return nodes[:, : len(children) + 1]
+    turns, leaves = -logits, np.empty(logits.shape)
+    exponentiate(turns.reshape(-1))
+    np.reciprocal(np.add(turns, 1, out=turns), out=turns)
+    _descend(turns, children, np.empty(2 * len(children) + 1), leaves)
+    return leaves
 
 
 def _label_tree(counts: Sequence[int]) -> Array:
@@ -149,14 +152,46 @@ def _multiply(means: Array, panels: Array, logits: Array) -> None:
 
 
 @compiled
-def descend(right: Array, children: Array, nodes: Array) -> None:
-    """Give each node of a label tree its probability, from each fork's of turning `right`."""
+def exponentiate(values: Array) -> None:
+    """exp in place, in a third of NumPy's time: a power of two, times Taylor's series of the rest."""
+    f = np.float32
+    for x in range(len(values)):
+        # The floor avoids subnormal numbers, which are very slow and too small to matter.
+        value = min(max(values[x], f(-80)), f(80))
+        biased = np.int32(value * f(1 / _LN_2) + f(127.5))  # As a float holds its exponent.
+        rest = value - (f(biased) - f(127)) * f(_LN_2)
+        series = f(1 / 24) + rest * (f(1 / 120) + rest * f(1 / 720))
+        series = f(1) + rest * (f(1) + rest * (f(1 / 2) + rest * (f(1 / 6) + rest * series)))
+        values[x] = series * np.int32(biased << 23).view(np.float32)
+
+
+@compiled
+def _insert_best(probabilities: Array, places: Array, scores: Array) -> None:
+    """Keep each text's best labels in order. `scores` start below zero."""
+    last = places.shape[1] - 1
+    for text in range(len(probabilities)):
+        given, least = probabilities[text], scores[text, last]
+        for label in range(len(given) - 1, -1, -1):
+            if given[u(label)] > least:
+                rank = last
+                while rank and given[label] > scores[text, rank - 1]:
+                    places[text, rank] = places[text, rank - 1]
+                    scores[text, rank] = scores[text, rank - 1]
+                    rank -= 1
+                places[text, rank], scores[text, rank] = label, given[label]
+                least = scores[text, last]
+
+
+@compiled
+def _descend(right: Array, children: Array, reached: Array, leaves: Array) -> None:
+    """Give each leaf of a label tree its probability, from each fork's of turning `right`."""
     labels = len(children) + 1
+    reached[len(reached) - 1] = 1
     for text in range(len(right)):
-        reached, turns = nodes[text], right[text]
-        reached[len(reached) - 1] = 1
         for fork in range(len(children) - 1, -1, -1):
-            above = reached[u(labels + fork)]
+            above, turn = reached[u(labels + fork)], right[text, u(fork)]
             # fastText adds 1e-5 at each step.
-            reached[u(children[fork, 0])] = above * (1 - turns[u(fork)] + 1e-5)
-            reached[u(children[fork, 1])] = above * (turns[u(fork)] + 1e-5)
+            reached[u(children[u(fork), 0])] = above * (1 - turn + 1e-5)
+            reached[u(children[u(fork), 1])] = above * (turn + 1e-5)
+        for label in range(labels):
+            leaves[text, label] = reached[label]
