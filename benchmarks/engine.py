@@ -124,7 +124,10 @@ def uses(scratch, folder, lid176):
 
 def memory(scratch, folder):
     """The peak of an ingest, with shared pages counted once."""
-    large, tiny = glotlid_shape(scratch, folder, 256), write_fasttext(scratch / "m.bin", ["en", "de"])
+    large, tiny = (
+        glotlid_shape(scratch, folder, 256),
+        write_fasttext(scratch / "m.bin", ["en", "de"]),
+    )
     pages = folder / "web_pages.parquet"
     for name, model, workers in [
         ("GlotLID v3's shape", large, 1),

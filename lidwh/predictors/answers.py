@@ -44,6 +44,14 @@ def answer(predictor: Predictor, texts: pa.Array, steps: Sequence[str], k: int) 
     return predictor.predict_arrow(texts, k)
 
 
+def text_buffers(texts: pa.Array) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
+    """A view of a column's bytes, and the offsets at which its texts start and the last ends."""
+    texts = texts.cast(pa.large_string())
+    _, offsets, data = texts.buffers()
+    bounds = np.frombuffer(offsets, np.int64)[texts.offset :][: len(texts) + 1]
+    return np.frombuffer(data or b"", np.uint8), bounds
+
+
 def with_runner_up(answers: pa.RecordBatch) -> pa.RecordBatch:
     """Turn any column top_k into second_label and second_score, which a corpus stores."""
     if "top_k" not in answers.schema.names:

@@ -12,7 +12,7 @@ from lidwh.errors import LidwhError, listing
 _LINK = regex.compile(r"(?:https?://|\bwww\.)\S+", regex.IGNORECASE)
 _DIGIT_OR_SYMBOL = regex.compile(r"\d|[^\p{Word}\p{Zs}]")
 _REPEATED_SPACE = re.compile(r"[^\S\n][^\S\n]+")
-_FEWEST_FOR_NUMPY = 500  # Characters.
+_FEWEST_FOR_NUMPY, _MOST_FOR_NUMPY = 500, 1_000_000  # Characters.
 
 Step = Callable[[Sequence[str]], list[str]]
 
@@ -31,12 +31,15 @@ _KEPT = _KeptCharacters({ord("\n"): ord("\n")})
 def _openlid(texts: Sequence[str]) -> list[str]:
     """OpenLID-v2's cleaning, of all texts at once. It deletes tabs, and may leave an end space."""
     lines = "\n".join([text.strip().lower().replace("\n", " ") for text in texts])
-    kept = lines.translate(_KEPT) if len(lines) < _FEWEST_FOR_NUMPY else _translated(lines)
+    starts = range(0, len(lines), _MOST_FOR_NUMPY)
+    kept = "".join([_translated(lines[start : start + _MOST_FOR_NUMPY]) for start in starts])
     return _REPEATED_SPACE.sub(" ", kept).split("\n") if texts else []
 
 
 def _translated(text: str) -> str:
     """What `text.translate(_KEPT)` gives, in a tenth of the time."""
+    if len(text) < _FEWEST_FOR_NUMPY:
+        return text.translate(_KEPT)
     import numpy as np
 
     codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")

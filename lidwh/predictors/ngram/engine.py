@@ -6,7 +6,7 @@ from collections.abc import Collection
 import numpy as np
 import pyarrow as pa
 
-from lidwh.predictors.answers import ArrowPredictor, ranked_columns
+from lidwh.predictors.answers import ArrowPredictor, ranked_columns, text_buffers
 from lidwh.predictors.ngram.features import Features, RowFinder
 from lidwh.predictors.ngram.output import OutputLayer
 from lidwh.predictors.ngram.sums import MOST_TEXTS, Matrix, RowAdder
@@ -45,16 +45,13 @@ class NgramEngine(ArrowPredictor):
         return frozenset(self._labels.to_pylist())
 
     def predict_arrow(self, texts: pa.Array, k: int) -> pa.RecordBatch:
-        texts = texts.cast(pa.large_string())
-        _, offset_buffer, data_buffer = texts.buffers()
-        offsets = np.frombuffer(offset_buffer, np.int64)[texts.offset :][: len(texts) + 1]
-        data = frozen(np.frombuffer(data_buffer or b"", np.uint8), np.uint8)
+        data, offsets = text_buffers(texts)
         shape = len(texts), min(k, len(self._labels))
         best, scores = np.empty(shape, np.int32), np.empty(shape, np.float32)
         finder, adder = self._passes()
         for start in range(0, len(texts), MOST_TEXTS):
             end = min(start + MOST_TEXTS, len(texts))
-            found = finder.find(data, frozen(offsets[start : end + 1], np.int64))
+            found = finder.find(frozen(data, np.uint8), frozen(offsets[start : end + 1], np.int64))
             self._output.rank(*adder.means(found, end - start), best[start:end], scores[start:end])
         return ranked_columns(self._labels, best, scores, scores >= self._threshold, k)
 

@@ -27,7 +27,7 @@ MOST_TEXTS = 8192  # That are summed together. Their numbers take 16 bits.
 SMALL_BYTES = 32_000_000  # A matrix of this size is decoded once, and added in fastText's order.
 BLOCK_BYTES = 4 << 20
 WAITING_ROWS = 15_000_000  # At six bytes each.
-_AHEAD = 24  # So many rows are on their way from memory while one is added.
+_AHEAD = 16  # So many rows are on their way from memory while one is added.
 
 
 class Matrix:
