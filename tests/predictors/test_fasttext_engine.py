@@ -18,13 +18,14 @@ import pytest
 from lidwh import LidwhError
 from lidwh.predictors.adapters.fasttext import load_fasttext
 from lidwh.predictors.choose import choose_model
+from lidwh.predictors.ngram import sums
 from tests.helpers import ROOT, SENTENCES, real_data, write_csv, write_fasttext
 from tests.model_files import LABELS, WORDS
 from tests.train_fasttext import KINDS
 
 pytestmark = pytest.mark.xdist_group("fasttext")
 
-CORPORA = ["udhr_paragraphs.parquet", "short_texts.parquet", "news.parquet"]
+CORPORA = ["udhr_paragraphs.parquet", "short_texts.parquet", "news.parquet", "web_pages.parquet"]
 
 
 def odd_texts(count):
@@ -61,6 +62,17 @@ def test_real_texts(path, step):
     assert_is_the_library(path, [x for t in tables for x in t["text"].to_pylist()[::step]])
 
 
+@pytest.mark.parametrize("step", [200, pytest.param(1, marks=pytest.mark.heavy)])
+def test_a_large_matrix_is_added_block_by_block(path, step, monkeypatch):
+    monkeypatch.setattr(sums, "SMALL_BYTES", 0)
+    monkeypatch.setattr(sums, "BLOCK_BYTES", 4096)
+    assert_is_the_library(path, pq.read_table(real_data(CORPORA[-1]))["text"].to_pylist()[::step])
+
+
+def test_a_text_with_more_rows_than_are_found_at_once(lid176):
+    assert_is_the_library(lid176, ["a", " ".join(text for text, _ in SENTENCES * 5000), "b"])
+
+
 def test_answers_do_not_depend_on_the_batches_or_on_k(path):
     texts = pa.array(odd_texts(300))
     whole, engine = load_fasttext(path).predict_arrow(texts, 3), load_fasttext(path)
@@ -86,10 +98,14 @@ def test_runners_up_and_a_threshold():
     assert {len(guesses) for guesses in ours} == {1, 2, 3}
 
 
-def test_memory_does_not_grow_with_the_texts():
+@pytest.mark.parametrize(
+    ("text", "copies", "texts"),
+    [(SENTENCES[0][0], 1500, 100), ("a ", 3_000_000, 1), ("中", 2_000_000, 1)],
+)
+def test_memory_does_not_grow_with_the_texts(text, copies, texts):
     engine = load_fasttext(write_fasttext("m.bin", LABELS, words=WORDS))
     engine.predict(["warm"])
-    documents = pa.array([SENTENCES[0][0] * 1500] * 100)
+    documents = pa.array([text * copies] * texts)
     tracemalloc.start()
     engine.predict_arrow(documents, 1)
     peak = tracemalloc.get_traced_memory()[1]

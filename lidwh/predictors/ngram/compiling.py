@@ -21,7 +21,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # The loops allocate nothing, so the counting of references is left out.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
-u = np.uint64  # For the indices of hot loops: Numba tests any signed index for being negative.
+# For the indices of hot loops, since Numba tests any signed index for being negative.
+u: Callable[[Any], Any] = np.uint64
+# For counters that start at a constant, for which Numba would compile each callee once more.
+signed: Callable[[Any], Any] = np.int64
 
 
 @cache

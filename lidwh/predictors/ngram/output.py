@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lidwh.errors import LidwhError
-from lidwh.predictors.ngram.compiling import compiled, u
+from lidwh.predictors.ngram.compiling import compiled, signed, u
 from lidwh.predictors.ngram.simd import (
     LANES,
     aligned_zeros,
@@ -145,15 +145,15 @@ def _multiply(means: Array, panels: Array, logits: Array) -> None:
                 column = load(weights, x * LANES)
                 p, q = plus(p, times(column, means[a, x])), plus(q, times(column, means[b, x]))
                 r, s = plus(r, times(column, means[c, x])), plus(s, times(column, means[d, x]))
-            store(logits, np.int64(a) * stride + panel * LANES, p)
-            store(logits, np.int64(b) * stride + panel * LANES, q)
-            store(logits, np.int64(c) * stride + panel * LANES, r)
-            store(logits, np.int64(d) * stride + panel * LANES, s)
+            store(logits, signed(a) * stride + panel * LANES, p)
+            store(logits, signed(b) * stride + panel * LANES, q)
+            store(logits, signed(c) * stride + panel * LANES, r)
+            store(logits, signed(d) * stride + panel * LANES, s)
 
 
 @compiled
 def exponentiate(values: Array) -> None:
-    """exp in place, in a third of NumPy's time: a power of two, times Taylor's series of the rest."""
+    """exp in place, faster than NumPy's: a power of two, times Taylor's series of the rest."""
     f = np.float32
     for x in range(len(values)):
         # The floor avoids subnormal numbers, which are very slow and too small to matter.

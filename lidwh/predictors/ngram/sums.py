@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from lidwh.predictors.ngram.compiling import compiled, inlined, u
+from lidwh.predictors.ngram.compiling import compiled, inlined, signed, u
 from lidwh.predictors.ngram.features import FoundRows
 from lidwh.predictors.ngram.simd import (
     LANES,
@@ -24,8 +24,8 @@ from lidwh.predictors.ngram.weights import Array, Vectors, frozen
 
 MOST_TEXTS = 8192  # That are summed together. Their numbers take 16 bits.
 
-SMALL_BYTES = 32_000_000  # A matrix of this size is decoded once, and added in fastText's order.
-BLOCK_BYTES = 4 << 20
+SMALL_BYTES = 32_000_000  # A matrix up to this size is decoded once, and added in fastText's order.
+BLOCK_BYTES = 4 << 20  # A block stays in the processor's last cache.
 WAITING_ROWS = 15_000_000  # At six bytes each.
 _AHEAD = 16  # So many rows are on their way from memory while one is added.
 
@@ -60,8 +60,10 @@ class RowAdder:
         totals = aligned_zeros(texts, matrix.width)
         waiting: list[Array] = []  # For each piece that was sorted, where its blocks start and end.
         for first, rows, ends, begins_long_text in found:
-            _note_owners(ends, first, counts, None if matrix.by_blocks else self._owners)
+            counts[first] += ends[0]
+            counts[first + 1 : first + len(ends)] = ends[1:] - ends[:-1]
             if not matrix.by_blocks:
+                _note_owners(ends, first, self._owners)
                 self._add(rows, np.array([[0, len(rows)]]), totals)
                 continue
             # A long text starts afresh, so that its neighbours cannot decide where it is cut.
@@ -111,14 +113,12 @@ def _decode_all(vectors: Vectors, plain: Array) -> None:
 
 
 @compiled
-def _note_owners(ends: Array, first: int, counts: Array, owners: Array | None) -> None:
-    """Count the texts' rows, and note which text each one belongs to."""
-    start = np.int64(0)
+def _note_owners(ends: Array, first: int, owners: Array) -> None:
+    """Note which text each row belongs to."""
+    start = signed(0)
     for number in range(len(ends)):
-        counts[first + number] += ends[number] - start
-        if owners is not None:
-            for x in range(start, ends[number]):
-                owners[u(x)] = first + number
+        for x in range(start, ends[number]):
+            owners[u(x)] = first + number
         start = ends[number]
 
 
@@ -179,7 +179,7 @@ def _add_dense(matrix: Array, rows: Array, owners: Array, bounds: Array, totals:
         for piece in range(len(bounds)):
             x, end = bounds[piece, block], bounds[piece, block + 1]
             while x < end:
-                owner = np.int64(owners[u(x)])
+                owner = signed(owners[u(x)])
                 if x + 3 < end and owners[u(x + 3)] == owner:  # They come in the texts' order.
                     coming = min(x + _AHEAD, last - 3)
                     _add_four_rows(matrix, rows[u(x) :], rows[u(coming) :], totals, owner)

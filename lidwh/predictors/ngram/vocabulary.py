@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from lidwh.predictors.ngram.compiling import compiled, inlined, u
+from lidwh.predictors.ngram.compiling import compiled, inlined, signed, u
 from lidwh.predictors.ngram.simd import load_eight, prefetch
 from lidwh.predictors.ngram.weights import Array, NgramWeights, frozen
 
@@ -30,6 +30,7 @@ def vocabulary_of(weights: NgramWeights) -> Vocabulary:
         frozen(np.frombuffer(b"".join(weights.words), np.uint8), np.uint8),
         np.cumsum([0, *map(len, weights.words)], dtype=np.int64),
         np.where(rows < 0, np.int32(SKIPPED), rows),
+        # In a sparse table, most unknown words meet an empty slot at once.
         np.zeros(max(2 * len(rows) + 1, 1 << 16), np.uint64),
     )
     _fill_slots(vocabulary.text, vocabulary.offsets, vocabulary.slots)
@@ -77,7 +78,7 @@ def _fill_slots(text: Array, offsets: Array, slots: Array) -> None:
 @inlined
 def prefetch_word(vocabulary: Vocabulary, key: Any) -> None:
     """Start to fetch what `row_of` will read."""
-    prefetch(vocabulary.slots, np.int64(_first_slot(vocabulary.slots, key)))
+    prefetch(vocabulary.slots, signed(_first_slot(vocabulary.slots, key)))
 
 
 @inlined

@@ -111,7 +111,9 @@ class NgramWeights:
             "its matrices do not fit its labels": self.output.shape == (len(self.labels), width)
             and min(len(self.labels), width, rows) > 0
             and (self.bias is None or self.bias.shape == (len(self.labels),)),
-            "its words do not fit its matrix": max(self.word_rows, default=0) < rows < 2**31,
+            "its words do not fit its matrix": rows < 2**31
+            and max(self.word_rows, default=-1)
+            < (rows if kept is None else min(rows, self.first_bucket)),
             "its n-grams do not fit its matrix": not self.has_ngrams
             or (
                 0 < self.buckets < 2**31
