@@ -1,6 +1,8 @@
 """datatrove's reader, LanguageFilter and writer, for a Python that has it and fasttext-new.
 
 python datatrove_peer.py SHARDS OUT lid.176.ftz
+
+The filter checks that fasttext-numpy2-wheel is installed too, though it is not used here.
 """
 
 import sys

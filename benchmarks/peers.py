@@ -73,19 +73,5 @@ def fasttext_turbo(data, model):
     _batch(fasttext.load_model(model).predict, data)
 
 
-def datatrove(data, out, model):
-    """Its reader, LanguageFilter and writer with their defaults, on a local copy of the model."""
-    from datatrove.executor import LocalPipelineExecutor
-    from datatrove.pipeline.filters import LanguageFilter
-    from datatrove.pipeline.readers import JsonlReader
-    from datatrove.pipeline.writers import JsonlWriter
-
-    language = LanguageFilter()
-    language.model.MODEL_URL = model
-    writer = JsonlWriter(out, output_filename="${language}/${rank}.jsonl.gz")
-    pipeline = [JsonlReader(data), language, writer]
-    LocalPipelineExecutor(pipeline, tasks=2, workers=2, logging_dir=f"{out}-logs").run()
-
-
 if __name__ == "__main__":
     globals()[sys.argv[1]](*sys.argv[2:])
