@@ -133,13 +133,16 @@ def _grouped(
     groups, places = names.indices.to_numpy() * 2 + found.is_kept, np.array(documents.places, int)
     sizes = pc.binary_length(documents.texts).to_numpy()
     scores = found.scores.to_numpy(zero_copy_only=False).astype(float)
-    for group in np.unique(groups).tolist():
-        rows, (name, is_kept) = np.flatnonzero(groups == group), divmod(group, 2)
+    order, known = np.argsort(groups, kind="stable"), names.dictionary.to_pylist()
+    added = added.take(order)
+    runs = np.unique(groups[order], return_index=True, return_counts=True)
+    for group, start, count in np.transpose(runs).tolist():
+        rows, (name, is_kept) = order[start : start + count], divmod(group, 2)
         own = scores[rows][~np.isnan(scores[rows])]
         counts = (len(rows), 0, int(sizes[rows].sum())) if is_kept else (0, len(rows), 0)
-        outlet = KEPT if is_kept else REMOVED, names.dictionary[name].as_py()
+        outlet = KEPT if is_kept else REMOVED, known[name]
         tally = Tally(*counts, len(own), float(own.sum()))
-        yield outlet, tally, places[rows].tolist(), added.take(rows)
+        yield outlet, tally, places[rows].tolist(), added.slice(start, count)
     if broken := documents.broken_places:
         yield (REMOVED, BROKEN), Tally(removed=len(broken)), broken, None
 
