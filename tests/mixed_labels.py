@@ -165,7 +165,11 @@ def with_ids(query, connection):
 
 def comparable(query, rows):
     """The rows as sorted lines of text."""
-    left_out = LEFT_OUT | {"tied_with_best"} | ({"script"} if query == "from samples" else set())
+    left_out = (
+        LEFT_OUT
+        | {"tied_with_best", "follows_gold"}
+        | ({"script"} if query == "from samples" else set())
+    )
     if "slice_scores" in query:
         left_out.remove("slice")
     lines = []

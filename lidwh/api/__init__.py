@@ -292,7 +292,7 @@ class Warehouse(CorpusMethods):
 
     @known_keywords(Selection)
     def breakdown(self, by: str, dataset: Names | None = None, **selection: Any) -> pa.Table:
-        """Scores by `bucket`, `length`, `top-k`, `script` or any column of the dataset."""
+        """Scores by `bucket`, `length`, `words`, `top-k`, `family`, `region` or any column."""
         from lidwh.results.breakdown import breakdown
 
         with self._scope(dataset=dataset, **selection) as scope:

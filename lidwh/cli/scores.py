@@ -112,7 +112,7 @@ def _show_pivot(table: "pa.Table", output: Format) -> None:
 @options.scoring()
 def breakdown(
     by: Annotated[
-        str, Option(help="bucket, length, top-k, script, or any column of the dataset.")
+        str, Option(help="bucket, length, words, top-k, script, family, region, or any column.")
     ] = "bucket",
     dataset: options.SomeDatasets = None,
     model: options.SomeModels = None,
@@ -120,14 +120,18 @@ def breakdown(
     warehouse: options.WarehouseOption = None,
     **scoring: Any,
 ) -> None:
-    """Show scores by text length, top-k, script or any column."""
+    """Show scores by text length, top-k, script, family, region or any column."""
     from lidwh.cli.output import show
 
     source = lidwh.Warehouse(warehouse)
     table = source.breakdown(by, dataset, model=model, **scoring)
-    show(
-        table, output, [name for name in table.column_names if name not in ("run_id", "min_chars")]
-    )
+    hidden = ("run_id", "min_chars", "follows_gold")
+    show(table, output, [name for name in table.column_names if name not in hidden])
+    if following := {row["dataset"] for row in table.to_pylist() if row.get("follows_gold")}:
+        note(
+            f"In {', '.join(sorted(following))}, {by} follows from the gold label, so macro F1 "
+            "counts the false positives in every slice."
+        )
     if by == "top-k" and set(table["k"].to_pylist()) == {1}:
         note("These runs stored one guess a text. Ingest them with --top-k 3 for more.")
 

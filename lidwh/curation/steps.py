@@ -113,10 +113,21 @@ def _clean(build: Build, work: Workspace) -> None:
 
 def _deduplicate(build: Build, work: Workspace) -> None:
     if build.training:
-        # Split and stripped like the sources, or a shared text would no longer be equal.
-        work.write("training", (b.select(["source", "text"]) for b in _read(build, build.training)))
-        work.judge("deduplicate", "training_overlap")
+        _drop_training_texts(build, work)
     _drop_equal_texts(build, work, "deduplicate")
+
+
+def _drop_training_texts(build: Build, work: Workspace) -> None:
+    from lidwh.languages.letters import NO_LETTERS, letter_keys
+
+    def keyed(name: str, batch: pa.RecordBatch) -> pa.RecordBatch:
+        keys = [letter_keys(batch[each]) for each in ("text", "unstripped")]
+        return pa.record_batch([batch[name], *keys], [name, "key", "unstripped_key"])
+
+    # Split and stripped like the sources, or a shared text would no longer be equal.
+    work.write("training_letters", (keyed("source", x) for x in _read(build, build.training)))
+    work.write("kept_letters", (keyed("row_id", x) for x in work.stream("every_text")))
+    work.judge("deduplicate", "training_overlap", no_letters=NO_LETTERS)
 
 
 def _drop_equal_texts(build: Build, work: Workspace, step: str) -> None:

@@ -4,6 +4,7 @@ import json
 import os.path
 import re
 from collections.abc import Iterator
+from dataclasses import fields
 from pathlib import Path
 
 import pyarrow as pa
@@ -13,6 +14,7 @@ from lidwh.errors import LidwhError, listing
 from lidwh.exchange.outputs import output_file
 from lidwh.exchange.policies import by_raw_label
 from lidwh.exchange.writers import write_file
+from lidwh.ingest.readers.exported import ExportedRun
 from lidwh.results.leaderboard import leaderboard
 from lidwh.results.scope import Scope
 from lidwh.results.selection import Selection
@@ -20,6 +22,8 @@ from lidwh.results.texts import beside_samples
 from lidwh.results.users_database import users_database
 from lidwh.warehouse import schemas
 from lidwh.warehouse.catalog import Catalog
+from lidwh.warehouse.database.sql_files import whole_view
+from lidwh.warehouse.records import Dataset, Run
 
 _SCORES = ("language_scores", "confusions", "length_scores")
 _VIEWS = ("predictions", "leaderboard", *_SCORES, "samples")
@@ -73,17 +77,39 @@ def _view(scope: Scope, view: str) -> pa.RecordBatchReader:
 
 
 def _predictions(scope: Scope) -> pa.RecordBatchReader:
-    schema = scope.only([]).table("exported_predictions").schema
-    place = schema.get_field_index("text")
+    own_schema = scope.only([]).table("exported_predictions").schema
+    names = ["script", "group", *(field.name for field in fields(ExportedRun))]
+    schema = pa.unify_schemas([own_schema, pa.schema(dict.fromkeys(names, pa.string()))])
 
     def batches() -> Iterator[pa.RecordBatch]:
         for run in sorted(scope.runs, key=lambda run: (run.dataset, run.model)):
             own = scope.only([run])
+            [dataset] = own.datasets
+            cells = _described(own, run, dataset).cells() | {"group": None}
+            stored = {"text": "text", "script": "script"}
+            stored |= {"group": dataset.group_column} if dataset.group_column else {}
             rows = own.stream("exported_predictions")
-            for batch, samples in beside_samples(own, own.datasets[0], rows, ["text"]):
-                yield batch.set_column(place, "text", samples["text"])
+            for batch, samples in beside_samples(own, dataset, rows, list(stored.values())):
+                columns = dict(zip(batch.schema.names, batch.columns, strict=True))
+                for name, cell in cells.items():
+                    columns[name] = pa.repeat(pa.scalar(cell, pa.string()), len(batch))
+                columns |= {name: samples[column] for name, column in stored.items()}
+                yield pa.record_batch([columns[name] for name in schema.names], schema)
 
     return pa.RecordBatchReader.from_batches(schema, batches())
+
+
+def _described(scope: Scope, run: Run, dataset: Dataset) -> ExportedRun:
+    lineage = scope.rows(whole_view("lineage"))
+    return ExportedRun(
+        model=run.model,
+        dataset=dataset.dataset,
+        label_source=run.label_source,
+        gold_label_source=dataset.label_source,
+        trained_on=run.trained_on,
+        lineage=tuple(sorted(x["name"] for x in lineage if x["dataset_id"] == run.dataset_id)),
+        corrections=tuple(x for x in dataset.corrections if x.model in (None, run.model)),
+    )
 
 
 def _samples(scope: Scope) -> pa.RecordBatchReader:

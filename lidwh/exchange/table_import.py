@@ -1,6 +1,7 @@
 """Imports a table of gold labels and predictions, or predictions for a stored dataset."""
 
 import json
+import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -9,10 +10,14 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from lidwh.errors import LidwhError, listing
+from lidwh.ingest.datasets.info import BuiltInDataset
+from lidwh.ingest.datasets.registry import find_dataset
 from lidwh.ingest.naming import dataset_name, file_model_name, origin_of_input
+from lidwh.ingest.prepare import prepare_dataset
 from lidwh.ingest.readers.answers import Answers, in_row_order, read_answers
+from lidwh.ingest.readers.exported import ExportedRun, read_exported_run
 from lidwh.ingest.readers.formats import Input, reading
-from lidwh.ingest.readers.options import PredictionOptions
+from lidwh.ingest.readers.options import DatasetOptions, PredictionOptions
 from lidwh.ingest.readers.predictions import join_answers, read_predictions
 from lidwh.ingest.storing import Outcome, store_run
 from lidwh.ingest.versions import commit_version
@@ -24,9 +29,11 @@ from lidwh.support.in_memory import IN_PYTHON, InMemory
 from lidwh.support.paths import storable
 from lidwh.warehouse.batches import Rows, parquet_batches
 from lidwh.warehouse.catalog import Catalog, current_datasets
-from lidwh.warehouse.datasets import StagedDataset, read_samples
+from lidwh.warehouse.datasets import StagedDataset, amend, read_samples
 from lidwh.warehouse.records import Dataset, DatasetSource, Provenance, RunKind
 from lidwh.warehouse.store import Store
+
+log = logging.getLogger(__name__)
 
 _ANSWER_COLUMNS = ["raw_label", "score"]
 
@@ -55,8 +62,13 @@ def import_table(
     target = current_datasets(store).get(dataset or "")
     with reading(path):
         answers = read_answers(path, options) if target else None
+    exported = None if answers else read_exported_run(path, options)
     if target and answers:
         batches = _joined(store, target, path, answers)
+    elif exported:
+        model = model or exported.model
+        target = _exported_dataset(store, path, dataset, options, exported, model)
+        batches = read_predictions(path, options)
     else:
         target, batches = (
             _dataset_for(store, path, dataset, options),
@@ -75,7 +87,36 @@ def import_table(
         options=json.dumps(options.given(), sort_keys=True),
         label_source=(info and info.label_source) or PLAIN,
     )
+    if exported:
+        provenance = replace(
+            provenance, label_source=exported.label_source, trained_on=exported.trained_on
+        )
     return store_import(store, target, batches, provenance)
+
+
+def _exported_dataset(
+    store: Store,
+    path: Input,
+    name: str | None,
+    options: PredictionOptions,
+    exported: ExportedRun,
+    model: str,
+) -> Dataset:
+    """The dataset of an export, read as it was where the export was made."""
+    info = find_dataset(exported.dataset)
+    if isinstance(info, BuiltInDataset) and name is None:
+        prepare_dataset(store, info.name, DatasetOptions())
+    dataset = _dataset_for(store, path, name, options, exported)
+    corrections = tuple(replace(x, model=x.model and model) for x in exported.corrections)
+    if dataset.origin == origin_of_input(path):
+        others = [x for x in dataset.corrections if x.model not in (None, model)]
+        return amend(store, replace(dataset, corrections=(*corrections, *others)))
+    if {x for x in dataset.corrections if x.model in (None, model)} != set(corrections):
+        log.warning(
+            f"The labels of {dataset.dataset} have other corrections here than where {path} was "
+            "exported, so its scores may differ. Those here count."
+        )
+    return dataset
 
 
 def _joined(
@@ -94,14 +135,18 @@ def _joined(
 
 
 def _dataset_for(
-    store: Store, path: Input, name: str | None, options: PredictionOptions
+    store: Store,
+    path: Input,
+    name: str | None,
+    options: PredictionOptions,
+    exported: ExportedRun | None = None,
 ) -> Dataset:
     """A stored dataset that has the table's rows, or else a new one."""
     stored, origin = current_datasets(store), origin_of_input(path)
     with store.scratch_folder() as scratch:
-        staged = StagedDataset(
-            store, scratch, sample_columns(read_predictions(path, options)), PLAIN
-        )
+        samples = sample_columns(read_predictions(path, options))
+        label_source = exported.gold_label_source if exported else PLAIN
+        staged = StagedDataset(store, scratch, samples, label_source)
         alike = [
             other
             for other in stored.values()
@@ -112,7 +157,8 @@ def _dataset_for(
         for other in alike:
             if other.origin == origin and _says_more(staged, other, options):
                 continue
-            if _same_rows(store, other, read_predictions(path, options), need_text=name is None):
+            is_named = other.dataset in (name, exported and exported.dataset)
+            if _same_rows(store, other, read_predictions(path, options), need_text=not is_named):
                 if options.group_column:
                     raise LidwhError(
                         f"These are the rows of {other.dataset}, whose groups they share. "
@@ -124,13 +170,16 @@ def _dataset_for(
                 f"{path} does not have the rows of {listing([name])}, in their order. "
                 "Give it another name with --dataset."
             )
+        if exported and not name:
+            # A named dataset's name is kept for its real files.
+            own = exported.dataset + ("_imported" if find_dataset(exported.dataset) else "")
+            name = own if own not in stored or stored[own].origin == origin else None
         name = name or dataset_name(store, path, staged)
         is_relabelled = stored.get(name) in alike and _same_answers(
             store, stored[name], path, options
         )
-        return commit_version(
-            store, staged, name, DatasetSource(origin=origin), same_rows=is_relabelled
-        )
+        source = DatasetSource(origin=origin, lineage=exported.lineage if exported else None)
+        return commit_version(store, staged, name, source, same_rows=is_relabelled)
 
 
 def _says_more(staged: StagedDataset, stored: Dataset, options: PredictionOptions) -> bool:

@@ -14,7 +14,7 @@ from lidwh.support.paths import fixed_part, local_path, origin_of, storable
 from lidwh.warehouse.catalog import Catalog, current_datasets
 from lidwh.warehouse.corpora import corpus_runs
 from lidwh.warehouse.datasets import StagedDataset
-from lidwh.warehouse.records import CorpusRun, Run
+from lidwh.warehouse.records import Provenance
 from lidwh.warehouse.store import Store
 
 
@@ -35,39 +35,46 @@ def dataset_name(store: Store, path: Input, staged: StagedDataset) -> str:
     stored = current_datasets(store)
     origins = {name: [dataset.origin] for name, dataset in stored.items()}
     same = {name for name, each in stored.items() if each.dataset_id == staged.id_under(name)}
-    return _name_for_file(path, origins, same, find_dataset)
+    # If the file was moved, or the warehouse was, this one takes its place.
+    moved = {name for name, each in stored.items() if _is_gone(each.origin)}
+    return _name_for_file(path, origins, same | moved, find_dataset)
 
 
 def model_name(store: Store, model: Model) -> str:
     """The name that a model's results are stored under."""
-    name = model.name or file_model_name(
-        store, Path(str(model.target)), model.weights, model.suffix
-    )
+    name = model.name or file_model_name(store, Path(str(model.target)), model.weights)
     return storable(name + model.suffix)
 
 
-def file_model_name(store: Store, path: Path, weights: str, suffix: str = "") -> str:
-    """Name a model's file alike on datasets and on corpora, without the `suffix` of its options."""
-    origins: dict[str, list[str]] = {}
-    same = set()
-    for runs in (Catalog.open(store).runs, corpus_runs(store)):
-        latest: dict[str, Run | CorpusRun] = {}
-        for run in runs:
-            if run.model.endswith(suffix) and run.origin:
-                latest.setdefault(run.model.removesuffix(suffix), run)
-        for name, run in latest.items():
-            origins.setdefault(name, []).append(run.origin)
-        same |= {name for name, run in latest.items() if run.weights == weights}
+def file_model_name(store: Store, path: Path, weights: str) -> str:
+    """Name a model's file alike on datasets and on corpora, before any options are added.
+
+    Other weights never take the name of a file that is gone: training deletes old checkpoints.
+    """
+    holders = runs_by_plain_name(store)
+    origins = {name: [run.origin for run in runs] for name, runs in holders.items()}
+    same = {name for name, runs in holders.items() if any(x.weights == weights for x in runs)}
     return _name_for_file(path, origins, same, find_model)
+
+
+def runs_by_plain_name(store: Store) -> dict[str, list[Provenance]]:
+    """Each model's latest run, under its name and under that name without its options."""
+    found: dict[str, list[Provenance]] = {}
+    for runs in (Catalog.open(store).runs, corpus_runs(store)):
+        latest = {run.model: run for run in reversed(runs) if run.origin}
+        for model, run in latest.items():
+            for name in itertools.accumulate(model.split("+"), "{}+{}".format):
+                found.setdefault(name, []).append(run)
+    return found
 
 
 def _name_for_file(
     path: Input,
     origins: dict[str, list[str]],
-    same: set[str],
+    may_take: set[str],
     is_registered: Callable[[str], object],
 ) -> str:
-    """`origins` says where each stored name came from, and those in `same` hold these bytes."""
+    """`origins` says where each stored name came from, and this file `may_take` some of them."""
     origin = origin_of_input(path)
     if isinstance(path, InMemory):
         stem = with_folder = str(path)
@@ -78,10 +85,9 @@ def _name_for_file(
     names = [name for name in (stem, with_folder, *numbered) if not is_registered(name)]
     # A file keeps the name that it has, even if that is its whole path.
     kept = (name for name in (*names, origin) if origin in origins.get(name, []))
-    free = (name for name in names if name in same or all(map(_is_free, origins.get(name, []))))
+    free = (name for name in names if name in may_take or name not in origins)
     return next(itertools.chain(kept, free))
 
 
-def _is_free(origin: str) -> bool:
-    # If the file was moved, or the warehouse was, this one takes its place.
+def _is_gone(origin: str) -> bool:
     return not origin or (origin.startswith("/") and not local_path(origin))

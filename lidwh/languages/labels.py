@@ -23,12 +23,16 @@ Corrections = tuple[tuple[str, str], ...]
 # "nan" is Min Nan and "na" is Nauru.
 _MISSING = {"NA", "NaN", "\\N"}
 _NO_LANGUAGE = {"", "-", "?", "#n/a", "<na>", "n/a", "none", "null", "un", "unknown", "xx"}
+# Tools write these for "unknown". With a script, as in unk_Latn, it is ISO's Enawené-Nawé.
+_UNKNOWN = {"unk", "<unk>", "[unk]"}
 # fastText's, and those that Python prints before Lingua's values.
 _PREFIX = re.compile(r"^(__label__|language\.|isocode639_[13]\.)")
 _REGION = re.compile(r"[a-z]{2}|\d{3}")
 
 _LIST = re.compile(r"\[(.*)\]|\((.*)\)|\{(.*)\}", re.DOTALL)
-_SEPARATOR = re.compile(r"(?:[,;|/+]|\s(?=__label__)|(?<=['\"])\s+(?=['\"]))(?![^()]*\))", re.I)
+_CHOICES = re.compile(r"""\{\s*["']choices["']\s*:\s*(\[.*\])\s*\}""", re.DOTALL)  # Label Studio's.
+_OBJECT = re.compile(r"""\[?\s*\{\s*["'][^"']*["']\s*:""")
+_SEPARATOR = re.compile(r"(?:[,;|/+#]|\s(?=__label__)|(?<=['\"])\s+(?=['\"]))(?![^()]*\))", re.I)
 _SEVERAL_CODES = re.compile(r"[a-z]{3}(?:_[a-z]{4})?(?:[_ -][a-z]{3}(?:_[a-z]{4})?)+", re.I)
 _ONE_CODE = re.compile(r"[a-z]{3}(?:_[a-z]{4})?", re.I)
 
@@ -87,6 +91,8 @@ def parse_label(raw: str | None, source: str = PLAIN, corrections: Corrections =
     spelling = spelling_of(raw)
     if source == COMMONLID and spelling != "und":  # There even zxx is scored as a language.
         return Label(spelling, is_iso=spelling != NON_LANGUAGE and iso.is_current_code(spelling))
+    if spelling in _UNKNOWN:
+        return Label(None)
     tag = correct(spelling.replace("_", "-"), source)
     if label := _from_tag(tag) or _from_tag((tag_of_name(spelling) or "no tag").lower()):
         return label
@@ -103,6 +109,10 @@ def spelling_of(raw: str) -> str:
 
 def split_set(raw: str) -> list[str]:
     """The labels in a list as JSON or Python writes it, in `a,b`, or in `hrv_Latn_srp_Latn`."""
+    if choices := _CHOICES.fullmatch(raw.strip()):
+        return split_set(choices[1])
+    if _OBJECT.match(raw.strip()):  # Its pieces are no labels.
+        return [raw]
     listed = _LIST.fullmatch(raw.strip())
     parts = _SEPARATOR.split("".join(listed.groups("")) if listed else raw)
     if listed or len(parts) > 1:

@@ -52,6 +52,8 @@ def script_of_name(name: str) -> str | None:
 
 def language_of_country(code: str) -> str | None:
     """The main language of the country that has this code, by CLDR. People label Czech as cz."""
+    if code.upper() == "ME":  # CLDR counts Montenegrin as Serbian.
+        return "cnr"
     return _code_of(LIKELY_SUBTAGS.get(f"und-{code.upper()}")) if code.isalpha() else None
 
 

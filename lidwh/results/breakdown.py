@@ -6,6 +6,7 @@ from lidwh.errors import LidwhError, listing
 from lidwh.results.scope import Scope
 
 _BUILT_IN = {"bucket": "length_scores", "length": "length_curve", "top-k": "top_k_scores"}
+_DERIVED_SLICES = ("family", "region", "words")
 _NOT_SLICES = {"dataset", "gold", "sample_id", "text"}
 
 
@@ -13,7 +14,7 @@ def breakdown(scope: Scope, by: str) -> pa.Table:
     """Score the runs within each length, number of guesses or value of a column."""
     if macro := _BUILT_IN.get(by.lower()):
         return scope.call(macro)
-    names = scope.table("sample_columns").column_names
+    names = dict.fromkeys([*_DERIVED_SLICES, *scope.table("sample_columns").column_names])
     columns = [name for name in names if name not in _NOT_SLICES]
     if by.lower() not in columns:
         raise LidwhError(f"Cannot break down by {by!r}. Use {listing([*_BUILT_IN, *columns], 40)}.")

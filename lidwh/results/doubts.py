@@ -98,8 +98,11 @@ def _gold_doubt(row: Row, by_language: dict[str, Row], confirmed: set[str]) -> D
         if _is_country_code(label, language, answer["answer"]):
             return Doubt(label, f"{read}, but {_saying(answer)}", country)
     if is_foreign and not codes_for(str(script)).intersection(row["stated_scripts"] or ()):
-        meaning = country if country and is_written_in(country, str(script)) else None
-        meaning = meaning or next((each["answer"] for each in said), None)
+        # Most countries' languages are written in Latin letters, so those are no sign of one.
+        fits = country and script != "Latn" and is_written_in(country, str(script))
+        meaning = country if fits else None
+        of_most = (each["answer"] for each in said if each["samples"] >= row["samples"] / 2)
+        meaning = meaning or next(of_most, None)
         return Doubt(label, f"{read}, which is not written in its texts' script, {script}", meaning)
     if (other := AMBIGUOUS.get(spelling_of(label))) and script and is_written_in(other, script):
         return Doubt(label, f"{read}, but is often used for {iso.name_of(other)}", other)

@@ -32,7 +32,7 @@ def leaderboard(scope: Scope, seed: int | None = DEFAULT_SEED) -> pa.Table:
         table = with_intervals(scope, table, seed)
     classes = table["classes"].unique().to_pylist()
     notes = {
-        "description": scope.selection.describe(classes),
+        "description": scope.describe(classes),
         "signature": scope.signature(
             None if seed is None else describe_draws(scope, seed), classes
         ),

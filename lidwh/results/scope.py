@@ -165,9 +165,17 @@ class Scope:
             raise LidwhError(f"{unknown[0]!r} is not a gold language of {datasets}.")
         return codes
 
-    def describe(self) -> str:
+    def describe(self, classes: Sequence[str] | None = None) -> str:
         """Say in words what is scored, and how."""
-        return self.selection.describe(self._kinds_of_class())
+        words = self.selection.describe(self._kinds_of_class() if classes is None else classes)
+        unlisted = sorted({run.model for run in self.runs if not run.model_labels})
+        if unlisted and self.selection.scenario != "all":
+            words += (
+                f" The languages of {', '.join(unlisted)} are unknown, and are taken to be all."
+            )
+        if self.selection.sets == "loose" and self.runs and self.rows("gold_sets")[0]["has_sets"]:
+            words += " Where a row has several gold labels, any of them counts as right."
+        return words
 
     def signature(self, bootstrap: str | None = None, classes: Sequence[str] | None = None) -> str:
         """One line that says what is needed to get the same table."""

@@ -28,8 +28,10 @@ def adding_runs(store: Store) -> Iterator[list[str]]:
 def doubt_labels(store: Store, dataset_ids: Iterable[str]) -> None:
     """Warn of the labels on these datasets that are probably misread."""
     from lidwh.results.doubts import name_doubts
+    from lidwh.results.notes import log_notes
 
     if not (chosen := Selection(dataset=sorted({*dataset_ids}))).dataset:
         return
     with open_scope(open_catalog(store, chosen.dataset), chosen) as scope:
         name_doubts(scope)
+        log_notes(scope)

@@ -11,6 +11,7 @@ from lidwh.exchange.policies import threshold_policy_text
 from lidwh.report import charts, wording
 from lidwh.results import examples
 from lidwh.results.figures import precision_recall
+from lidwh.results.notes import why_no_calibration
 from lidwh.results.selection import parse_shares
 from lidwh.results.thresholds import thresholds
 
@@ -103,7 +104,10 @@ def show() -> None:
         else:
             st.info("The model never names this language.")
     with right:
-        widgets.draw(charts.calibration(data.rows("calibration", selection, [run]), palette))
+        if reasons := data.ask(why_no_calibration, selection, only=[run]):
+            widgets.plain(reasons[0], "notice")
+        else:
+            widgets.draw(charts.calibration(data.rows("calibration", selection, [run]), palette))
 
 
 def _weighting(shares: Mapping[str, float]) -> str:

@@ -16,6 +16,7 @@ TEXT_NAMES = (
 GOLD_NAMES = (
     *("gold", "goldlabel", "goldlanguage", "goldlang", "truth", "groundtruth", "truelabel"),
     *("truelanguage", "truelang", "ytrue", "expected", "actual", "true"),
+    *("goldlabels", "goldlanguages", "goldlangs", "truelabels", "truelanguages"),
 )
 LABEL_NAMES = (
     *GOLD_NAMES,
@@ -26,6 +27,7 @@ LABEL_NAMES = (
 PREDICTION_NAMES = (
     *("prediction", "predicted", "pred", "ypred", "predictedlabel", "predictedlanguage"),
     *("predlabel", "predlang", "detected", "detectedlanguage", "guess", "rawlabel", "predict"),
+    *("predictions", "predictedlabels", "predictedlanguages", "predlabels", "predlangs"),
 )
 SCORE_NAMES = ("score", "confidence", "probability", "prob", "conf")
 SCRIPT_NAMES = ("script", "iso15924")

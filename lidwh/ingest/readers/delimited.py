@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lidwh.errors import LidwhError
 from lidwh.ingest.readers.bytes import inner_name, read_lines
-from lidwh.ingest.readers.columns import language_share, named_roles
+from lidwh.ingest.readers.columns import is_running_text, language_share, named_roles
 from lidwh.ingest.readers.grid import Row, find_start, grid_table, is_blank
 from lidwh.ingest.readers.options import ReadOptions
 from lidwh.ingest.readers.table import MAX_TEXT_CHARACTERS, Table
@@ -41,6 +41,8 @@ def read_delimited(path: Path, head: Sequence[str], options: ReadOptions) -> Tab
         quotes = separator != "\t" or _tsv_is_quoted(lines(), lines(), len(first_cells))
     spaced = all(cell.startswith(" ") for cell in first_cells[1:])  # As in "text, language".
     rows = _quoted(lines(), separator, spaced) if quotes else _split(lines(), separator)
+    if not quotes and separator == "\t" and _ends_in_its_text(probe, len(first_cells)):
+        rows = _with_tabs_in_last_cell(rows, len(first_cells))
     if _EXPORTED.issubset(first_cells):
         rows = ((number, list(map(unprotect, cells))) for number, cells in rows)
     advice = f"A text that holds {_SEPARATORS[separator]} or a line break must be in double quotes."
@@ -87,6 +89,20 @@ def _fit(head: Sequence[str], separator: str, options: ReadOptions) -> tuple[boo
 
 def _split(lines: Iterable[tuple[int, str]], separator: str) -> Iterator[Row]:
     return ((number, line.split(separator)) for number, line in lines)
+
+
+def _ends_in_its_text(probe: Sequence[Row], width: int) -> bool:
+    """Then a further tab in a line can only be part of that text."""
+    columns = zip(*(cells for _, cells in probe if len(cells) == width), strict=True)
+    is_text = [is_running_text(column) for column in columns]
+    return width > 1 and is_text == [*[False] * (width - 1), True]
+
+
+def _with_tabs_in_last_cell(rows: Iterable[Row], width: int) -> Iterator[Row]:
+    for number, cells in rows:
+        if any(map(str.strip, cells[width:])):
+            cells[width - 1 :] = ["\t".join(cells[width - 1 :])]
+        yield number, cells
 
 
 def _quoted(

@@ -23,6 +23,7 @@ from lidwh.ingest.readers.columns import (
     gold_columns,
     positions,
 )
+from lidwh.ingest.readers.exported import is_export, is_whole_export
 from lidwh.ingest.readers.formats import Input, read_table, reading
 from lidwh.ingest.readers.options import PredictionOptions
 from lidwh.ingest.readers.printed import MAY_HOLD_A_SCORE, split_answer
@@ -64,6 +65,8 @@ def read_predictions(
             return found[0] if found else None
 
         gold, predicted = find(options.label_column, ()), find(prediction_column, names)
+        if is_whole_export(titles) and not (options.label_column or prediction_column):
+            gold, predicted = header.index("gold_label"), header.index("raw_label")
         named = [place for place in positions(header, LABEL_NAMES) if place != predicted]
         if gold is None and predicted is not None and named:
             roles = ["prediction" if x == predicted else title for x, title in enumerate(header)]
@@ -87,13 +90,16 @@ def read_predictions(
         else:
             group = chosen_group(header, len(header), options, taken)
         others |= {} if group is None else {"group": group}
-        models = {place: set[str]() for place in positions(header, ["model"])}
+        of_one_run = ["model", "dataset"] if is_export(titles) else ["model"]
+        names_seen = {place: set[str]() for place in positions(header, of_one_run)}
+        advice = "Export one run, or use --bundle." if is_export(titles) else "Split it."
 
         def select(batch: pa.RecordBatch) -> pa.RecordBatch:
-            for place, seen in models.items():
+            for place, seen in names_seen.items():
                 seen.update(pc.unique(batch.column(place)).to_pylist())
                 if len(seen) > 1:
-                    raise LidwhError(f"it mixes the models {listing(sorted(seen))}. Split it.")
+                    kind = header[place].strip().lower()
+                    raise LidwhError(f"it mixes the {kind}s {listing(sorted(seen))}. {advice}")
             nothing = pa.nulls(len(batch), pa.string())
             scores = None if score is None else batch.column(score).to_pylist()
             return pa.record_batch(

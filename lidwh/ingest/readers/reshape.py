@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from lidwh.errors import listing
+from lidwh.errors import LidwhError, listing
 from lidwh.ingest.readers.columns import (
     LABEL_NAMES,
     PEEK_ROWS,
@@ -38,23 +38,33 @@ def with_nested(table: Table, *names: str | None) -> Table:
         outer, *keys = name.split(".")
         header = table.columns or []
         if keys and not positions(header, [name]) and (found := positions(header, [outer])):
-            table = Table([*header, name], _with_field(table.batches, found[0], keys))
+            batches = _with_field(table.batches, found[0], name, keys)
+            table = Table([*header, name], batches, table.layout)
     return table
 
 
 def _with_field(
-    batches: Iterator[pa.RecordBatch], position: int, keys: list[str]
+    batches: Iterator[pa.RecordBatch], position: int, name: str, keys: list[str]
 ) -> Iterator[pa.RecordBatch]:
+    is_found = False
     for batch in batches:
         fields = [_field(cell, keys) for cell in batch.column(position).to_pylist()]
+        is_found |= any(fields)
         yield batch.append_column("field", pa.array(fields, pa.string()))
+    if not is_found:
+        raise LidwhError(f"no row has anything at {name!r}.")
 
 
 def _field(cell: str, keys: list[str]) -> str:
-    value = json.loads(cell) if cell.startswith("{") else None
+    """A number is a place in a list. A list of one may be stepped over, as in any cell."""
+    value = json.loads(cell) if cell.startswith(("{", "[")) else None
     for key in keys:
-        fields = value if isinstance(value, dict) else {}
-        value = {name.lower(): each for name, each in fields.items()}.get(key.lower())
+        items = value if isinstance(value, list) else [value]
+        if key.isdecimal() and not (isinstance(value, dict) and key in value):
+            value = items[int(key)] if int(key) < len(items) else None
+        else:
+            fields = items[0] if len(items) == 1 and isinstance(items[0], dict) else {}
+            value = {name.lower(): each for name, each in fields.items()}.get(key.lower())
     return cell_text(value)
 
 

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lidwh.errors import LidwhError, listing
+from lidwh.ingest.readers.annotations import with_settled_labels
 from lidwh.ingest.readers.columns import (
     PEEK_ROWS,
     Columns,
@@ -34,6 +35,7 @@ def to_samples(table: Table, options: ReadOptions) -> Iterator[pa.RecordBatch]:
 
 def select_samples(table: Table, options: ReadOptions) -> tuple[str, Iterator[pa.RecordBatch]]:
     """Return, in words, where the texts and labels are, and the samples."""
+    table = with_settled_labels(table, options)
     table = with_nested(table, options.text_column, options.label_column, options.group_column)
     table = one_text_a_row(table, options)
     first = next(table.batches, None)

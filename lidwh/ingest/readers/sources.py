@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from lidwh.ingest.readers.columns import LABEL_NAMES, positions
+from lidwh.ingest.readers.annotations import with_settled_labels
+from lidwh.ingest.readers.columns import LABEL_NAMES, PEEK_ROWS, language_share, positions
 from lidwh.ingest.readers.folders import files_of_texts, languages_in_paths
 from lidwh.ingest.readers.formats import Input, has_labels_in_lines, is_table, read_table, reading
 from lidwh.ingest.readers.options import DatasetOptions
@@ -78,8 +79,12 @@ def _has_labels(path: Path, options: DatasetOptions) -> bool:
     with reading(path):
         if options.label_column or not is_table(path):
             return bool(options.label_column) or has_labels_in_lines(path, options)
-        header = read_table(path, options).columns
-        return header is None or bool(positions(header, LABEL_NAMES))
+        header, batches, _ = with_settled_labels(read_table(path, options), options)
+        if header is None or (first := next(batches, None)) is None:
+            return True
+        # A column that is called label may well hold a sentiment.
+        columns = (first[place][:PEEK_ROWS].to_pylist() for place in positions(header, LABEL_NAMES))
+        return any(language_share(column) > 0.5 or not any(column) for column in columns)
 
 
 def join_files(readers: Sequence[Callable[[], Batches]]) -> Batches:
