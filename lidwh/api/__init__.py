@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from lidwh.api.corpora import CorpusMethods
+from lidwh.api.developing import DeveloperMethods
 from lidwh.errors import LidwhError
 from lidwh.ingest.readers.options import DatasetOptions, PredictionOptions
 from lidwh.results.scope import Scope, open_catalog, open_scope
@@ -41,7 +42,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-class Warehouse(CorpusMethods):
+class Warehouse(CorpusMethods, DeveloperMethods):
     """A folder of results. Methods return Arrow tables, and raise `LidwhError` on a mistake.
 
     `**selection` stands for the fields of `Selection`.

@@ -15,6 +15,7 @@ from lidwh.cli import (
     building,
     corpus,
     deciding,
+    developing,
     inventory,
     labels,
     options,
@@ -28,6 +29,8 @@ from lidwh.cli import (
 from lidwh.cli.terminal import Notes, note
 from lidwh.errors import LidwhError
 from lidwh.support.arrow_start import keep_arrow_from_loading_pandas
+
+_WITH_OWN_THREADS = ("ingest", "import", "leaderboard", "compare", "report", "robustness")
 
 # Plain help text: rich would double the time that --help takes.
 app = typer.Typer(
@@ -48,6 +51,8 @@ for command in (
     scores.agreement,
     labels.labels,
     deciding.compare,
+    developing.robustness,
+    developing.overlap,
     deciding.ensemble,
     deciding.profile,
     deciding.recommend,
@@ -109,7 +114,7 @@ def _before_any_command(
     """A results warehouse for language identification. Try: lidwh ingest --model cld2"""
     if warehouse:
         os.environ["LIDWH_WAREHOUSE"] = str(warehouse)
-    if context.invoked_subcommand in ("ingest", "import", "leaderboard", "compare", "report"):
+    if context.invoked_subcommand in _WITH_OWN_THREADS:
         # NumPy and Arrow would each start a thread on import. Then no worker could be forked, and
         # NumPy's would compete with those that resample.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

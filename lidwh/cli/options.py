@@ -37,6 +37,10 @@ WarehouseOption = Annotated[
 FormatOption = Annotated[
     Format, Option("--format", case_sensitive=False, help="How to print the table.")
 ]
+Columns = Annotated[
+    list[str] | None,
+    Option(metavar="LIST", help="Show these columns, in this order. --format csv has them all."),
+]
 BootstrapSeed = Annotated[int, Option(min=0, help="The seed of the bootstrap.")]
 Limit = Annotated[int, Option(min=0, help="Rows to show; 0 for all.")]
 OneModel = Annotated[

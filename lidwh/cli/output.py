@@ -11,8 +11,10 @@ import pyarrow as pa
 
 from lidwh.cli.options import Format
 from lidwh.cli.terminal import Printable, printable
+from lidwh.errors import LidwhError, listing
 from lidwh.exchange.writers import cell_text, escape_markdown, plain_rows, write_csv, write_json
 from lidwh.results.pivot import Pivot
+from lidwh.results.selection import split_commas
 
 log = logging.getLogger(__name__)
 
@@ -39,10 +41,18 @@ _LATEX_ESCAPES = str.maketrans(
 
 
 def show(
-    table: pa.Table | pa.RecordBatchReader, output: Format, brief: Sequence[str] | None = None
+    table: pa.Table | pa.RecordBatchReader,
+    output: Format,
+    brief: Sequence[str] | None = None,
+    chosen: list[str] | None = None,
 ) -> None:
-    """Print a table. People get the `brief` columns, rounded; CSV and JSON get everything."""
-    if isinstance(table, pa.Table):
+    """Print a table. People get the `brief` columns, rounded; CSV and JSON get everything.
+
+    The columns that the user has `chosen` hold in every format.
+    """
+    if isinstance(table, pa.Table) and chosen:
+        table = with_only(table, chosen).to_reader()
+    elif isinstance(table, pa.Table):
         is_whole = brief is None or output in (Format.CSV, Format.JSON)
         table = (table if is_whole else table.select(brief)).to_reader()
     stdout = cast(TextIO, Printable()) if sys.stdout.isatty() else sys.stdout
@@ -54,6 +64,15 @@ def show(
         _terminal(table)
     else:
         (_markdown if output == Format.MARKDOWN else _latex)(table)
+
+
+def with_only(table: pa.Table, chosen: list[str]) -> pa.Table:
+    """The columns that --columns names."""
+    names = list(dict.fromkeys(split_commas(chosen)))
+    if unknown := [name for name in names if name not in table.column_names]:
+        known = listing(table.column_names, most=60)
+        raise LidwhError(f"There is no column {listing(unknown)}. The columns are {known}.")
+    return table.select(names)
 
 
 def show_pivot(wide: Pivot, output: Format) -> None:

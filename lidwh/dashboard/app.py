@@ -12,6 +12,7 @@ from lidwh.dashboard.views import (
     languages,
     leaderboard,
     length,
+    robustness,
     sql,
     thresholds,
 )
@@ -24,6 +25,7 @@ _VIEWS = {
     "Length": length,
     "Cost": cost,
     "Compare": compare,
+    "Robustness": robustness,
     "Thresholds": thresholds,
     "Datasets": datasets,
     "Corpora": corpora,

@@ -82,7 +82,7 @@ def dataset() -> str:
         runs = Counter(run.dataset for run in data.runs(Selection()))
         st.session_state["first dataset"] = max(stored, key=runs.__getitem__)
     asked = _given("dataset") or st.session_state["first dataset"]
-    names = list(dict.fromkeys([*stored, asked]))
+    names = list(dict.fromkeys([*sorted(stored.keys() - data.editions()), asked]))
     if select("Dataset", "dataset", names, names.index(asked)) not in stored:
         raise LidwhError(f"This warehouse has no dataset called {asked!r}. Choose another.")
     return str(asked)

@@ -105,6 +105,11 @@ def dataset_ids() -> dict[str, str]:
     return {name: stored[name].dataset_id for name in sorted(stored)}
 
 
+def editions() -> set[str]:
+    """The names of the datasets whose texts were changed on purpose."""
+    return {each.dataset for each in _catalog(st.session_state["state"]).datasets if each.change}
+
+
 def rows(name: str, selection: Selection, only: list[Run] | None = None) -> list[Row]:
     """The rows of one of the figures in `results.figures`."""
     return ask(figure, selection, name, only=only)

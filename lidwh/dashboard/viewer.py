@@ -21,14 +21,24 @@ _PAGE_ROWS = 20
 _MOST_CHARACTERS = 1000
 
 
-def texts(title: str, question: Question, selection: Selection, *arguments: Any) -> None:
-    """Show the texts that a question from `results.examples` finds, a page at a time."""
+def texts(
+    title: str,
+    question: Question,
+    selection: Selection,
+    *arguments: Any,
+    shown_from: Selection | None = None,
+) -> None:
+    """Show the texts that a question from `results.examples` finds, a page at a time.
+
+    `shown_from` is an edition of the selected dataset, whose texts and answers are then shown.
+    """
     total = len(rows := data.ask(question, selection, *arguments))
+    asked, selection = (question.__name__, selection, arguments), shown_from or selection
     widgets.plain(f"{title}: {total:,} {'text' if total == 1 else 'texts'}.", "total")
     if not total:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        key = f"paging-{hash(repr((question.__name__, selection, arguments)))}"
+        key = f"paging-{hash(repr(asked))}"
         pages = math.ceil(total / _PAGE_ROWS)
         page = st.pagination(pages, max_visible_pages=5, width=300, key=key) if pages > 1 else 1
         widgets.download(data.later(with_their_texts, selection, rows), "texts")
@@ -36,7 +46,7 @@ def texts(title: str, question: Question, selection: Selection, *arguments: Any)
     def shown(scope: Scope, *_: object) -> list[Row]:
         return with_answers(scope, rows.slice((page - 1) * _PAGE_ROWS, _PAGE_ROWS))
 
-    found = data.ask(shown, selection, question.__name__, arguments, page)
+    found = data.ask(shown, selection, asked, page)
     with st.container(height=430 if len(found) > 4 else "content", border=True, key="texts"):
         st.html("".join(sample(row["text"]) + _notes(row) for row in found))
 

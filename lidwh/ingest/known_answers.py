@@ -72,6 +72,9 @@ class KnownAnswers:
         lineage = self._database.rows(whole_view("lineage"))
         own = {row["name"] for row in lineage if row["dataset_id"] == self._dataset.dataset_id}
         related = {row["dataset_id"] for row in lineage if row["name"] in own}
+        # An edition's texts are its own, so it helps only its later versions.
+        others = (each for each in self._catalog.datasets if each.dataset != self._dataset.dataset)
+        related -= {each.dataset_id for each in others if each.change}
         seen, donors = Counter[str](), []
         for run in runs:
             seen[run.dataset] += 1

@@ -23,6 +23,7 @@ from lidwh.ingest.readers.sources import Source
 from lidwh.ingest.versions import (
     commit_version,
     draw_again,
+    edition_of,
     limit_dataset,
     lineage_of,
     nano_dataset,
@@ -43,6 +44,7 @@ from lidwh.warehouse.summary import GROUP_NAMES, summarise
 
 log = logging.getLogger(__name__)
 
+_EDITION = re.compile(r"(.+)\+change=(.+)")
 _NANO = re.compile(r"(.+)_nano(_rebuilt)?", re.IGNORECASE)
 
 
@@ -82,6 +84,8 @@ def _prepare(store: Store, alias: str | None, target: str, options: DatasetOptio
     if (limited := LIMITED.fullmatch(target)) and not (is_own or alias or path.exists()):
         parent = _prepare(store, None, limited[1], options)
         return limit_dataset(store, parent, int(limited[2]), int(limited[3] or 0))
+    if (edition := _EDITION.fullmatch(target)) and not (is_own or alias or path.exists()):
+        return edition_of(store, _prepare(store, None, edition[1], options), edition[2])
     if info := _describe(target, options):
         named = replace(info, name=alias or info.name, drawn_from=tuple(info.lineage))
         return _reuse_or_store(store, named if alias else info, options, target)

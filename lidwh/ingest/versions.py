@@ -1,9 +1,11 @@
 """Makes rows the current version of a dataset, and has its runs and its samples follow."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
+import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from lidwh.errors import LidwhError
@@ -20,6 +22,7 @@ from lidwh.warehouse.database.connection import Database
 from lidwh.warehouse.database.sql_files import whole_view
 from lidwh.warehouse.datasets import (
     StagedDataset,
+    read_samples,
     sample_size,
     while_stored,
 )
@@ -63,7 +66,9 @@ def _follows(sample: Dataset, parent: Dataset) -> bool:
 
 
 def draw_again(store: Store, parent: Dataset, sample: Dataset) -> Dataset:
-    """Draw a sample anew from its parent as that is now."""
+    """Make a sample or an edition anew from its parent as that is now."""
+    if sample.change:
+        return edition_of(store, parent, sample.change)
     if drawn := sample_size(sample):
         return limit_dataset(store, parent, *drawn)
     return nano_dataset(store, parent, sample.dataset)
@@ -87,21 +92,45 @@ def nano_dataset(store: Store, parent: Dataset, name: str) -> Dataset:
     return _store_sample(store, parent, name, partial(nano_sample_ids, store))
 
 
+def edition_of(store: Store, parent: Dataset, change: str) -> Dataset:
+    """Store a dataset's rows, in their order, with each text changed."""
+    from lidwh.languages.changes import changer
+
+    def changed(batch: pa.RecordBatch) -> pa.RecordBatch:
+        if batch["text"].null_count:
+            raise LidwhError(f"{parent.dataset} was imported without its texts.")
+        texts = pa.array(map(changer(change), batch["text"].to_pylist()), pa.string())
+        batch = batch.drop_columns(["sample_id", "n_chars"])
+        return batch.set_column(batch.schema.get_field_index("text"), "text", texts)
+
+    source = DatasetSource(origin=f"edition of {parent.dataset}", change=change)
+    name = f"{parent.dataset}+change={change}"
+    with while_stored(store, parent):
+        return _store_child(store, parent, name, map(changed, read_samples(store, parent)), source)
+
+
 def _store_sample(
     store: Store, parent: Dataset, name: str, draw: Callable[[Dataset], ArrayLike]
 ) -> Dataset:
-    with while_stored(store, parent), store.scratch_folder() as scratch:
+    with while_stored(store, parent):
         drawn_by = version_to_draw_by(Catalog.open(store), parent, name)
+        source = DatasetSource(origin=f"sample of {parent.dataset}", drawn_by=drawn_by.dataset_id)
         batches = subset_batches(store, parent, draw(drawn_by))
+        return _store_child(store, parent, name, batches, source)
+
+
+def _store_child(
+    store: Store,
+    parent: Dataset,
+    name: str,
+    batches: Iterable[pa.RecordBatch],
+    source: DatasetSource,
+) -> Dataset:
+    lineage = lineage_of(store, [parent])
+    source = replace(source, parent=parent.dataset, revision=parent.dataset_id, lineage=lineage)
+    with store.scratch_folder() as scratch:
         groups = as_list(parent.group_column)
         staged = StagedDataset(store, scratch, batches, parent.label_source, group_names=groups)
-        source = DatasetSource(
-            origin=f"sample of {parent.dataset}",
-            parent=parent.dataset,
-            revision=parent.dataset_id,
-            drawn_by=drawn_by.dataset_id,
-            lineage=lineage_of(store, [parent]),
-        )
         return commit_version(store, staged, name, source)
 
 

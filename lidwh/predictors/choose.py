@@ -162,7 +162,10 @@ def _locate(alias: str | None, target: str, options: dict[str, str]) -> Model:
         name, reference = own
         return found(_own(custom.describe(name, reference)), alias or name, reference)
     names = ", ".join([*(known.name for known in MODELS), *custom.plugins()])
-    raise LidwhError(f"No model or file is called {target!r}. The models are: {names}.")
+    raise LidwhError(
+        f"No model or file is called {target!r}. The models are: {names}. For your own, give a "
+        "fastText file, a transformers folder, hf:owner/name, module:function or module:Class."
+    )
 
 
 def _own(info: ModelInfo) -> ModelInfo:

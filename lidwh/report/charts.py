@@ -37,6 +37,42 @@ def intervals(rows: Rows, palette: Palette) -> Any:
     return (bars + whiskers + labels).properties(height=_ROW)
 
 
+def progress(rows: Rows) -> Any:
+    """Chart the macro F1 of some checkpoints, in their order."""
+    fields = ["model", "macro_f1", "macro_f1_low", "macro_f1_high"]
+    order = alt.Scale(domain=[row["model"] for row in rows])
+    base = chart(rows, fields, "Macro F1 of each checkpoint, with its 95% interval").encode(
+        x=alt.X("model:O", scale=order, title="Checkpoint", axis=alt.Axis(labelAngle=-30))
+    )
+    scale = alt.Scale(zero=False)
+    band = base.mark_area(opacity=0.2, color=GOOD).encode(
+        y=alt.Y("macro_f1_low:Q", scale=scale, title="Macro F1"), y2="macro_f1_high:Q"
+    )
+    line = base.mark_line(color=GOOD, point={"color": GOOD}).encode(
+        y=alt.Y("macro_f1:Q", scale=scale, title="Macro F1")
+    )
+    return (band + line).properties(height=_HEIGHT)
+
+
+def robustness(rows: Rows, palette: Palette) -> Any:
+    """Chart what each change to the texts costs each model."""
+    fields = ["model", "change", "difference", "low", "high"]
+    worst_first = sorted(rows, key=lambda row: row["difference"])
+    title = "What each change to the texts does to macro F1, with its 95% interval"
+    base = chart(rows, fields, title).encode(
+        y=category("change", (row["change"] for row in worst_first)),
+        yOffset="model:N",
+        color=palette.colour(rows),
+        tooltip=["model:N", "change:N", alt.Tooltip("difference:Q", format="+.3f")],
+    )
+    axis = "Difference in macro F1"
+    bars = base.mark_bar(opacity=0.75).encode(x=alt.X("difference:Q", title=axis))
+    whiskers = base.mark_rule().encode(
+        x=alt.X("low:Q", title=axis), x2="high:Q", color=alt.value("#111")
+    )
+    return (bars + whiskers).properties(height=alt.Step(10))
+
+
 def spread(rows: Rows, palette: Palette, order: list[str]) -> Any:
     """Chart how each model's F1 is spread over the languages."""
     title = "F1 in each language: one mark a language, the middle half boxed"

@@ -22,6 +22,7 @@ from lidwh.report import charts, wording
 from lidwh.report.findings import advice, findings
 from lidwh.report.pictures import Draw, Picture, drawing
 from lidwh.report.style import Palette, Rows
+from lidwh.results.checkpoints import checkpoint_series, progress
 from lidwh.results.comparing import compare
 from lidwh.results.comparison import moved_most
 from lidwh.results.figures import figure
@@ -29,6 +30,7 @@ from lidwh.results.inventory import SUMMARY_VIEWS, dataset_summary, models_in_or
 from lidwh.results.languages import confused_texts
 from lidwh.results.leaderboard import leaderboard
 from lidwh.results.pivot import LEGEND, pivot
+from lidwh.results.robustness import robustness
 from lidwh.results.scope import Scope
 from lidwh.results.thresholds import thresholds
 from lidwh.support.progress import tracked
@@ -73,9 +75,10 @@ def write_report(scope: Scope, path: Path, extras: Extras, overwrite: bool) -> N
             _provenance(public, run, commands[run.run_id], shorten) for run in public.runs
         ]
         board = leaderboard(public)
+        series = checkpoint_series(scope.runs)  # It goes by the paths that `public` lacks.
         corpora = list(_corpus_sections(store, shorten)) if has_corpora else []
         given = {"provenance": provenance, "corpora": corpora}
-        html = _render(public, board, shorten, extras.texts, draw, **given)
+        html = _render(public, board, shorten, extras.texts, draw, series, **given)
         page.write_text(html, encoding="utf-8")
         for name, table in _tables(public, board).items() if extras.csv else []:
             beside = path.with_name(f"{path.stem}-{name}.csv")
@@ -92,7 +95,13 @@ def _tables(scope: Scope, board: pa.Table) -> dict[str, pa.Table]:
 
 
 def _render(
-    scope: Scope, board: pa.Table, shorten: Shorten, texts: bool, draw: Draw, **given: Any
+    scope: Scope,
+    board: pa.Table,
+    shorten: Shorten,
+    texts: bool,
+    draw: Draw,
+    series: list[list[Run]],
+    **given: Any,
 ) -> str:
     scored = [row for row in board.to_pylist() if row["macro_f1"] is not None]
     palette = Palette(models_in_order(scope))
@@ -101,7 +110,8 @@ def _render(
     def section(version: str) -> Row:
         with scope.apart() as own:
             rows = [row for row in scored if row["dataset_id"] == version]
-            return _section(own, rows, palette, texts, draw)
+            made = [draw(charts.progress(x), rows[0]["dataset"]) for x in progress(series, rows)]
+            return _section(own, rows, palette, texts, draw) | {"progress_charts": made}
 
     # DuckDB plans a query on one core, so two datasets are worked on at once.
     largest_first = sorted(versions, key=lambda each: -scope.catalog.versions[each].samples)
@@ -167,8 +177,10 @@ def _section(whole: Scope, board: Rows, palette: Palette, texts: bool, draw: Dra
         and draw(charts.confusions(confusions, palette.colour_of(best.model)), name),
         "length_charts": rows["lengths"]
         and drawn(
-            charts.accuracy_by_bucket(rows["buckets"], palette),
-            charts.accuracy_by_length(rows["lengths"], palette, cumulative=True),
+            _has_a_point(rows["buckets"], "samples")
+            and charts.accuracy_by_bucket(rows["buckets"], palette),
+            _has_a_point(rows["lengths"], "cumulative_samples")
+            and charts.accuracy_by_length(rows["lengths"], palette, cumulative=True),
         ),
         "costs": rows["pareto"],
         "cost_charts": rows["pareto"]
@@ -190,6 +202,9 @@ def _section(whole: Scope, board: Rows, palette: Palette, texts: bool, draw: Dra
         "comparison": None,
         "thresholds": None,
     }
+    changed = robustness(scope).to_pylist()
+    section["robustness"] = list(map(wording.robustness_row, changed))
+    section["robustness_charts"] = drawn(changed and charts.robustness(changed, palette))
     if len(runs) > 1 and scope.selection.scenario != "supported":
         comparison = compare(scope, runs[1], best)
         moved = moved_most(comparison.languages.drop_columns("regressed"), 8).to_pylist()
@@ -210,6 +225,11 @@ def _section(whole: Scope, board: Rows, palette: Palette, texts: bool, draw: Dra
             for row in confusions[:5]
         ]
     return section
+
+
+def _has_a_point(rows: Rows, count: str) -> bool:
+    """A chart by length leaves out thin points, and one with none has no size to be drawn at."""
+    return any(row[count] >= charts.FEWEST_ROWS for row in rows)
 
 
 def _corpus_sections(store: Store, shorten: Shorten) -> Iterator[Row]:

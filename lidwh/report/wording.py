@@ -13,6 +13,10 @@ COSTS = (
 DUPLICATES = ("samples", "distinct_texts", "duplicates", "conflicting_texts")
 SOURCES = ("source", "samples", "languages", "mean_chars")
 FUNNEL = ("step", "rows_in", "dropped", "rows_out", "reasons", "lost_most")
+ROBUSTNESS = (
+    *("model", "text_change", "altered", "macro_f1", "difference"),
+    *("difference_low", "difference_high", "rows_broken", "rows_fixed", "worst_languages"),
+)
 CORPUS = (
     *("name", "documents", "share", "bytes", "score_p10", "score_median"),
     *("judged", "purity", "low", "high"),
@@ -36,6 +40,15 @@ def with_names(codes: str) -> str:
 def named(row: Mapping[str, Any], *columns: str) -> dict[str, Any]:
     """A row with the language codes in these columns spelt out as names."""
     return {**row, **{column: with_names(row[column] or "") for column in columns}}
+
+
+def robustness_row(row: Mapping[str, Any]) -> dict[str, Any]:
+    """A row of `robustness` for people. Some of its names have other headings elsewhere."""
+    return named(row, "worst_languages") | {
+        "text_change": row["change"],
+        **{f"difference_{end}": row[end] for end in ("low", "high")},
+        **{f"rows_{kind}": row[kind] for kind in ("broken", "fixed")},
+    }
 
 
 def corpus_rows(

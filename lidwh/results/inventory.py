@@ -43,6 +43,7 @@ def datasets(scope: Scope | None) -> pa.Table:
         }
         for info in known_datasets()
     }
+    scope = scope and replace(scope, datasets=list(scope.catalog.current_datasets.values()))
     for stored in scope.rows("stored_datasets") if scope else []:
         rows[stored["dataset"]] = rows.get(stored["dataset"], {}) | stored | {"stored": True}
     return pa.Table.from_pylist(list(rows.values()))

@@ -50,10 +50,12 @@ def labelled_leaderboard(scope: Scope, seed: int | None) -> pa.Table:
 
 def stale_models(scope: Scope) -> list[str]:
     """A sentence for each dataset whose leaderboard lacks a model that it once had."""
+    editions = {each.dataset for each in scope.catalog.datasets if each.change}
     return [
         f"On {row['dataset']} these models are stale, because the dataset or a member of an "
         f"ensemble changed, and are not ranked until they run again: {listing(row['models'])}."
         for row in scope.rows("stale_models")
+        if scope.selection.dataset or row["dataset"] not in editions
     ]
 
 

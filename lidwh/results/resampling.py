@@ -48,9 +48,13 @@ def describe_draws(scope: Scope, seed: int) -> str:
 def group_tallies(scope: Scope, runs: Sequence[Run]) -> Iterator[tuple[str, Tallies]]:
     """Yield each run's id and its counts by group, if it has a language to score."""
     for some in tracked(_few_at_once(runs, _COUNTED_ROWS_AT_ONCE), "Resampling batches of runs"):
-        grouped = scope.only(some).table("group_tallies")
-        for run_id in grouped["run_id"].unique().to_pylist():
-            yield run_id, _by_lot(where(grouped, "run_id", [run_id]).combine_chunks())
+        yield from tallies_by_run(scope.only(some).table("group_tallies"))
+
+
+def tallies_by_run(grouped: pa.Table) -> Iterator[tuple[str, Tallies]]:
+    """Split the result of a query such as group_tallies."""
+    for run_id in grouped["run_id"].unique().to_pylist():
+        yield run_id, _by_lot(where(grouped, "run_id", [run_id]).combine_chunks())
 
 
 def _by_lot(kinds: pa.Table) -> Tallies:

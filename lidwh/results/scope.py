@@ -207,7 +207,10 @@ class Scope:
 
 @contextmanager
 def open_scope(catalog: Catalog, selection: Selection) -> Iterator[Scope]:
-    """Find the runs and datasets that a selection means, and open DuckDB on them."""
+    """Find the runs and datasets that a selection means, and open DuckDB on them.
+
+    An edition, whose texts were changed on purpose, is left out unless it is named.
+    """
     named = [
         find_dataset(catalog.store, catalog.current_datasets, name)
         for name in as_list(selection.dataset)
@@ -224,9 +227,14 @@ def open_scope(catalog: Catalog, selection: Selection) -> Iterator[Scope]:
                 }.values()
             )
             passed_over = {name for _, unusable in found for name in unusable}
+        every = catalog.current_datasets.values()
+        editions = set() if named else {each.dataset for each in every if each.change}
+        by_id = as_list(selection.model)
+        runs = [run for run in runs if run.dataset not in editions or run.run_id in by_id]
+        passed_over -= editions
         versions = [catalog.versions[run.dataset_id] for run in runs]
         if not selection.model:  # A dataset can be asked about before it has a run.
-            versions += named or catalog.current_datasets.values()
+            versions += named or [each for each in every if not each.change]
         datasets = list({version.dataset_id: version for version in versions}.values())
         names = as_list(selection.languages)
         arguments = selection.sql_arguments()

@@ -97,7 +97,8 @@ class DatasetSource:
     target: str | None = None  # What was given as --dataset, unless that was a file.
     read_options: str | None = None  # JSON
     lineage: tuple[str, ...] | None = None  # The datasets that its texts come from, if known.
-    parent: str | None = None  # The dataset that it is a sample of.
+    parent: str | None = None  # The dataset that it is a sample or an edition of.
+    change: str | None = None  # What an edition does to each of its parent's texts.
     drawn_by: str | None = None  # The version of the parent whose labels chose the rows.
 
 

@@ -34,6 +34,7 @@ DATASET = pa.schema(
         "lineage": _TEXTS,
         "parent": _TEXT,
         "drawn_by": _TEXT,
+        "change": _TEXT,
         "label_source": _TEXT,
         "samples": pa.int64(),
         "gold_labels": _TEXTS,

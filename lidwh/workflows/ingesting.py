@@ -6,6 +6,7 @@ from pathlib import Path
 from lidwh.errors import LidwhError, listing
 from lidwh.ingest.datasets.registry import DEFAULT_DATASET
 from lidwh.ingest.job import choose_models, make_ready, run_models
+from lidwh.ingest.model_names import runnable_models
 from lidwh.ingest.prepare import prepare_dataset
 from lidwh.ingest.readers.options import DatasetOptions
 from lidwh.ingest.runner import Runner
@@ -35,7 +36,7 @@ def ingest(
         if number is not None and number < 1:
             raise LidwhError(f"{name} must be 1 or more.")
     store, names = runner.store, list(dict.fromkeys(datasets or [DEFAULT_DATASET]))
-    models, failures = choose_models(model_names, preprocess)
+    models, failures = choose_models(runnable_models(store, model_names), preprocess)
     # The workers start first: they can be forked only while this process has no other thread.
     with (
         runner.ready_for(models[0], few_texts=all(map(_looks_small, names))),

@@ -50,7 +50,7 @@ def up_to_date_runs(store: Store, models: Sequence[Named], datasets: Sequence[Na
     if not (changeable and store.is_writable()):
         return [_stored_run(store, [model], datasets).run_id for model in models]
 
-    dataset = _refreshed_dataset(catalog, datasets[0] if datasets else _implied(catalog, models))
+    dataset = dataset_meant(catalog, datasets[0] if datasets else None, models)
     name = dataset.dataset
     ids = {model: _refresh(store, model, name) for model in changeable}
     if current_datasets(store)[name].dataset_id != dataset.dataset_id:
@@ -81,14 +81,16 @@ def _implied(catalog: Catalog, models: Sequence[Named]) -> str:
     with Database(catalog) as database:
         names = run_names(database)
     own = [{run.dataset for run in names.matching(str(model))} for model in models]
-    stored = set(catalog.current_datasets)
+    stored = {name for name, each in catalog.current_datasets.items() if not each.change}
     found = sorted(stored.intersection(*filter(None, own)) or stored or [DEFAULT_DATASET])
     if len(found) > 1:
         raise LidwhError(f"Choose one with --dataset: {listing(found, most=40)}.")
     return found[0]
 
 
-def _refreshed_dataset(catalog: Catalog, name: Named) -> Dataset:
+def dataset_meant(catalog: Catalog, name: Named | None, models: Sequence[Named]) -> Dataset:
+    """Store the named dataset, or bring it up to date. Without a name, the models imply one."""
+    name = name or _implied(catalog, models)
     make_ready(catalog.store)
     if isinstance(name, str) and (stored := dataset_named(catalog.current_datasets, name)):
         return refresh_dataset(catalog.store, stored)

@@ -17,6 +17,7 @@ import pyarrow.parquet as pq
 
 from lidwh.errors import LidwhError
 from lidwh.results.leaderboard import leaderboard
+from lidwh.results.robustness import robustness
 from lidwh.results.scope import Scope, open_scope
 from lidwh.results.selection import Selection
 from lidwh.warehouse.catalog import Catalog, state
@@ -138,4 +139,6 @@ def _hashes(scope: Scope, table: str, verify: bool) -> list[str]:
 def _whole(scope: Scope, table: str) -> pa.Table:
     if table == "stored_leaderboard":
         return leaderboard(scope) if scope.runs else DERIVED[table].empty_table()
+    if table == "stored_robustness":
+        return robustness(scope)
     return scope.database.table(whole_view(f"internal.{table}"))

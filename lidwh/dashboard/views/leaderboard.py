@@ -4,6 +4,7 @@ import streamlit as st
 
 from lidwh.dashboard import controls, data, url, widgets
 from lidwh.report import charts, wording
+from lidwh.results.checkpoints import checkpoint_series, progress
 from lidwh.results.leaderboard import leaderboard, stale_models
 from lidwh.results.pivot import pivot
 from lidwh.results.selection import Selection
@@ -32,9 +33,11 @@ def show() -> None:
         st.info("No labelled row is left to score.")
         return
     widgets.draw(charts.intervals(rows, data.palette()))
+    for checkpoints in progress(checkpoint_series(runs), rows):
+        widgets.draw(charts.progress(checkpoints))
     widgets.download(board, "leaderboard")
     widgets.plain(board.schema.metadata[b"signature"].decode(), "faint")
-    if len(data.dataset_ids()) > 1:
+    if len(data.dataset_ids().keys() - data.editions()) > 1:
         _every_dataset([run.model for run in runs])
 
 

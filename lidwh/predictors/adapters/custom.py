@@ -1,9 +1,10 @@
-"""The user's own function, object or class. A class is `module:Class` or an entry point."""
+"""The user's own function, object or class. Each may be `module:name` or an entry point."""
 
 import hashlib
 import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -41,10 +42,28 @@ class InHand:
 
 
 class Custom(InHand):
-    """An object of the user's class, made from the model's options."""
+    """The user's function or object, or an object of their class, with the model's options."""
 
     def __init__(self, reference: str, /, **options: Option) -> None:
-        super().__init__(load_reference(reference)(**options))
+        own = load_reference(reference)
+        if _is_object(own):
+            super().__init__(own)
+            return
+        # A function that makes a model, as a class does, needs no argument but its options.
+        takes_text = any(
+            each.default is each.empty and each.kind < each.VAR_POSITIONAL and name not in options
+            for name, each in _parameters(own).items()
+        )
+        is_model = takes_text and not isinstance(own, type)
+        super().__init__(partial(own, **options) if is_model else own(**options))
+
+
+def _is_object(own: object) -> bool:
+    return hasattr(own, "predict") and not isinstance(own, type)
+
+
+def _parameters(own: Any) -> Mapping[str, inspect.Parameter]:
+    return {} if _is_object(own) else inspect.signature(own).parameters
 
 
 def _guesses(answer: Any) -> list[Guess]:
@@ -106,7 +125,7 @@ def describe(name: str, reference: str) -> ModelInfo:
     own = load_reference(reference)
     options = {
         parameter.name: parameter.default if isinstance(parameter.default, Option) else ""
-        for parameter in inspect.signature(own).parameters.values()
+        for parameter in _parameters(own).values()
     }
     return replace(_described(name, PREDICTOR, own), options=options)
 
@@ -123,7 +142,7 @@ def identify(reference: str, options: Mapping[str, Option]) -> Identity:
     """Hash the class's name and code, the files that its options name, and its revision."""
     own = load_reference(reference)
     revision = getattr(Custom(reference, **options).inner, "revision", None)
-    defaults = {name: each.default for name, each in inspect.signature(own).parameters.items()}
+    defaults = {name: each.default for name, each in _parameters(own).items()}
     inputs = named_paths((defaults | dict(options)).values())
     modules = dict.fromkeys([reference.partition(":")[0], getattr(own, "__module__", "")])
     code = [file for module in modules for file in source_files(module)]

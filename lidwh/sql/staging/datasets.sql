@@ -12,6 +12,7 @@ select
     chosen_at as ingested_at,
     group_column,
     corrections,
-    parent
+    parent,
+    change
 from internal.stored_datasets
 qualify row_number() over (partition by dataset order by chosen_at desc, dataset_id) = 1;

@@ -93,6 +93,13 @@ OF_EVERYTHING = {
         | _RUN_FACTS
         | _of_type(_TEXT, "run_id", "dataset_id")
     ),
+    "stored_robustness": pa.schema(
+        _of_type(_TEXT, "dataset", "model", "change")
+        | _of_type(_COUNT, "samples", "altered")
+        | _of_type(_RATIO, "macro_f1_original", "macro_f1", "difference", "low", "high")
+        | _of_type(_COUNT, "broken", "fixed")
+        | _of_type(_TEXT, "worst_languages", "edition", "run_id")
+    ),
     "stored_languages": pa.schema(
         _of_type(_TEXT, "language", "name", "iso639_1", "macrolanguage", "family", "region")
         | {"script": _TEXT, "speakers": _COUNT}
