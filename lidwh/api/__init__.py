@@ -125,7 +125,7 @@ class Warehouse(CorpusMethods, DeveloperMethods):
         dataset: OneGiven | None = None,
         **read_options: Any,
     ) -> "list[Outcome]":
-        """Store a table of predictions, or commonlid's results from a folder or `hf:owner/name`."""
+        """Store a table of predictions, a bundle, another warehouse or commonlid's results."""
         from lidwh.exchange.importing import import_results
 
         options = PredictionOptions(**read_options)
@@ -459,6 +459,16 @@ class Warehouse(CorpusMethods, DeveloperMethods):
             return
         with self._scope(every_run=True, **selection) as scope:
             export_view(scope, view, Path(out), overwrite)
+
+    @known_keywords(Selection)
+    def export_bundle(
+        self, out: StrPath, *, texts: bool = False, overwrite: bool = False, **selection: Any
+    ) -> None:
+        """Write runs as one .zip file, which gives the same figures wherever it is imported."""
+        from lidwh.exchange.bundle_export import export_bundle
+
+        with self._scope(every_run=True, **selection) as scope:
+            export_bundle(scope, Path(out), texts, overwrite)
 
     @known_keywords(Selection)
     def export_commonlid(self, out: StrPath, **selection: Any) -> None:

@@ -12,6 +12,7 @@ import lidwh
 from lidwh.cli import options
 from lidwh.cli.options import Format
 from lidwh.cli.terminal import note
+from lidwh.errors import LidwhError
 
 
 def sql(
@@ -47,6 +48,10 @@ def export(
     commonlid: Annotated[
         bool, Option("--commonlid", help="Write a folder of results in commonlid's layout instead.")
     ] = False,
+    bundle: Annotated[
+        bool, Option("--bundle", help="Write whole runs as a .zip file, for `lidwh import`.")
+    ] = False,
+    texts: Annotated[bool, Option("--texts", help="Put the texts into the bundle too.")] = False,
     model: options.SomeModels = None,
     dataset: options.SomeDatasets = None,
     overwrite: options.Overwrite = False,
@@ -55,7 +60,15 @@ def export(
 ) -> None:
     """Write predictions, scores or a query's result to a file."""
     source = lidwh.Warehouse(warehouse)
-    if commonlid:
+    if sum([bundle, commonlid, bool(query) or view != "predictions"]) > 1:
+        raise LidwhError("Choose one of --bundle, --commonlid, and --view or --query.")
+    if texts and not bundle:
+        raise LidwhError("--texts goes with --bundle.")
+    if bundle:
+        source.export_bundle(
+            out, texts=texts, overwrite=overwrite, model=model, dataset=dataset, **scoring
+        )
+    elif commonlid:
         source.export_commonlid(out, model=model, dataset=dataset, **scoring)
     else:
         source.export(

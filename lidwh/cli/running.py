@@ -113,14 +113,18 @@ def ingest(
 @options.scoring("matching", "classes", "sets")
 def import_results(
     source: Annotated[
-        str, Argument(help="A table of predictions, a commonlid results folder, or hf:owner/name.")
+        str,
+        Argument(
+            help="A table of predictions, a bundle, another warehouse, a commonlid results "
+            "folder, or hf:owner/name."
+        ),
     ],
     model: Annotated[
-        str | None, Option("--model", "-m", help="A table's model; in a folder, the one to import.")
+        str | None, Option("--model", "-m", help="A table's model; elsewhere, the one to import.")
     ] = None,
     dataset: Annotated[
         str | None,
-        Option("--dataset", "-d", help="A table's dataset; in a folder, the one to import."),
+        Option("--dataset", "-d", help="A table's dataset; elsewhere, the one to import."),
     ] = None,
     label_column: options.LabelColumn = None,
     prediction_column: Annotated[str | None, Option(help="A table's prediction column.")] = None,

@@ -3,6 +3,8 @@
 from pathlib import Path
 
 from lidwh.errors import LidwhError
+from lidwh.exchange.bundle_import import import_bundle
+from lidwh.exchange.bundle_reading import is_bundle
 from lidwh.exchange.commonlid_import import import_commonlid
 from lidwh.exchange.table_import import import_table
 from lidwh.ingest.job import make_ready
@@ -12,7 +14,7 @@ from lidwh.ingest.readers.frames import as_arrow
 from lidwh.ingest.readers.options import DatasetOptions, PredictionOptions
 from lidwh.ingest.storing import Outcome
 from lidwh.support.in_memory import InMemory, Named
-from lidwh.warehouse.store import Store
+from lidwh.warehouse.store import Store, is_warehouse
 
 
 def import_results(
@@ -22,7 +24,7 @@ def import_results(
     dataset: Named | None,
     options: PredictionOptions,
 ) -> list[Outcome]:
-    """Store a table of predictions or commonlid's results, whichever the source is."""
+    """Store a table of predictions, a bundle or commonlid's results, whichever the source is."""
     if isinstance(dataset, InMemory):
         make_ready(store)
         dataset = prepare_dataset(store, dataset, DatasetOptions()).dataset
@@ -34,6 +36,10 @@ def import_results(
     path = Path(source).expanduser()
     if not (path.exists() or source.startswith("hf:")):
         raise LidwhError(f"There is no file or folder {source}.")
+    if is_bundle(path) or is_warehouse(path):
+        if options.given():
+            raise LidwhError("A bundle or a warehouse takes no option for reading a table.")
+        return import_bundle(store, path, model, dataset)
     make_ready(store)
     has_summary = (path.parent / "summary.json").exists()
     if path.name in ("summary.json", "predictions.jsonl") and has_summary:

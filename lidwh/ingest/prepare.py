@@ -121,7 +121,7 @@ def _reuse_or_store(
 ) -> Dataset:
     stored = current_datasets(store)
     known = stored.get(info.name)
-    known = known if known and is_intact(store, Dataset, known.folder) else None
+    known = known if known and known.has_texts and is_intact(store, Dataset, known.folder) else None
     # A local copy has no revision. It stands until another is given, and may have changed.
     if known and known.revision is None and known.read_options is None:
         return refresh_dataset(store, known)
@@ -206,13 +206,15 @@ def _store_input(store: Store, path: Input, alias: str | None, options: DatasetO
         staged = StagedDataset(store, scratch, source := Source(path, options), PLAIN)
         name, origin = alias or dataset_name(store, path, staged), origin_of_input(path)
         earlier = current_datasets(store).get(storable(name))
-        if staged.samples and (not earlier or earlier.dataset_id != staged.id_under(name)):
+        is_new = not earlier or earlier.dataset_id != staged.id_under(name)
+        if staged.samples and is_new:
             group, layouts = staged.summary.group_column, "; ".join(source.layouts)
             log.info(
                 f"Read {staged.samples:,} rows of {storable(str(path))}: {layouts}."
                 + (f" The groups are in {group!r}." if group else "")
             )
-        lineage = earlier.lineage if earlier and earlier.origin == origin else ()
+        is_same = earlier and (earlier.origin == origin or not is_new)
+        lineage = earlier.lineage if earlier and is_same else ()
         read = DatasetSource(
             origin=origin, read_options=json.dumps(asdict(options)), lineage=lineage
         )

@@ -5,6 +5,8 @@ from collections.abc import Collection
 PLAIN = "iso"
 # Results imported from commonlid keep its classes exactly, so that its figures are reproduced.
 COMMONLID = "commonlid"
+# The answers of an ensemble in a bundle. They are classes, which no correction may move again.
+ALREADY_READ = "classes"
 
 # Tags that mean the same wherever they occur. Most name an edition of Wikipedia.
 _EVERYWHERE = {

@@ -12,7 +12,7 @@ from lidwh.languages.labels import (
     split_set,
 )
 from lidwh.languages.scripts import usual_script
-from lidwh.languages.sources import PLAIN
+from lidwh.languages.sources import ALREADY_READ, PLAIN
 from lidwh.warehouse.records import Corpus, CorpusRun, Dataset, Run
 from lidwh.warehouse.schemas import Row
 
@@ -28,7 +28,7 @@ def run_corrections(place: Dataset | Corpus, run: Run | CorpusRun) -> Correction
     A corrected gold label is corrected in the answers of a model that spells as the gold does.
     A model that was trained on a dataset where `my` is Malay means Malay by it. cld2 does not.
     """
-    if not place.corrections or run.kind.is_ensemble:  # An ensemble's answers are already read.
+    if not place.corrections or run.kind.is_ensemble or run.label_source == ALREADY_READ:
         return ()
     gold = spellings_in(place.gold_labels if isinstance(place, Dataset) else ())
     shared = {

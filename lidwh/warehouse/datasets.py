@@ -28,7 +28,7 @@ from lidwh.warehouse.record_files import (
     read_records,
     write_first_record,
 )
-from lidwh.warehouse.records import Dataset, DatasetSource, PlannedRun, fields_of
+from lidwh.warehouse.records import FROM_BUNDLE, Dataset, DatasetSource, PlannedRun, fields_of
 from lidwh.warehouse.store import Store, dataset_folder, digest, slug
 from lidwh.warehouse.summary import CHOSEN_GROUP, GROUP_NAMES, Summary, summarise
 
@@ -101,7 +101,9 @@ class StagedDataset:
         )
         folder = store.root / dataset.folder
         with store.lock("datasets"):
-            if folder.exists() and not is_intact(store, Dataset, dataset.folder):
+            # Rows from their source take the place of a bundle's copy, whose runs then are theirs.
+            is_copy = any(x.folder == dataset.folder and x.origin == FROM_BUNDLE for x in versions)
+            if folder.exists() and (is_copy or not is_intact(store, Dataset, dataset.folder)):
                 store.remove(folder)
             if not folder.exists():
                 write_first_record(store, self.folder, dataset, is_current=before_choosing is None)
@@ -110,6 +112,29 @@ class StagedDataset:
             before_choosing(dataset)
         with store.lock("datasets"), while_stored(store, dataset):
             return make_current(store, dataset)
+
+
+class CopiedDataset(StagedDataset):
+    """A folder of another warehouse's samples, which keep their id even without their texts."""
+
+    def __init__(
+        self, store: Store, folder: Path, dataset_id: str, label_source: str, groups: str | None
+    ) -> None:
+        self._store, self._label_source, self._recipe = store, label_source, None
+        self.folder, self._dataset_id = folder, dataset_id
+        self.summary = replace(summarise(folder / "samples.parquet", ()), group_column=groups)
+        self.samples = sum(count.samples for count in self.summary.gold_counts)
+
+    def id_under(self, name: str) -> str:
+        return self._dataset_id
+
+
+def content_of(store: Store, dataset: Dataset) -> str:
+    """The hash of a stored dataset's cells, from which its id was made."""
+    content = _ContentHash()
+    for batch in read_samples(store, dataset):
+        content.add(batch.drop_columns(["sample_id", "n_chars"]))
+    return content.hexdigest()
 
 
 def amend(store: Store, dataset: Dataset) -> Dataset:

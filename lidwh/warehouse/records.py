@@ -17,6 +17,9 @@ from lidwh.warehouse.schemas import Row
 
 Status = Literal["current", "superseded", "stale", "unfinished", "damaged"]
 
+FROM_BUNDLE = "a bundle"  # The origin of a dataset that came in one.
+TEXT_FACTS_FILE = "text_facts.parquet"
+
 
 class RunKind(StrEnum):
     """Where a run's answers come from."""
@@ -27,6 +30,7 @@ class RunKind(StrEnum):
     FUNCTION = "function"  # A function or an object that a Python program held.
     TABLE = "table"  # An imported table of predictions.
     COMMONLID = "commonlid"  # Imported results of commonlid.
+    BUNDLE = "bundle"  # A run of another warehouse.
     VOTE = "vote"
     AGREE = "agree"
     CASCADE = "cascade"
@@ -35,7 +39,7 @@ class RunKind(StrEnum):
     @property
     def is_import(self) -> bool:
         """Whether another tool made the answers."""
-        return self in (RunKind.TABLE, RunKind.COMMONLID)
+        return self in (RunKind.TABLE, RunKind.COMMONLID, RunKind.BUNDLE)
 
     @property
     def is_ensemble(self) -> bool:
@@ -115,6 +119,11 @@ class Dataset(DatasetSource, Committed):
     gold_counts: tuple[GoldCount, ...] = ()
     group_column: str | None = None  # Rows that agree in it are resampled together.
     corrections: tuple[Correction, ...] = ()
+
+    @property
+    def has_texts(self) -> bool:
+        """False if it came in a bundle that had only what scoring needs of them."""
+        return all(file.name != TEXT_FACTS_FILE for file in self.files)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -59,6 +59,11 @@ SAMPLES = pa.schema(
     }
 )
 
+# What scoring needs of each sample's text, where a bundle brought none.
+TEXT_FACTS = pa.schema(
+    {"written_script": _TEXT, "group_id": pa.int64(), "chooses": pa.bool_(), "lot": pa.int64()}
+)
+
 # The rows that a build left out.
 DROPPED = pa.schema(
     {

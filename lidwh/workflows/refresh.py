@@ -113,6 +113,8 @@ def _refresh(store: Store, name: Named, dataset: str) -> str:
     match run.kind:
         case RunKind.VOTE | RunKind.AGREE | RunKind.CASCADE:
             _combine_again(catalog, run, dataset)
+        case RunKind.BUNDLE if here or not find_model(name):
+            pass  # Nothing that a bundle names is ever run.
         case RunKind.TABLE | RunKind.COMMONLID if here:
             _import_again(store, run)
         case RunKind.TABLE | RunKind.COMMONLID if not find_model(name):

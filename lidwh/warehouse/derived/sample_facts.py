@@ -12,7 +12,10 @@ from lidwh.warehouse.summary import label_and_script_pairs
 
 
 def sample_facts(dataset: Dataset, samples: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
-    """Turn batches of a dataset's samples into those of the table sample_facts."""
+    """Turn batches of a dataset's samples into those of the table sample_facts.
+
+    Samples that have no texts may have their written_script instead.
+    """
     cells = {(x.gold_label, x.script): number for number, x in enumerate(dataset.gold_counts)}
     for batch in samples:
         pairs, places = label_and_script_pairs(batch)
@@ -21,6 +24,6 @@ def sample_facts(dataset: Dataset, samples: Iterable[pa.RecordBatch]) -> Iterato
             batch["sample_id"],
             np.array([cells[pair] for pair in pairs], np.int32)[places],
             batch["n_chars"],
-            written_scripts(batch["text"]),
+            written_scripts(batch["text"]) if dataset.has_texts else batch["written_script"],
         ]
         yield pa.record_batch(columns, DERIVED["sample_facts"])

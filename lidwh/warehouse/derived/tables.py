@@ -1,6 +1,6 @@
 """Gives each derived table's rows for some runs and datasets, and makes those that are missing."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -9,12 +9,12 @@ import pyarrow.parquet as pq
 
 from lidwh.errors import LidwhError
 from lidwh.support.progress import tracked, tracked_rows
-from lidwh.warehouse.batches import parquet_batches
+from lidwh.warehouse.batches import Rows, parquet_batches
 from lidwh.warehouse.catalog import Catalog, cells_key
 from lidwh.warehouse.derived.files import DerivedFiles
 from lidwh.warehouse.derived.schemas import DERIVED, OF_PREDICTIONS, OF_SAMPLES
 from lidwh.warehouse.integrity import damaged_files
-from lidwh.warehouse.records import Dataset, Run
+from lidwh.warehouse.records import TEXT_FACTS_FILE, Dataset, Run
 from lidwh.warehouse.schemas import SAMPLES
 from lidwh.warehouse.store import digest
 
@@ -90,6 +90,8 @@ class DerivedTables:
         dataset = self._catalog.versions[subject.dataset_id]
         if table == "sample_facts":
             return self.files.save(table, key, partial(self._write_sample_facts, dataset))
+        if table == "sample_groups" and not dataset.has_texts:
+            return self.files.save(table, key, partial(self._write_given_groups, dataset))
         runs = [subject] if isinstance(subject, Run) else []
         return self.files.save(table, key, partial(self._write_query, table, runs, dataset))
 
@@ -101,10 +103,30 @@ class DerivedTables:
             raise LidwhError(f"{subject.folder}/{name} is {fault}. Run `lidwh check`.")
         self._sound.add(subject.folder)
 
+    def _samples(self, dataset: Dataset) -> Iterator[pa.RecordBatch]:
+        """With the facts of their texts, if a bundle brought those instead."""
+        file = self._catalog.store.samples_file(dataset)
+        if dataset.has_texts:
+            yield from parquet_batches(file, SAMPLES.names)
+            return
+        facts = Rows(parquet_batches(file.with_name(TEXT_FACTS_FILE)))
+        for batch in parquet_batches(file, SAMPLES.names):
+            own = facts.take(len(batch))
+            for name in own.column_names:
+                batch = batch.append_column(name, own[name].combine_chunks())
+            yield batch
+
+    def _write_given_groups(self, dataset: Dataset, path: Path) -> None:
+        schema = DERIVED["sample_groups"]
+        with pq.ParquetWriter(path, schema, compression="zstd") as writer:
+            for batch in self._samples(dataset):
+                batch = batch.append_column("dataset_id", pa.repeat(dataset.dataset_id, len(batch)))
+                writer.write_batch(batch.select(schema.names))
+
     def _write_sample_facts(self, dataset: Dataset, path: Path) -> None:
         from lidwh.warehouse.derived.sample_facts import sample_facts
 
-        samples = parquet_batches(self._catalog.store.samples_file(dataset), SAMPLES.names)
+        samples = self._samples(dataset)
         doing = f"Finding the scripts of {dataset.dataset}"
         with pq.ParquetWriter(
             path,

@@ -1,0 +1,121 @@
+"""Writes the selected runs as a bundle."""
+
+import zipfile
+from collections.abc import Iterable, Iterator
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from lidwh.errors import LidwhError, listing
+from lidwh.exchange import bundle_format
+from lidwh.exchange.bundle_format import BundledDataset, BundledRun, Contents
+from lidwh.exchange.outputs import output_file
+from lidwh.exchange.privacy import WithoutFolders
+from lidwh.languages.sources import ALREADY_READ
+from lidwh.results.scope import Scope
+from lidwh.warehouse import schemas
+from lidwh.warehouse.batches import Rows, parquet_batches
+from lidwh.warehouse.database.sql_files import whole_view
+from lidwh.warehouse.datasets import read_samples, require_intact
+from lidwh.warehouse.record_files import is_intact
+from lidwh.warehouse.records import Dataset, Run, fields_of
+
+_ANSWER_COLUMNS = ["raw_label", "score", "top_k", "shares"]
+
+
+def export_bundle(scope: Scope, path: Path, texts: bool, overwrite: bool) -> None:
+    """Write a bundle for the user."""
+    if path.suffix.lower() != ".zip":
+        raise LidwhError("A bundle's name must end in .zip.")
+    with output_file(scope.catalog, path, overwrite) as scratch:
+        write_bundle(scope, scratch, texts)
+
+
+def write_bundle(scope: Scope, path: Path, texts: bool) -> None:
+    """`texts` also puts in the texts, their other columns, and an LLM's replies."""
+    if changed := scope.selection.changed():
+        raise LidwhError(f"A bundle holds whole runs, so it cannot go by {listing(changed)}.")
+    if not scope.runs:
+        raise LidwhError("There is no run to bundle. Make one with `lidwh ingest --model cld2`.")
+    shorten, store = WithoutFolders(scope.catalog), scope.catalog.store
+    lineage, described = scope.rows(whole_view("lineage")), []
+    with zipfile.ZipFile(path, "w") as archive:
+        for place, version in enumerate(dict.fromkeys(run.dataset_id for run in scope.runs)):
+            own = scope.only([run for run in scope.runs if run.dataset_id == version])
+            [dataset] = own.datasets
+            require_intact(store, dataset)
+            has_texts = texts and dataset.has_texts
+            _add_samples(archive, place, own, has_texts)
+            for number, run in enumerate(own.runs):
+                if not is_intact(store, Run, run.folder):
+                    raise LidwhError(f"The run {run.run_id} is damaged. Run `lidwh check`.")
+                columns = [*_ANSWER_COLUMNS, *(["answer"] if texts else [])]
+                file = store.root / run.folder / "predictions.parquet"
+                present = [name for name in columns if name in pq.read_schema(file).names]
+                _add(
+                    archive,
+                    bundle_format.answers_member(place, number),
+                    parquet_batches(file, present),
+                )
+            names = {shorten(row["name"]) for row in lineage if row["dataset_id"] == version}
+            runs = tuple(_run_entry(shorten.run(run)) for run in own.runs)
+            public = replace(shorten.dataset(dataset), lineage=tuple(sorted(names)))
+            described.append(_dataset_entry(public, has_texts, runs))
+        contents = Contents(lidwh_bundle=bundle_format.FORMAT_VERSION, datasets=tuple(described))
+        archive.writestr(bundle_format.CONTENTS, msgspec.json.encode(contents))
+
+
+def _run_entry(run: Run) -> BundledRun:
+    source = ALREADY_READ if run.kind.is_ensemble else run.label_source
+    return BundledRun(**fields_of(BundledRun, replace(run, label_source=source)))
+
+
+def _dataset_entry(
+    dataset: Dataset, has_texts: bool, runs: tuple[BundledRun, ...]
+) -> BundledDataset:
+    given: dict[str, Any] = {"has_texts": has_texts, "runs": runs}
+    names = (field.name for field in fields(BundledDataset) if field.name not in given)
+    return BundledDataset(**{name: getattr(dataset, name) for name in names}, **given)
+
+
+def _add_samples(archive: zipfile.ZipFile, place: int, scope: Scope, has_texts: bool) -> None:
+    [dataset], store = scope.datasets, scope.catalog.store
+    if has_texts:
+        _add(archive, bundle_format.samples_member(place), read_samples(store, dataset))
+        return
+    facts = scope.table("text_facts").cast(schemas.TEXT_FACTS).to_batches()
+    _add(archive, bundle_format.facts_member(place), facts)
+    samples = read_samples(store, dataset, schemas.SAMPLES.names)
+    _add(
+        archive,
+        bundle_format.samples_member(place),
+        _without_texts(dataset, samples, Rows(iter(facts))),
+    )
+
+
+def _without_texts(
+    dataset: Dataset, samples: Iterable[pa.RecordBatch], facts: Rows
+) -> Iterator[pa.RecordBatch]:
+    """The other columns may be private too. The groups keep their column, as numbers."""
+    for batch in samples:
+        place = batch.schema.get_field_index("text")
+        batch = batch.set_column(place, "text", pa.nulls(len(batch), pa.string()))
+        if dataset.group_column:
+            groups = facts.take(len(batch))["group_id"].combine_chunks().cast(pa.string())
+            batch = batch.append_column(dataset.group_column, groups)
+        yield batch
+
+
+def _add(archive: zipfile.ZipFile, name: str, batches: Iterable[pa.RecordBatch]) -> None:
+    first = next(rest := iter(batches))
+    with (
+        archive.open(name, "w", force_zip64=True) as member,
+        pq.ParquetWriter(member, first.schema, compression="zstd") as writer,
+    ):
+        writer.write_batch(first)
+        for batch in rest:
+            writer.write_batch(batch)

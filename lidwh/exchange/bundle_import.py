@@ -1,0 +1,144 @@
+"""Stores the runs of a bundle, or of another warehouse, on the user's own copy of each dataset."""
+
+import logging
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from lidwh.errors import LidwhError
+from lidwh.exchange.bundle_export import write_bundle
+from lidwh.exchange.bundle_format import BundledDataset, BundledRun
+from lidwh.exchange.bundle_reading import Unpacked, unpack
+from lidwh.ingest.datasets.info import BuiltInDataset
+from lidwh.ingest.datasets.registry import find_dataset
+from lidwh.ingest.job import make_ready
+from lidwh.ingest.prepare import prepare_dataset
+from lidwh.ingest.readers.options import DatasetOptions
+from lidwh.ingest.storing import Outcome, outcome_of, store_run
+from lidwh.ingest.versions import redraw_samples
+from lidwh.results.scope import open_catalog, open_scope
+from lidwh.results.selection import Selection
+from lidwh.support.paths import origin_of
+from lidwh.warehouse.batches import parquet_batches
+from lidwh.warehouse.catalog import Catalog, current_datasets
+from lidwh.warehouse.datasets import CopiedDataset, amend, content_of
+from lidwh.warehouse.records import FROM_BUNDLE, Dataset, DatasetSource, Provenance, RunKind
+from lidwh.warehouse.store import Store, digest
+
+log = logging.getLogger(__name__)
+
+
+def import_bundle(
+    store: Store, path: Path, model: str | None, dataset: str | None
+) -> list[Outcome]:
+    """`path` is a bundle or a warehouse. `model` and `dataset` choose among its runs."""
+    make_ready(store)
+    with store.scratch_folder() as scratch:
+        file = path
+        if path.is_dir():
+            if path.resolve() == store.path.resolve():
+                raise LidwhError(f"{path} is this warehouse.")
+            chosen = Selection(model=model, dataset=dataset)
+            with open_scope(open_catalog(Store(path)), chosen) as scope:
+                write_bundle(scope, file := scratch / "bundle.zip", texts=True)
+            model = dataset = None
+        parts = [_only(part, model, dataset) for part in unpack(file, scratch)]
+        if not (parts := [part for part in parts if part.answers]):
+            raise LidwhError(f"{path} has no such run.")
+        return [outcome for part in parts for outcome in _store(store, part, path)]
+
+
+def _only(part: Unpacked, model: str | None, dataset: str | None) -> Unpacked:
+    entry = part.entry
+    is_wanted = (dataset or entry.dataset).lower() == entry.dataset.lower()
+    places = [
+        place
+        for place, run in enumerate(entry.runs)
+        if is_wanted and (model or run.model).lower() == run.model.lower()
+    ]
+    entry = replace(entry, runs=tuple(entry.runs[place] for place in places))
+    return Unpacked(entry, part.folder, [part.answers[place] for place in places])
+
+
+def _store(store: Store, part: Unpacked, path: Path) -> list[Outcome]:
+    catalog = Catalog.open(store)
+    names = {run.model: _name_for(catalog, run, path) for run in part.entry.runs}
+    corrections = [
+        replace(x, model=names.get(x.model or "", x.model)) for x in part.entry.corrections
+    ]
+    entry = replace(part.entry, corrections=tuple(corrections))
+    dataset = _own_copy(store, entry) or _store_dataset(store, entry, part.folder)
+    dataset = _as_the_sender_reads_it(store, dataset, entry)
+    outcomes = []
+    for run, file in zip(entry.runs, part.answers, strict=True):
+        given = asdict(run) | {"model": names[run.model]}
+        provenance = Provenance(**given, kind=RunKind.BUNDLE, origin=origin_of(path))
+        own = Catalog.open(store).runs_where(dataset_id=dataset.dataset_id, model=provenance.model)
+        if (
+            own
+            and own[0].is_pinned
+            and own[0].settings == provenance.settings
+            and not own[0].is_damaged
+        ):
+            log.info(f"{run.model} has run on {dataset.dataset} here too, and that run stays.")
+            outcomes.append(outcome_of(own[0]))
+        else:
+            outcomes.append(store_run(store, dataset, parquet_batches(file), provenance))
+    return outcomes
+
+
+def _name_for(catalog: Catalog, run: BundledRun, path: Path) -> str:
+    """Another model of the same name must not be superseded."""
+    settings = Provenance(**asdict(run), kind=RunKind.BUNDLE, origin="").settings
+    for own in catalog.runs_where(model=run.model)[:1]:
+        is_alike = own.settings == settings and (own.is_pinned or own.kind is RunKind.BUNDLE)
+        if not (is_alike or own.origin == origin_of(path)):
+            return f"{run.model}@{path.resolve().stem}"
+    return run.model
+
+
+def _own_copy(store: Store, entry: BundledDataset) -> Dataset | None:
+    """The current dataset that has these rows, under any name."""
+    if isinstance(find_dataset(entry.dataset), BuiltInDataset):
+        prepare_dataset(store, entry.dataset, DatasetOptions())
+    stored = [x for x in current_datasets(store).values() if x.samples == entry.samples]
+    for own in sorted(stored, key=lambda own: own.dataset_id != entry.dataset_id):
+        if own.is_damaged or (entry.has_texts and not own.has_texts):
+            continue
+        if own.dataset_id == entry.dataset_id:
+            return own
+        content = content_of(store, own) if own.has_texts else None
+        if digest(entry.dataset, content, own.label_source, None) == entry.dataset_id:
+            log.info(f"{entry.dataset} has the rows of {own.dataset}, so its runs join that.")
+            return own
+    return None
+
+
+def _store_dataset(store: Store, entry: BundledDataset, folder: Path) -> Dataset:
+    stored, name, dataset_id = current_datasets(store), entry.dataset, entry.dataset_id
+    if name in stored and stored[name].dataset_id != dataset_id:
+        name, dataset_id = f"{name}@{dataset_id[:8]}", digest(dataset_id)
+        log.warning(f"{entry.dataset} has other rows here, so the bundle's are stored as {name}.")
+    source = DatasetSource(origin=FROM_BUNDLE, revision=entry.revision, lineage=entry.lineage)
+    if entry.parent in stored and stored[entry.parent].dataset_id == entry.revision:
+        source = replace(source, parent=entry.parent, change=entry.change)
+    copied = CopiedDataset(store, folder, dataset_id, entry.label_source, entry.group_column)
+    return copied.commit(name, source)
+
+
+def _as_the_sender_reads_it(store: Store, own: Dataset, entry: BundledDataset) -> Dataset:
+    """Add the sender's lineage and corrections. Where the two disagree, the user's own count."""
+    meanings = {(x.label, x.model): x.meaning for x in own.corrections}
+    added = tuple(x for x in entry.corrections if (x.label, x.model) not in meanings)
+    if own.origin != FROM_BUNDLE and added:
+        listed = ", ".join(f"{each.label}={each.meaning}" for each in added)
+        log.warning(f"{own.dataset} gains the bundle's corrections, for all its runs: {listed}.")
+    if not set(own.corrections) <= set(entry.corrections) or own.group_column != entry.group_column:
+        log.warning(
+            f"{own.dataset} has corrections or groups of its own here, so its figures may differ "
+            "from the sender's."
+        )
+    lineage = tuple(sorted({*(own.lineage or ()), *entry.lineage}))
+    dataset = amend(store, replace(own, lineage=lineage, corrections=own.corrections + added))
+    if added:
+        redraw_samples(store, dataset)
+    return dataset
