@@ -15,6 +15,7 @@ import pyarrow as pa
 
 from lidwh.api.corpora import CorpusMethods
 from lidwh.api.developing import DeveloperMethods
+from lidwh.api.tables import TableMethods
 from lidwh.errors import LidwhError
 from lidwh.ingest.readers.options import DatasetOptions, PredictionOptions
 from lidwh.results.scope import Scope, open_catalog, open_scope
@@ -42,7 +43,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-class Warehouse(CorpusMethods, DeveloperMethods):
+class Warehouse(CorpusMethods, DeveloperMethods, TableMethods):
     """A folder of results. Methods return Arrow tables, and raise `LidwhError` on a mistake.
 
     `**selection` stands for the fields of `Selection`.
@@ -256,12 +257,10 @@ class Warehouse(CorpusMethods, DeveloperMethods):
         **selection: Any,
     ) -> pa.Table:
         """The ranking on each dataset."""
-        from lidwh.results.leaderboard import labelled_leaderboard, stale_models
+        from lidwh.results.leaderboard import current_leaderboard
 
         with self._scope(dataset=dataset, **selection) as scope:
-            for message in stale_models(scope):
-                log.warning(message)
-            return labelled_leaderboard(scope, seed if intervals else None)
+            return current_leaderboard(scope, seed if intervals else None)
 
     @known_keywords(Selection)
     def languages(

@@ -5,6 +5,7 @@ import logging
 import shutil
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, TextIO, cast
 
 import pyarrow as pa
@@ -13,8 +14,8 @@ from lidwh.cli.options import Format
 from lidwh.cli.terminal import Printable, printable
 from lidwh.errors import LidwhError, listing
 from lidwh.exchange.writers import cell_text, escape_markdown, plain_rows, write_csv, write_json
-from lidwh.results.pivot import Pivot
 from lidwh.results.selection import split_commas
+from lidwh.results.wide import WideColumn, WideTable
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +36,7 @@ _LATEX_ESCAPES = str.maketrans(
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
         "†": r"\dag{}",
+        "‡": r"\ddag{}",
         "±": r"$\pm$",
     }
 )
@@ -66,6 +68,13 @@ def show(
         (_markdown if output == Format.MARKDOWN else _latex)(table)
 
 
+def brief_columns(table: pa.Table, names: Sequence[str] | None = None) -> list[str]:
+    """Some columns, or all. is_supported comes last, and only if the model lacks a class."""
+    shown = [name for name in names or table.column_names if name != "is_supported"]
+    has_mark = "is_supported" in table.column_names and False in table["is_supported"].to_pylist()
+    return [*shown, "is_supported"] if has_mark else shown
+
+
 def with_only(table: pa.Table, chosen: list[str]) -> pa.Table:
     """The columns that --columns names."""
     names = list(dict.fromkeys(split_commas(chosen)))
@@ -75,24 +84,30 @@ def with_only(table: pa.Table, chosen: list[str]) -> pa.Table:
     return table.select(names)
 
 
-def show_pivot(wide: Pivot, output: Format) -> None:
-    """Print a table of models by datasets, with the best of each dataset marked."""
+def show_wide(wide: WideTable, output: Format) -> None:
+    """Print scores side by side, with the best ones marked, and the lines that explain them."""
     if output in (Format.CSV, Format.JSON):
-        return show(wide.table(for_people=False), output)
-    table = wide.table(for_people=True)
+        show(wide.table(), output)
+        say(f"{wide.description}\n{wide.signature}", output)
+        return
+    table, legend, keys = wide.table(for_people=True), wide.legend, wide.keys.num_columns
+    names = wide.keys[0].to_pylist()
 
     def is_best(row: Sequence[Any], place: int) -> bool:
-        return place > 0 and wide.is_best(row[0], wide.datasets[place - 1])
+        return place >= keys and wide.columns[place - keys].cells[names.index(row[0])].is_best
 
-    if output != Format.TABLE:
-        return (_markdown if output == Format.MARKDOWN else _latex)(table.to_reader(), is_best)
-    rows = [
-        [f"{x}*" if is_best(row, n) else x for n, x in enumerate(row)]
-        for row in plain_rows(table.to_reader())
-    ]
-    return _terminal(
-        pa.table(list(map(list, zip(*rows, strict=True))), table.column_names).to_reader()
-    )
+    if output == Format.TABLE:
+        starred = (
+            WideColumn(
+                title, metric, [x._replace(marks=f"{x.marks}*") if x.is_best else x for x in cells]
+            )
+            for title, metric, cells in wide.columns
+        )
+        _terminal(replace(wide, columns=list(starred)).table(for_people=True).to_reader())
+        legend = legend.replace("is in bold", "has a *")
+    else:
+        (_markdown if output == Format.MARKDOWN else _latex)(table.to_reader(), is_best)
+    say("\n".join([wide.description, legend, wide.signature]), output)
 
 
 def say(text: str, output: Format) -> None:
@@ -106,9 +121,11 @@ def say(text: str, output: Format) -> None:
         print(*(f"% {line}" if output == Format.LATEX else line for line in lines), sep="\n")
 
 
-def show_first(table: pa.Table, limit: int, output: Format) -> None:
+def show_first(
+    table: pa.Table, limit: int, output: Format, chosen: list[str] | None = None
+) -> None:
     """Print up to `limit` rows of a table that was asked for one more, and say if it has it."""
-    show(table.slice(0, limit or None), output)
+    show(table.slice(0, limit or None), output, brief_columns(table), chosen)
     if 0 < limit < len(table):
         log.info(f"These are the first {limit:,} rows. --limit 0 shows them all.")
 

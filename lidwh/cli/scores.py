@@ -1,6 +1,7 @@
 """Commands that show scores."""
 
 from collections import Counter
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
@@ -9,12 +10,25 @@ import lidwh
 from lidwh.cli import options
 from lidwh.cli.options import Format
 from lidwh.cli.terminal import note
+from lidwh.errors import LidwhError
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
+_SHOWN_ERRORS = 25
 
-def show_leaderboard(table: "pa.Table", output: Format) -> None:
+Metrics = Annotated[
+    list[str] | None, Option(metavar="LIST", help="With --pivot, the scores to show.")
+]
+
+
+def _refuse(reason: str, **given: object) -> None:
+    """Fail if any of these options was given."""
+    if names := [f"--{name}" for name, value in given.items() if value]:
+        raise LidwhError(f"{names[0]} {reason}.")
+
+
+def show_leaderboard(table: "pa.Table", output: Format, columns: list[str] | None = None) -> None:
     """Print a ranking with its legend and its signature."""
     from lidwh.cli.output import say, show
 
@@ -23,15 +37,16 @@ def show_leaderboard(table: "pa.Table", output: Format) -> None:
         show(table, output, ["dataset", "rank", "model", "macro_f1"])
         note("There is no run to rank. Make one with `lidwh ingest --model cld2`.")
     elif output in (Format.CSV, Format.JSON):
-        show(table, output)
+        show(table, output, chosen=columns)
         say(f"{notes['description']}\n{notes['signature']}", output)
     else:
-        brief, legend = _for_people(table)
-        show(brief, output)
+        marked, brief, legend = _for_people(table)
+        show(marked, output, brief, columns)
         say("\n".join([notes["description"], *legend, notes["signature"]]), output)
 
 
-def _for_people(table: "pa.Table") -> "tuple[pa.Table, list[str]]":
+def _for_people(table: "pa.Table") -> "tuple[pa.Table, list[str], list[str]]":
+    """The table with its marks, the columns that are worth showing, and the marks' legend."""
     import pyarrow as pa
 
     from lidwh.report.wording import finer_columns
@@ -69,7 +84,8 @@ def _for_people(table: "pa.Table") -> "tuple[pa.Table, list[str]]":
             f"These models name no variety: {', '.join(sorted(blind))}. "
             "--classes language scores their languages."
         )
-    return pa.table({name: [row.get(name) for row in rows] for name in used}), legend
+    every = [*table.column_names, "interval"]
+    return pa.table({name: [row.get(name) for row in rows] for name in every}), used, legend
 
 
 @options.scoring()
@@ -81,32 +97,27 @@ def leaderboard(
     pivot: Annotated[
         bool, Option("--pivot", help="Show macro F1 in one table of models by datasets.")
     ] = False,
+    metric: Metrics = None,
+    mean: Annotated[
+        bool,
+        Option("--mean", help="With --pivot, the mean over the datasets that all models have."),
+    ] = False,
+    columns: options.Columns = None,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
     **scoring: Any,
 ) -> None:
     """Rank the models on each dataset."""
-    table = lidwh.Warehouse(warehouse).leaderboard(
-        dataset,
-        model=model,
-        intervals=intervals,
-        seed=seed,
-        **scoring,
-    )
-    (_show_pivot if pivot and len(table) else show_leaderboard)(table, output)
+    from lidwh.cli.output import show_wide
 
-
-def _show_pivot(table: "pa.Table", output: Format) -> None:
-    from lidwh.cli.output import say, show_pivot
-    from lidwh.results.pivot import LEGEND, pivot
-
-    show_pivot(pivot(table.to_pylist()), output)
-    description, signature = (
-        table.schema.metadata[x].decode() for x in (b"description", b"signature")
-    )
-    legend = LEGEND.replace("is in bold", "has a *") if output == Format.TABLE else LEGEND
-    marks = [] if output in (Format.CSV, Format.JSON) else [legend]
-    say("\n".join([description, *marks, signature]), output)
+    source = lidwh.Warehouse(warehouse)
+    given = {"model": model, "intervals": intervals, "seed": seed, **scoring}
+    if pivot:
+        _refuse("does not go with --pivot. Use --metric", columns=columns)
+        show_wide(source.leaderboard_pivot(dataset, metric=metric, mean=mean, **given), output)
+    else:
+        _refuse("goes with --pivot", metric=metric, mean=mean)
+        show_leaderboard(source.leaderboard(dataset, **given), output, columns)
 
 
 @options.scoring()
@@ -116,6 +127,7 @@ def breakdown(
     ] = "bucket",
     dataset: options.SomeDatasets = None,
     model: options.SomeModels = None,
+    columns: options.Columns = None,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
     **scoring: Any,
@@ -126,7 +138,7 @@ def breakdown(
     source = lidwh.Warehouse(warehouse)
     table = source.breakdown(by, dataset, model=model, **scoring)
     hidden = ("run_id", "min_chars", "follows_gold")
-    show(table, output, [name for name in table.column_names if name not in hidden])
+    show(table, output, [name for name in table.column_names if name not in hidden], columns)
     if following := {row["dataset"] for row in table.to_pylist() if row.get("follows_gold")}:
         note(
             f"In {', '.join(sorted(following))}, {by} follows from the gold label, so macro F1 "
@@ -163,17 +175,31 @@ def agreement(
 
 @options.scoring()
 def languages(
-    model: options.OneModel = None,
+    model: Annotated[
+        list[str] | None,
+        Option("--model", "-m", help="A stored model or a run id. Repeatable with --pivot."),
+    ] = None,
     dataset: options.OneDataset = None,
+    pivot: Annotated[bool, Option("--pivot", help="Show the models' F1 side by side.")] = False,
+    metric: Metrics = None,
+    columns: options.Columns = None,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
     **scoring: Any,
 ) -> None:
     """Show one model's score in each language, worst first."""
-    from lidwh.cli.output import show
+    from lidwh.cli.output import brief_columns, show, show_wide
 
+    source = lidwh.Warehouse(warehouse)
+    if pivot:
+        _refuse("does not go with --pivot. Use --metric", columns=columns)
+        show_wide(source.languages_pivot(dataset, model=model, metric=metric, **scoring), output)
+        return
+    _refuse("goes with --pivot", metric=metric)
+    _refuse("was given twice, which needs --pivot", model=len(set(model or ())) > 1)
+    table = source.languages(model[0] if model else None, dataset, **scoring)
     brief = ["language", "name", "support", "predictions", "precision", "recall", "f1", "fpr"]
-    show(lidwh.Warehouse(warehouse).languages(model, dataset, **scoring), output, brief)
+    show(table, output, brief_columns(table, brief), columns)
 
 
 @options.scoring()
@@ -185,15 +211,34 @@ def errors(
         str | None, Option(help="Only rows taken for this language; und for abstentions.")
     ] = None,
     texts: Annotated[bool, Option("--texts", help="List the texts, most confident first.")] = False,
-    limit: options.Limit = 25,
+    matrix: Annotated[bool, Option("--matrix", help="Show the whole confusion matrix.")] = False,
+    figure: Annotated[
+        Path | None, Option(metavar="FILE", help="Also draw the matrix, as .svg, .pdf or .png.")
+    ] = None,
+    overwrite: options.Overwrite = False,
+    limit: options.Limit = _SHOWN_ERRORS,
+    columns: options.Columns = None,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
     **scoring: Any,
 ) -> None:
     """Show what one model confuses, and the texts that it got wrong."""
-    from lidwh.cli.output import show_first
+    from lidwh.cli.output import brief_columns, show, show_first
 
-    table = lidwh.Warehouse(warehouse).errors(
+    source = lidwh.Warehouse(warehouse)
+    if not figure:
+        _refuse("goes with --figure", overwrite=overwrite)
+    if matrix or figure:
+        listed = {"language": language, "predicted": predicted, "limit": limit != _SHOWN_ERRORS}
+        _refuse(
+            "does not go with a matrix. Choose its rows with --languages", texts=texts, **listed
+        )
+        table = source.confusion_matrix(
+            model, dataset, figure=figure, overwrite=overwrite, **scoring
+        )
+        show(table, output, brief_columns(table), columns)
+        return
+    table = source.errors(
         model,
         dataset,
         language=language,
@@ -202,4 +247,4 @@ def errors(
         limit=limit + 1 if limit else None,
         **scoring,
     )
-    show_first(table, limit, output)
+    show_first(table, limit, output, columns)

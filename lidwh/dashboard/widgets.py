@@ -11,7 +11,7 @@ import streamlit as st
 
 from lidwh.dashboard import data
 from lidwh.exchange.writers import write_csv
-from lidwh.report.style import Rows, specification
+from lidwh.report.style import Rows, specification, take_title
 from lidwh.warehouse.glossary.columns import COLUMNS
 
 _LONGEST_NAME = 22  # Few languages have a longer one.
@@ -61,13 +61,8 @@ def draw(chart: Any) -> None:
     """Show a chart at the width of its column."""
     spec = specification(chart, "container")
     spec["autosize"] = {"type": "fit-x", "contains": "padding"}
-    plain(_take_title(spec), "title")  # Within the chart it could not wrap.
+    plain(take_title(spec), "title")  # Within the chart it could not wrap.
     st.vega_lite_chart(spec, width="stretch", height="content", theme=None)
-
-
-def _take_title(spec: dict[str, Any]) -> str:
-    titles = [spec.pop("title", ""), *map(_take_title, spec.get("layer", []))]
-    return next(filter(None, titles), "")
 
 
 def width_for(characters: int) -> int:

@@ -111,6 +111,26 @@ def confusions(rows: Rows, colour: str) -> Any:
     )
 
 
+def matrix(cells: Rows, golds: list[str], answers: list[str]) -> Any:
+    """Chart a confusion matrix. A cell has its count, and the colour of its share of its row."""
+    names = {gold: gold for gold in golds}
+    names |= {x["gold"]: f"{x['gold']} ‡" for x in cells if x["is_supported"] is False}
+    rows = [{**x, "gold": names[x["gold"]], "row_share": x["row_share"] or 0} for x in cells]
+    has_marks = any(gold != name for gold, name in names.items())
+    title = "Confusion matrix" + (" (‡: the model cannot emit it)" if has_marks else "")
+    base = chart(rows, ["gold", "predicted", "samples", "row_share"], title).encode(
+        x=alt.X("predicted:N", scale=alt.Scale(domain=answers), title="Answer"),
+        y=alt.Y("gold:N", scale=alt.Scale(domain=list(names.values())), title="Gold"),
+    )
+    scale = alt.Scale(domain=[0, 1], range=["#f4f8fb", GOOD])
+    shades = base.mark_rect().encode(
+        color=alt.Color("row_share:Q", scale=scale, title="Of its row")
+    )
+    ink = alt.condition("datum.row_share > 0.6", alt.value("white"), alt.value("#222"))
+    counts = base.mark_text(fontSize=10).encode(text="samples:Q", color=ink)
+    return (shades + counts).properties(height=alt.Step(22))
+
+
 def _lines(base: alt.Chart, rows: Rows, palette: Palette, *, points: bool) -> Any:
     coloured = base.encode(color=palette.colour(rows))
     lines = coloured.mark_line(strokeWidth=1.8).encode(strokeDash=palette.dash(rows))

@@ -1,7 +1,7 @@
 """Renders the report: one HTML file with no script, and no link to anything outside it."""
 
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
@@ -110,7 +110,10 @@ def _render(
     def section(version: str) -> Row:
         with scope.apart() as own:
             rows = [row for row in scored if row["dataset_id"] == version]
-            made = [draw(charts.progress(x), rows[0]["dataset"]) for x in progress(series, rows)]
+            made = [
+                draw(charts.progress(each), rows[0]["dataset"], [row["model"] for row in each])
+                for each in progress(series, rows)
+            ]
             return _section(own, rows, palette, texts, draw) | {"progress_charts": made}
 
     # DuckDB plans a query on one core, so two datasets are worked on at once.
@@ -160,8 +163,8 @@ def _section(whole: Scope, board: Rows, palette: Palette, texts: bool, draw: Dra
         language = (row["language"], row["name"], row["support"])
         scores.setdefault(language, {})[row["model"]] = row["f1"]
 
-    def drawn(*made: Any) -> list[Picture]:
-        return [draw(chart, name) for chart in made if chart]
+    def drawn(*made: Any, of: Sequence[str] = models) -> list[Picture]:
+        return [draw(chart, name, of) for chart in made if chart]
 
     section = {
         "name": name,
@@ -174,7 +177,7 @@ def _section(whole: Scope, board: Rows, palette: Palette, texts: bool, draw: Dra
             charts.intervals(board, palette), charts.spread(rows["languages"], palette, models)
         ),
         "confusions": confusions
-        and draw(charts.confusions(confusions, palette.colour_of(best.model)), name),
+        and draw(charts.confusions(confusions, palette.colour_of(best.model)), name, [best.model]),
         "length_charts": rows["lengths"]
         and drawn(
             _has_a_point(rows["buckets"], "samples")
@@ -187,6 +190,7 @@ def _section(whole: Scope, board: Rows, palette: Palette, texts: bool, draw: Dra
         and drawn(
             *(charts.pareto(rows["pareto"], palette, memory=each) for each in (False, True)),
             rows["latency"] and charts.latency(rows["latency"], palette),
+            of=[row["model"] for row in rows["pareto"]],
         ),
         "summary": summary,
         "summary_charts": drawn(
@@ -196,6 +200,7 @@ def _section(whole: Scope, board: Rows, palette: Palette, texts: bool, draw: Dra
                 for part, field in [("scripts", "script"), ("lengths", "bucket")]
                 if len(summary[part]) > 1
             ),
+            of=[],
         ),
         "scores": scores,
         "examples": [],
@@ -204,19 +209,21 @@ def _section(whole: Scope, board: Rows, palette: Palette, texts: bool, draw: Dra
     }
     changed = robustness(scope).to_pylist()
     section["robustness"] = list(map(wording.robustness_row, changed))
-    section["robustness_charts"] = drawn(changed and charts.robustness(changed, palette))
+    tested = list(dict.fromkeys(row["model"] for row in changed))
+    section["robustness_charts"] = drawn(changed and charts.robustness(changed, palette), of=tested)
     if len(runs) > 1 and scope.selection.scenario != "supported":
         comparison = compare(scope, runs[1], best)
         moved = moved_most(comparison.languages.drop_columns("regressed"), 8).to_pylist()
         section["comparison"] = (
             comparison.summary(wording.with_names),
-            moved and draw(charts.changes(moved), name),
+            moved and draw(charts.changes(moved), name, [f"A: {models[1]}", f"B: {best.model}"]),
         )
     for run in runs:
         with suppress(LidwhError):  # Its score carries no confidence.
             found = thresholds(scope.only([run]), _TARGET_PRECISION, {}).to_pylist()
             reached = sum(row["status"] == "reached" for row in found)
-            picture = reached and draw(charts.thresholds(found, palette.colour_of(run.model)), name)
+            chart = reached and charts.thresholds(found, palette.colour_of(run.model))
+            picture = chart and draw(chart, name, [run.model])
             section["thresholds"] = (run.model, _TARGET_PRECISION, reached, len(found), picture)
             break
     if texts:

@@ -1,6 +1,7 @@
 """Turns charts into images, in which nothing can run or load anything."""
 
-from collections.abc import Iterator
+import textwrap
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,8 +9,8 @@ from typing import Any, NamedTuple, Protocol
 
 from lidwh.ingest.pool import process_pool
 from lidwh.predictors.base import without_controls
-from lidwh.report.rendering import render
-from lidwh.report.style import specification
+from lidwh.report.rendering import image, render
+from lidwh.report.style import specification, take_title
 from lidwh.warehouse.store import slug
 
 # Labels are measured in one font, and shown in the reader's, which can be a sixth wider.
@@ -24,9 +25,9 @@ class Picture(NamedTuple):
 
 
 class Draw(Protocol):
-    """Starts drawing a chart that is about a subject, such as a dataset."""
+    """Starts drawing a chart that is about a dataset, and about some models on it."""
 
-    def __call__(self, chart: Any, subject: str) -> Picture: ...
+    def __call__(self, chart: Any, dataset: str, models: Sequence[str] = ()) -> Picture: ...
 
 
 @contextmanager
@@ -35,13 +36,27 @@ def drawing(folder: Path | None) -> Iterator[Draw]:
     with process_pool(1, 1, uses_arrow=False) as pool:
         pool.submit(render, {"mark": "bar"})  # The renderer takes half a second to start.
 
-        def draw(chart: Any, subject: str) -> Picture:
-            spec = _without_controls(specification(chart, 560)) | {"padding": _PADDING}
-            title = spec.get("title") or spec["layer"][0]["title"]
-            stem = folder and folder.absolute() / f"{slug(subject)}--{slug(title)}"
+        def draw(chart: Any, dataset: str, models: Sequence[str] = ()) -> Picture:
+            spec = _with_subject(chart, dataset, models, 560)
+            title = spec["title"]["text"]
+            stem = folder and folder.absolute() / f"{slug(dataset)}--{slug(title)}"
             return Picture(title, pool.submit(render, spec, stem))
 
         yield draw
+
+
+def figure_file(chart: Any, dataset: str, models: Sequence[str], width: int, suffix: str) -> bytes:
+    """The content of one image file."""
+    return image(_with_subject(chart, dataset, models, width), suffix)
+
+
+def _with_subject(chart: Any, dataset: str, models: Sequence[str], width: int) -> Any:
+    """A figure travels alone, so it names its models and its dataset under its title."""
+    spec = specification(chart, width)
+    subject = f"{', '.join(models)} on {dataset}" if models else dataset
+    lines = textwrap.wrap(subject, 90, break_on_hyphens=False)
+    spec["title"] = {"text": take_title(spec), "subtitle": lines}
+    return _without_controls(spec) | {"padding": _PADDING}
 
 
 def _without_controls(node: Any) -> Any:

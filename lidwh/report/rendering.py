@@ -16,3 +16,13 @@ def render(spec: dict[str, Any], stem: Path | None = None) -> str:
         stem.with_suffix(".svg").write_text(svg, encoding="utf-8")
         stem.with_suffix(".pdf").write_bytes(vl_convert.svg_to_pdf(svg))
     return base64.b64encode(svg.encode()).decode()
+
+
+def image(spec: dict[str, Any], suffix: str) -> bytes:
+    """The content of an .svg, a .pdf or a .png file."""
+    import vl_convert
+
+    svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
+    if suffix == ".png":
+        return vl_convert.svg_to_png(svg, scale=3)
+    return vl_convert.svg_to_pdf(svg) if suffix == ".pdf" else svg.encode()

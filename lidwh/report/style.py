@@ -90,3 +90,9 @@ def specification(made: Any, width: int | str) -> dict[str, Any]:
     )
     spec: dict[str, Any] = finished.to_dict(validate=False)
     return spec
+
+
+def take_title(spec: dict[str, Any]) -> str:
+    """Remove the title from a specification and from its layers, and return it."""
+    titles = [spec.pop("title", ""), *map(take_title, spec.get("layer", []))]
+    return next(filter(None, titles), "")

@@ -32,6 +32,32 @@ def errors(
     return with_texts(scope, confusions, "example").drop_columns("sample_id")
 
 
+def matrix_cells(scope: Scope) -> list[Row]:
+    """The cells of one run's confusion matrix that have any rows."""
+    scope.one_run()
+    if not (cells := scope.rows("matrix")):
+        raise LidwhError("No labelled row is left to score.")
+    return cells
+
+
+def matrix_axes(cells: list[Row]) -> tuple[list[str], list[str]]:
+    """The rows and the columns of a matrix, in an order that puts right answers on the diagonal."""
+    golds = list(dict.fromkeys(cell["gold"] for cell in cells))
+    single = [gold for gold in golds if gold not in ("zxx", "(other)") and "," not in gold]
+    others = sorted({cell["predicted"] for cell in cells} - set(single), reverse=True)
+    return [*single, *(gold for gold in golds if gold not in single)], [*single, *others]
+
+
+def as_matrix(cells: list[Row]) -> pa.Table:
+    """A row for each gold class, and a column of counts for each answer."""
+    golds, answers = matrix_axes(cells)
+    counts = {(cell["gold"], cell["predicted"]): cell["samples"] for cell in cells}
+    supported = {cell["gold"]: cell["is_supported"] for cell in cells}
+    columns = [[counts.get((gold, answer), 0) for gold in golds] for answer in answers]
+    marks = pa.array(map(supported.get, golds), pa.bool_())
+    return pa.table([golds, *columns, marks], ["gold", *answers, "is_supported"])
+
+
 def confused_texts(scope: Scope, run: Run, gold: str, predicted: str, limit: int) -> list[Row]:
     """The texts of one run's confusion between two classes, each with the answer of every run."""
     only = {"only_gold": None, "only_predicted": None, "cell": [gold, predicted], "limit": limit}

@@ -1,6 +1,7 @@
 """Which model is best?"""
 
 import itertools
+import logging
 from collections.abc import Iterator, Sequence
 
 import pyarrow as pa
@@ -15,6 +16,8 @@ from lidwh.support.progress import tracked
 from lidwh.warehouse.catalog import Catalog
 from lidwh.warehouse.database.sql_files import macro_call
 from lidwh.warehouse.records import Run
+
+log = logging.getLogger(__name__)
 
 _RUNS_AT_ONCE = 100
 # They depend on more than a run's answers, so they are added to its scores afterwards.
@@ -40,8 +43,10 @@ def leaderboard(scope: Scope, seed: int | None = DEFAULT_SEED) -> pa.Table:
     return table.replace_schema_metadata(notes)
 
 
-def labelled_leaderboard(scope: Scope, seed: int | None) -> pa.Table:
-    """Like `leaderboard`, without the datasets that have no gold label."""
+def current_leaderboard(scope: Scope, seed: int | None) -> pa.Table:
+    """Like `leaderboard`, without the datasets that have no gold label. It names stale runs."""
+    for message in stale_models(scope):
+        log.warning(message)
     table = leaderboard(scope, seed)
     if 0 in table["samples"].to_pylist() and (labelled := scope.with_gold()) is not scope:
         return leaderboard(labelled, seed)

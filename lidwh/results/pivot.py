@@ -1,9 +1,13 @@
-"""A leaderboard as one table of models by datasets."""
+"""Models by datasets, and languages by models, each as one table."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import pyarrow as pa
+
+from lidwh.errors import LidwhError, listing
+from lidwh.results.scope import Scope
+from lidwh.results.wide import Cell, WideColumn, WideTable, with_best
 
 Row = Mapping[str, Any]
 
@@ -25,29 +29,19 @@ class Pivot(NamedTuple):
         return self.cells.get((model, dataset))
 
     def shown(self, model: str, dataset: str) -> str:
-        """A cell's score as text, with its marks."""
-        if (row := self.cell(model, dataset)) is None:
-            return ""
-        is_level = row.get("tied_with_best") and row["rank"] > 1
-        return (
-            f"{row['macro_f1']:.3f}"
-            + ("=" if is_level else "")
-            + ("†" if row["trained_on_dataset"] else "")
-        )
+        """A cell's macro F1 as text, with its marks."""
+        return _cell(self.cell(model, dataset), "macro_f1").shown()
 
     def is_best(self, model: str, dataset: str) -> bool:
         """Whether a model ranks first on a dataset."""
         return (self.cell(model, dataset) or {}).get("rank") == 1
 
-    def table(self, *, for_people: bool) -> pa.Table:
-        """The scores as a table: as text with their marks, or as numbers."""
 
-        def value(model: str, dataset: str) -> object:
-            score = (self.cell(model, dataset) or {}).get("macro_f1")
-            return self.shown(model, dataset) if for_people else score
-
-        columns = [[value(model, dataset) for model in self.models] for dataset in self.datasets]
-        return pa.table([pa.array(self.models, pa.string()), *columns], ["model", *self.datasets])
+def _cell(row: Row | None, metric: str) -> Cell:
+    if row is None:
+        return Cell()
+    is_level = metric == "macro_f1" and row.get("tied_with_best") and row["rank"] > 1
+    return Cell(row[metric], ("=" if is_level else "") + ("†" if row["trained_on_dataset"] else ""))
 
 
 def pivot(board: Iterable[Row]) -> Pivot:
@@ -59,3 +53,75 @@ def pivot(board: Iterable[Row]) -> Pivot:
         ranks.setdefault(model, []).append(row["rank"])
     models = sorted(ranks, key=lambda model: (sum(ranks[model]) / len(ranks[model]), model))
     return Pivot(models, sorted({dataset for _, dataset in cells}), cells)
+
+
+def models_by_datasets(
+    scope: Scope, board: pa.Table, metrics: Sequence[str], with_mean: bool
+) -> WideTable:
+    """A column for each dataset and metric of a leaderboard, and then for each mean."""
+    metrics, wide = _checked(metrics, "macro_f1", board), pivot(board.to_pylist())
+    notes = {key.decode(): value.decode() for key, value in board.schema.metadata.items()}
+    groups = [(name, [wide.cell(model, name) for model in wide.models]) for name in wide.datasets]
+    if with_mean:
+        scope.database.load("board", pa.Table.from_pylist(list(wide.cells.values()), board.schema))
+        means = {row["model"]: row for row in scope.rows("pivot_means", metrics=metrics)}
+        if not means:
+            raise LidwhError("No dataset has all of these models, so they have no mean.")
+        groups.append(("mean", [means[model] for model in wide.models]))
+        common = ", ".join(means[wide.models[0]]["datasets"])
+        notes["description"] += f" The mean is over the datasets that every model has: {common}."
+    columns = [
+        WideColumn(
+            _title(name, metric, metrics, "macro_f1"),
+            metric,
+            with_best([_cell(row, metric) for row in rows], metric),
+        )
+        for name, rows in groups
+        for metric in metrics
+    ]
+    keys = pa.table({"model": pa.array(wide.models, pa.string())})
+    return WideTable(keys=keys, columns=columns, legend=LEGEND, **notes)
+
+
+def languages_by_models(scope: Scope, metrics: Sequence[str]) -> WideTable:
+    """A row for each gold language of one dataset, and a column for each model and metric."""
+    scope.one_dataset()
+    scores = scope.table("gold_scores")
+    metrics, rows = _checked(metrics, "f1", scores), scores.to_pylist()
+    names = {row["language"]: row["name"] for row in rows}
+    found = {(row["run_id"], row["language"]): row for row in rows}
+
+    def cell(row: Row | None, metric: str) -> Cell:
+        return Cell(row[metric], "‡" if row["is_supported"] is False else "") if row else Cell()
+
+    lines = {
+        metric: [
+            with_best([cell(found.get((run.run_id, x)), metric) for run in scope.runs], metric)
+            for x in names
+        ]
+        for metric in metrics
+    }
+    columns = [
+        WideColumn(_title(run.model, x, metrics, "f1"), x, [line[place] for line in lines[x]])
+        for place, run in enumerate(scope.runs)
+        for x in metrics
+    ]
+    keys = {"language": list(names), "name": list(names.values())}
+    return WideTable(
+        keys=pa.table(keys, pa.schema(dict.fromkeys(keys, pa.string()))),
+        columns=columns,
+        description=scope.describe().replace("Macro F1 over", "Scores in", 1),
+        legend="The best is in bold. ‡ marks a language that the model cannot emit.",
+        signature=scope.signature(),
+    )
+
+
+def _checked(metrics: Sequence[str], default: str, table: pa.Table) -> list[str]:
+    known = [field.name for field in table.schema if pa.types.is_floating(field.type)]
+    if unknown := [metric for metric in metrics if metric not in known]:
+        raise LidwhError(f"There is no metric {listing(unknown)}. Use {listing(known, most=40)}.")
+    return list(dict.fromkeys(metrics)) or [default]
+
+
+def _title(name: str, metric: str, metrics: Sequence[str], default: str) -> str:
+    return name if list(metrics) == [default] else f"{name} {metric}"
