@@ -42,6 +42,7 @@ CORRECTIONS: dict[str, dict[str, str]] = {
     # These are Wikipedia's edition codes.
     "lid176": {"als": "gsw", "bh": "bho", "ku": "kmr-Latn", "no": "nob"},
     "afrolid": {"nan-lang": "und"},  # Its "no prediction", not Min Nan.
+    "fastspell": {"me": "cnr"},  # Montenegro's code, for Montenegrin.
     "saji": {"portugeese": "por", "sweedish": "swe"},
     "wili": {"als": "gsw", "nrm": "nrf"},  # Wikipedia's codes for Alemannic and Norman.
     # CLDR's habit: a macrolanguage code for its standard member, and fil for Tagalog. Left

@@ -31,6 +31,7 @@ class ModelInfo:
     # For a model that takes +languages=, "module:callable" that lists its labels cheaply.
     label_list: str | None = None
     packages: tuple[str, ...] = ()  # Their versions are part of a run's identity.
+    release: str = ""  # How its package's version must begin, if other releases are other models.
     code_revision: int = 1  # Raise it when a change to lidwh's own code can change an answer.
     extra: str | None = None
     oldest_python: tuple[int, int] = (3, 11)
@@ -73,4 +74,6 @@ class ModelInfo:
             return command + (
                 f" under Python {needed}" if sys.version_info < self.oldest_python else ""
             )
+        if self.release and not version(self.packages[0]).startswith(self.release):
+            return f'pip install ".[{self.extra}]"'
         return None

@@ -57,6 +57,7 @@ LLM = ModelInfo(
 
 _OPENLID_CORPUS = ("tatoeba", "wili")
 _GLOTLID_CORPUS = ("flores_dev", "tatoeba", "wili", "bibles_300")
+_GLOTLID_V4 = "e9592e0a9bc3b6f2a946de94faaa188d1dd6f522"
 
 
 def _hub(repository: str, revision: str, *files: str) -> HubWeights:
@@ -96,6 +97,22 @@ MODELS = (
         weights=_hub("cis-lmu/glotlid", "74cb50b709c9eefe0f790030c6c95c461b4e3b77", "model.bin"),
         licence="Apache-2.0",
         megabytes=1690,
+        trained_on=_GLOTLID_CORPUS,
+    ),
+    replace(
+        FASTTEXT,
+        name="GlotLID-v4",
+        weights=_hub("cis-lmu/glotlid", _GLOTLID_V4, "model.bin"),
+        licence="Apache-2.0",
+        megabytes=747,
+        trained_on=_GLOTLID_CORPUS,
+    ),
+    replace(
+        FASTTEXT,
+        name="GlotLID-v4-small",
+        weights=_hub("cis-lmu/glotlid", _GLOTLID_V4, "model_v4_small.bin"),
+        licence="Apache-2.0",
+        megabytes=131,
         trained_on=_GLOTLID_CORPUS,
     ),
     replace(
@@ -155,9 +172,30 @@ MODELS = (
         label_list="lidwh.predictors.adapters.langid:every_label",
         options={"languages": ""},
         packages=("py3langid",),
+        release="0.3.",
         extra="langid",
         licence="BSD-3-Clause",
         megabytes=1,
+    ),
+    ModelInfo(
+        name="py3langid",
+        predictor="lidwh.predictors.adapters.py3langid:Py3Langid",
+        label_list="lidwh.predictors.adapters.py3langid:every_label",
+        options={"languages": ""},
+        packages=("py3langid",),
+        release="0.4.",
+        extra="py3langid",
+        licence="BSD-3-Clause",
+    ),
+    ModelInfo(
+        name="eldc",
+        predictor="lidwh.predictors.adapters.eldc:Eldc",
+        label_list="lidwh.predictors.adapters.eldc:every_label",
+        options={"languages": ""},
+        packages=("eldc",),
+        extra="eldc",
+        licence="Apache-2.0",
+        score="likeness, from 0 to 1",
     ),
     ModelInfo(
         name="lstm-lid",

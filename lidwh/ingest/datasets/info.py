@@ -9,11 +9,13 @@ from lidwh.errors import LidwhError
 from lidwh.ingest.datasets.hub_files import Split, find_split, local_names
 from lidwh.ingest.readers.formats import read_table, reading
 from lidwh.ingest.readers.options import ReadOptions
+from lidwh.ingest.readers.plain_lines import read_language_file
 from lidwh.ingest.readers.samples import to_samples
 from lidwh.ingest.readers.sources import join_files
 from lidwh.ingest.readers.table import Batches, Table, with_class_names
 from lidwh.languages.sources import PLAIN
-from lidwh.support.hub import Repository, Snapshot
+from lidwh.predictors.weights import GitHubWeights
+from lidwh.support.hub import HubError, Repository, Snapshot
 from lidwh.warehouse.summary import GROUP_NAMES
 
 
@@ -58,6 +60,7 @@ class HubDataset(DatasetInfo):
     text_column: str | None = None
     label_column: str | None = None
     group_column: str | None = None
+    read: Callable[[Path], Table] | None = None  # For files in a layout of their own.
 
     def open(self, local_copy: Path | None) -> tuple[Batches, str | None]:
         """Return its samples and its revision, from the hub or from a local copy."""
@@ -106,11 +109,40 @@ class HubDataset(DatasetInfo):
             encoding=split.encoding,
         )
         with reading(path):
-            table = read_table(path, options, split.class_names)
+            table = self.read(path) if self.read else read_table(path, options, split.class_names)
             if split.column_names and table.columns is None:
                 table = table._replace(columns=split.column_names)
                 table = with_class_names(table, split.class_names)
             yield from to_samples(table, options)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GitHubDataset(DatasetInfo):
+    """Files of one text a line, at one commit on GitHub. Each one's suffix is its label."""
+
+    revision: str
+    files: tuple[str, ...]
+
+    def open(self, local_copy: Path | None) -> tuple[Batches, str | None]:
+        """Return its samples and its revision. A local copy is the folder of its files."""
+        if local_copy:
+            paths = [local_copy / Path(name).name for name in self.files]
+        else:
+            paths = [self._download(name) for name in self.files]
+        batches = join_files([partial(self._read, path) for path in paths])
+        return batches, None if local_copy else self.revision
+
+    def _download(self, name: str) -> Path:
+        repository = self.source.removeprefix("github.com/")
+        try:
+            return GitHubWeights(repository, self.revision, (name,)).fetch().path
+        except LidwhError as error:
+            raise HubError(str(error)) from error
+
+    def _read(self, path: Path) -> Batches:
+        with reading(path):
+            table = read_language_file(path, ReadOptions(), path.suffix[1:], None)
+            yield from to_samples(table, ReadOptions())
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,7 +1,8 @@
-"""The native layouts of the datasets that are downloaded by hand."""
+"""The native layouts of the datasets that are no plain tables."""
 
 import io
 import itertools
+import json
 import re
 import tarfile
 import zipfile
@@ -114,3 +115,17 @@ def read_wili(path: Path) -> Table:
             yield text, label
 
     return Table(["text", "label"], batch_rows(rows()))
+
+
+def read_chalis(path: Path) -> Table:
+    """Read every section of CHALIS. An item with no label is non-language only in that section."""
+
+    def rows() -> Iterator[tuple[str, ...]]:
+        for section, items in json.loads(path.read_bytes()).items():
+            for item in items:
+                # A label's script is that of the original, which the text may no longer be in.
+                languages = ",".join(label.partition("_")[0] for label in item["label"])
+                label = languages or ("zxx" if section == "non-language" else "")
+                yield item["text"], label, section, item.get("original") or ""
+
+    return Table(["text", "label", "section", "original"], batch_rows(rows()))

@@ -4,13 +4,24 @@ from functools import partial
 
 from lidwh.errors import LidwhError
 from lidwh.ingest.datasets import layouts
-from lidwh.ingest.datasets.info import BuiltInDataset, DatasetInfo, HubDataset, ManualDataset
+from lidwh.ingest.datasets.info import (
+    BuiltInDataset,
+    DatasetInfo,
+    GitHubDataset,
+    HubDataset,
+    ManualDataset,
+)
 from lidwh.ingest.datasets.sampling import sample_300
 from lidwh.ingest.datasets.udhr_excerpts import read_excerpts
 from lidwh.ingest.readers.options import ReadOptions
 from lidwh.support.plugins import offered
 
 DEFAULT_DATASET = "udhr_excerpts"
+
+_FASTSPELL_LABELS = (
+    *("bg", "bs", "ca", "cs", "da", "el", "es", "gl", "hr", "me"),
+    *("mk", "mt", "nb", "nn", "ro", "sk", "sl", "sq", "sr", "tr"),
+)
 
 DATASETS = (
     BuiltInDataset(
@@ -71,6 +82,37 @@ DATASETS = (
         text_column="text",
         label_column="iso_639_3",
         grouped_by=("url", "id"),  # The article, or at least the sentence.
+    ),
+    HubDataset(
+        name="flores_devtest",
+        description="FLORES+: its other public split",
+        source="openlanguagedata/flores_plus",
+        licence="CC-BY-SA-4.0",
+        access="gated",
+        revision="6a4c3d50537cc73d24777cde59fa6040234c1906",
+        files="devtest/*.jsonl",
+        text_column="text",
+        label_column="iso_639_3",
+        grouped_by=("url", "id"),
+    ),
+    HubDataset(
+        name="chalis",
+        description="CHALIS: close languages, altered spellings and non-language",
+        source="michal-tichy/CHALIS",
+        licence="CC-BY-NC-4.0",
+        revision="e4fa744e9c799bb2120c8b907e4a6ff3f70b92ce",
+        files="dataset.json",
+        read=layouts.read_chalis,
+        grouped_by=("original",),
+    ),
+    GitHubDataset(
+        name="fastspell",
+        description="FastSpell: web sentences in 20 mostly close languages",
+        source="github.com/mbanon/benchmarks",
+        licence="CC-BY-4.0",
+        revision="db2e88194a0a99f5903b02679139ceaa37b44a9e",
+        label_source="fastspell",
+        files=tuple(f"langid/testsets/gold/goldstandard.{label}" for label in _FASTSPELL_LABELS),
     ),
     HubDataset(
         name="smolsent_300",

@@ -43,6 +43,10 @@ REPOSITORIES = {
         **{f"dev/{code}_Latn.jsonl": flores(text, code) for text, code in PAIRS},
         "devtest/deu_Latn.jsonl": flores("nicht dabei", "deu"),
     },
+    "flores_devtest": {
+        **{f"devtest/{code}_Latn.jsonl": flores(text, code) for text, code in PAIRS},
+        "dev/deu_Latn.jsonl": flores("nicht dabei", "deu"),
+    },
     "smolsent_300": {SHARD: table("trg", "tl_iso693_3")},
     "bibles_300": {SHARD: table("text", "lang_iso639_3")},
     "social_media_300": {SHARD: table("text", "lang_iso639_3")},
@@ -201,3 +205,30 @@ def test_sampling_rules_draw_commonlids_rows(seed):
     )
     found = pa.Table.from_batches(sample_300(iter([pa.record_batch(columns)]), fewest=300))
     assert found["text"].to_pylist() == list(frame["text"])
+
+
+def test_chalis_keeps_its_sets_and_its_non_language(hub):
+    sections = {
+        "single": [{"text": "Dnes prší.", "label": ["ces_Latn"]}],
+        "joint": [{"text": "To je dobrý nápad.", "label": ["slk_Latn", "ces_Latn"]}],
+        "non-language": [{"text": "978-0-00", "label": []}],
+        "cyrilic_to_english": [
+            {"text": "dom", "label": ["rus_Cyrl"], "original": "дом"},
+            {"text": "dim", "label": [], "original": "дім"},
+        ],
+    }
+    serve(hub, "chalis", {"dataset.json": json.dumps(sections)})
+    [row] = cli_rows("ingest", "-m", "cld2", "-d", "chalis")
+    assert (row["samples"], row["unlabelled"], row["non_language"]) == (3, 1, 1)
+    rows = cli_rows("sql", "select gold, script from samples order by sample_id")
+    assert [x["gold"] for x in rows] == ["ces", "ces,slk", "zxx", "rus", None]
+    assert rows[3]["script"] == "Latn"
+
+
+def test_fastspell_comes_from_github_and_me_is_montenegrin(hub):
+    info = find_dataset("fastspell")
+    assert "fastspell=PATH" in cli("ingest", "-m", "cld2", "-d", "fastspell", status=1).stderr
+    hub.add("mbanon/benchmarks", {x: f"A line of {x}\n" for x in info.files}, info.revision)
+    [row] = cli_rows("ingest", "-m", "cld2", "-d", "fastspell")
+    assert (row["samples"], row["languages"]) == (20, 20)
+    assert cli_rows("sql", "select gold from samples where gold_label = 'me'") == [{"gold": "cnr"}]
