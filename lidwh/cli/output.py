@@ -91,10 +91,10 @@ def show_wide(wide: WideTable, output: Format) -> None:
         say(f"{wide.description}\n{wide.signature}", output)
         return
     table, legend, keys = wide.table(for_people=True), wide.legend, wide.keys.num_columns
-    names = wide.keys[0].to_pylist()
+    lines: dict[str, int] = {name: n for n, name in enumerate(wide.keys[0].to_pylist())}
 
     def is_best(row: Sequence[Any], place: int) -> bool:
-        return place >= keys and wide.columns[place - keys].cells[names.index(row[0])].is_best
+        return place >= keys and wide.columns[place - keys].cells[lines[row[0]]].is_best
 
     if output == Format.TABLE:
         starred = (

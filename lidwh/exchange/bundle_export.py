@@ -20,7 +20,7 @@ from lidwh.results.scope import Scope
 from lidwh.warehouse import schemas
 from lidwh.warehouse.batches import Rows, parquet_batches
 from lidwh.warehouse.database.sql_files import whole_view
-from lidwh.warehouse.datasets import read_samples, require_intact
+from lidwh.warehouse.datasets import content_of, read_samples, require_intact
 from lidwh.warehouse.record_files import is_intact
 from lidwh.warehouse.records import Dataset, Run, fields_of
 
@@ -64,7 +64,10 @@ def write_bundle(scope: Scope, path: Path, texts: bool) -> None:
             names = {shorten(row["name"]) for row in lineage if row["dataset_id"] == version}
             runs = tuple(_run_entry(shorten.run(run)) for run in own.runs)
             public = replace(shorten.dataset(dataset), lineage=tuple(sorted(names)))
-            described.append(_dataset_entry(public, has_texts, runs))
+            content = content_of(store, dataset) if dataset.has_texts else None
+            described.append(
+                _dataset_entry(public, content=content, has_texts=has_texts, runs=runs)
+            )
         contents = Contents(lidwh_bundle=bundle_format.FORMAT_VERSION, datasets=tuple(described))
         archive.writestr(bundle_format.CONTENTS, msgspec.json.encode(contents))
 
@@ -74,10 +77,7 @@ def _run_entry(run: Run) -> BundledRun:
     return BundledRun(**fields_of(BundledRun, replace(run, label_source=source)))
 
 
-def _dataset_entry(
-    dataset: Dataset, has_texts: bool, runs: tuple[BundledRun, ...]
-) -> BundledDataset:
-    given: dict[str, Any] = {"has_texts": has_texts, "runs": runs}
+def _dataset_entry(dataset: Dataset, **given: Any) -> BundledDataset:
     names = (field.name for field in fields(BundledDataset) if field.name not in given)
     return BundledDataset(**{name: getattr(dataset, name) for name in names}, **given)
 

@@ -55,6 +55,7 @@ class BundledDataset:
     samples: int
     group_column: str | None
     corrections: tuple[Correction, ...]
+    content: str | None  # One hash of all its cells, by which a copy under any name is found.
     has_texts: bool
     runs: tuple[BundledRun, ...]
 

@@ -8,19 +8,19 @@ from lidwh.errors import LidwhError
 from lidwh.exchange.bundle_export import write_bundle
 from lidwh.exchange.bundle_format import BundledDataset, BundledRun
 from lidwh.exchange.bundle_reading import Unpacked, unpack
+from lidwh.exchange.senders_labels import as_the_sender_reads_it
 from lidwh.ingest.datasets.info import BuiltInDataset
 from lidwh.ingest.datasets.registry import find_dataset
 from lidwh.ingest.job import make_ready
 from lidwh.ingest.prepare import prepare_dataset
 from lidwh.ingest.readers.options import DatasetOptions
 from lidwh.ingest.storing import Outcome, outcome_of, store_run
-from lidwh.ingest.versions import redraw_samples
 from lidwh.results.scope import open_catalog, open_scope
 from lidwh.results.selection import Selection
 from lidwh.support.paths import origin_of
 from lidwh.warehouse.batches import parquet_batches
 from lidwh.warehouse.catalog import Catalog, current_datasets
-from lidwh.warehouse.datasets import CopiedDataset, amend, content_of
+from lidwh.warehouse.datasets import CopiedDataset, content_of
 from lidwh.warehouse.records import FROM_BUNDLE, Dataset, DatasetSource, Provenance, RunKind
 from lidwh.warehouse.store import Store, digest
 
@@ -60,18 +60,16 @@ def _only(part: Unpacked, model: str | None, dataset: str | None) -> Unpacked:
 
 
 def _store(store: Store, part: Unpacked, path: Path) -> list[Outcome]:
-    catalog = Catalog.open(store)
-    names = {run.model: _name_for(catalog, run, path) for run in part.entry.runs}
-    corrections = [
-        replace(x, model=names.get(x.model or "", x.model)) for x in part.entry.corrections
-    ]
-    entry = replace(part.entry, corrections=tuple(corrections))
+    catalog, entry = Catalog.open(store), part.entry
+    names = {run.model: _name_for(catalog, run, path) for run in entry.runs}
+    corrections = [replace(x, model=names.get(x.model or "", x.model)) for x in entry.corrections]
     dataset = _own_copy(store, entry) or _store_dataset(store, entry, part.folder)
-    dataset = _as_the_sender_reads_it(store, dataset, entry)
+    dataset = as_the_sender_reads_it(store, dataset, entry.lineage, corrections, names.values())
+    if dataset.group_column != entry.group_column:
+        log.warning(f"{dataset.dataset} has other groups here, so intervals are not the sender's.")
     outcomes = []
     for run, file in zip(entry.runs, part.answers, strict=True):
-        given = asdict(run) | {"model": names[run.model]}
-        provenance = Provenance(**given, kind=RunKind.BUNDLE, origin=origin_of(path))
+        provenance = replace(_provenance(run, path), model=names[run.model])
         own = Catalog.open(store).runs_where(dataset_id=dataset.dataset_id, model=provenance.model)
         if (
             own
@@ -86,9 +84,13 @@ def _store(store: Store, part: Unpacked, path: Path) -> list[Outcome]:
     return outcomes
 
 
+def _provenance(run: BundledRun, path: Path) -> Provenance:
+    return Provenance(**asdict(run), kind=RunKind.BUNDLE, origin=origin_of(path))
+
+
 def _name_for(catalog: Catalog, run: BundledRun, path: Path) -> str:
     """Another model of the same name must not be superseded."""
-    settings = Provenance(**asdict(run), kind=RunKind.BUNDLE, origin="").settings
+    settings = _provenance(run, path).settings
     for own in catalog.runs_where(model=run.model)[:1]:
         is_alike = own.settings == settings and (own.is_pinned or own.kind is RunKind.BUNDLE)
         if not (is_alike or own.origin == origin_of(path)):
@@ -106,8 +108,8 @@ def _own_copy(store: Store, entry: BundledDataset) -> Dataset | None:
             continue
         if own.dataset_id == entry.dataset_id:
             return own
-        content = content_of(store, own) if own.has_texts else None
-        if digest(entry.dataset, content, own.label_source, None) == entry.dataset_id:
+        is_alike = own.has_texts and own.label_source == entry.label_source
+        if is_alike and content_of(store, own) == entry.content:
             log.info(f"{entry.dataset} has the rows of {own.dataset}, so its runs join that.")
             return own
     return None
@@ -123,22 +125,3 @@ def _store_dataset(store: Store, entry: BundledDataset, folder: Path) -> Dataset
         source = replace(source, parent=entry.parent, change=entry.change)
     copied = CopiedDataset(store, folder, dataset_id, entry.label_source, entry.group_column)
     return copied.commit(name, source)
-
-
-def _as_the_sender_reads_it(store: Store, own: Dataset, entry: BundledDataset) -> Dataset:
-    """Add the sender's lineage and corrections. Where the two disagree, the user's own count."""
-    meanings = {(x.label, x.model): x.meaning for x in own.corrections}
-    added = tuple(x for x in entry.corrections if (x.label, x.model) not in meanings)
-    if own.origin != FROM_BUNDLE and added:
-        listed = ", ".join(f"{each.label}={each.meaning}" for each in added)
-        log.warning(f"{own.dataset} gains the bundle's corrections, for all its runs: {listed}.")
-    if not set(own.corrections) <= set(entry.corrections) or own.group_column != entry.group_column:
-        log.warning(
-            f"{own.dataset} has corrections or groups of its own here, so its figures may differ "
-            "from the sender's."
-        )
-    lineage = tuple(sorted({*(own.lineage or ()), *entry.lineage}))
-    dataset = amend(store, replace(own, lineage=lineage, corrections=own.corrections + added))
-    if added:
-        redraw_samples(store, dataset)
-    return dataset

@@ -1,7 +1,6 @@
 """Imports a table of gold labels and predictions, or predictions for a stored dataset."""
 
 import json
-import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -10,6 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from lidwh.errors import LidwhError, listing
+from lidwh.exchange.senders_labels import as_the_sender_reads_it
 from lidwh.ingest.datasets.info import BuiltInDataset
 from lidwh.ingest.datasets.registry import find_dataset
 from lidwh.ingest.naming import dataset_name, file_model_name, origin_of_input
@@ -29,11 +29,9 @@ from lidwh.support.in_memory import IN_PYTHON, InMemory
 from lidwh.support.paths import storable
 from lidwh.warehouse.batches import Rows, parquet_batches
 from lidwh.warehouse.catalog import Catalog, current_datasets
-from lidwh.warehouse.datasets import StagedDataset, amend, read_samples
+from lidwh.warehouse.datasets import StagedDataset, read_samples
 from lidwh.warehouse.records import Dataset, DatasetSource, Provenance, RunKind
 from lidwh.warehouse.store import Store
-
-log = logging.getLogger(__name__)
 
 _ANSWER_COLUMNS = ["raw_label", "score"]
 
@@ -107,16 +105,8 @@ def _exported_dataset(
     if isinstance(info, BuiltInDataset) and name is None:
         prepare_dataset(store, info.name, DatasetOptions())
     dataset = _dataset_for(store, path, name, options, exported)
-    corrections = tuple(replace(x, model=x.model and model) for x in exported.corrections)
-    if dataset.origin == origin_of_input(path):
-        others = [x for x in dataset.corrections if x.model not in (None, model)]
-        return amend(store, replace(dataset, corrections=(*corrections, *others)))
-    if {x for x in dataset.corrections if x.model in (None, model)} != set(corrections):
-        log.warning(
-            f"The labels of {dataset.dataset} have other corrections here than where {path} was "
-            "exported, so its scores may differ. Those here count."
-        )
-    return dataset
+    corrections = [replace(x, model=x.model and model) for x in exported.corrections]
+    return as_the_sender_reads_it(store, dataset, exported.lineage, corrections, [model])
 
 
 def _joined(
@@ -178,7 +168,7 @@ def _dataset_for(
         is_relabelled = stored.get(name) in alike and _same_answers(
             store, stored[name], path, options
         )
-        source = DatasetSource(origin=origin, lineage=exported.lineage if exported else None)
+        source = DatasetSource(origin=origin)
         return commit_version(store, staged, name, source, same_rows=is_relabelled)
 
 

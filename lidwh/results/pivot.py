@@ -61,15 +61,14 @@ def models_by_datasets(
     """A column for each dataset and metric of a leaderboard, and then for each mean."""
     metrics, wide = _checked(metrics, "macro_f1", board), pivot(board.to_pylist())
     notes = {key.decode(): value.decode() for key, value in board.schema.metadata.items()}
-    groups = [(name, [wide.cell(model, name) for model in wide.models]) for name in wide.datasets]
-    if with_mean:
-        scope.database.load("board", pa.Table.from_pylist(list(wide.cells.values()), board.schema))
-        means = {row["model"]: row for row in scope.rows("pivot_means", metrics=metrics)}
-        if not means:
-            raise LidwhError("No dataset has all of these models, so they have no mean.")
-        groups.append(("mean", [means[model] for model in wide.models]))
-        common = ", ".join(means[wide.models[0]]["datasets"])
+    means = _means(scope, wide, board.schema, metrics) if with_mean else {}
+    models = wide.models
+    if means:
+        common = ", ".join(means[models[0]]["datasets"])
         notes["description"] += f" The mean is over the datasets that every model has: {common}."
+        models = sorted(models, key=lambda model: -(means[model]["macro_f1"] or 0))
+    groups = [(name, [wide.cell(model, name) for model in models]) for name in wide.datasets]
+    groups += [("mean", [means[model] for model in models])] if means else []
     columns = [
         WideColumn(
             _title(name, metric, metrics, "macro_f1"),
@@ -79,8 +78,17 @@ def models_by_datasets(
         for name, rows in groups
         for metric in metrics
     ]
-    keys = pa.table({"model": pa.array(wide.models, pa.string())})
-    return WideTable(keys=keys, columns=columns, legend=LEGEND, **notes)
+    keys = pa.table({"model": pa.array(models, pa.string())})
+    is_tested = metrics == ["macro_f1"] and not means
+    legend = LEGEND if is_tested else f"{LEGEND} Only each dataset's macro F1 is tested."
+    return WideTable(keys=keys, columns=columns, legend=legend, **notes)
+
+
+def _means(scope: Scope, wide: Pivot, schema: pa.Schema, metrics: list[str]) -> dict[str, Row]:
+    scope.database.load("board", pa.Table.from_pylist(list(wide.cells.values()), schema))
+    if not (rows := scope.rows("pivot_means", metrics=list({"macro_f1", *metrics}))):
+        raise LidwhError("No dataset has all of these models, so they have no mean.")
+    return {row["model"]: row for row in rows}
 
 
 def languages_by_models(scope: Scope, metrics: Sequence[str]) -> WideTable:

@@ -59,9 +59,7 @@ def test_the_same_figures_with_no_text_and_then_on_ones_own_copy(sender, warehou
     for name in ("many", "grouped"):
         ours, expected = (x.compare("cld2", "cld2+best_effort", name) for x in (warehouse, theirs))
         assert ours == expected
-    assert warehouse.thresholds("cld2", "many").drop_columns("run_id") == theirs.thresholds(
-        "cld2", "many"
-    ).drop_columns("run_id")
+    assert warehouse.thresholds("cld2", "many") == theirs.thresholds("cld2", "many")
     assert column(warehouse, "select count(text) from samples") == [0]
     runs = len(warehouse.runs())
     warehouse.import_results(folder / "runs.zip")
@@ -103,7 +101,7 @@ def test_the_importers_own_datasets_and_models_stay(sender, warehouse, caplog):
     warehouse.ingest("cld2", write_csv("grouped.csv", SENTENCES))
     warehouse.import_results(folder / "runs.zip")
     assert set(warehouse.runs()["status"].to_pylist()) == {"current"}
-    assert "gains the bundle's corrections" in caplog.text and "stored as grouped@" in caplog.text
+    assert "gain these corrections: at=deu" in caplog.text and "stored as grouped@" in caplog.text
     names = ["model", "macro_f1", "macro_f1_low", "trained_on_dataset"]
     expected = theirs.leaderboard("many").select(names).to_pylist()
     found = [

@@ -32,6 +32,11 @@ def flores(text, code):
 
 
 SHARD = "data/train-00000-of-00001.parquet"
+FLORES = {
+    f"{split}/{code}_Latn.jsonl": flores(text, code)
+    for split in ("dev", "devtest")
+    for text, code in PAIRS
+}
 REPOSITORIES = {
     "commonlid": {
         "commonlid_20251209.tsv.gz": gzip.compress(
@@ -39,14 +44,8 @@ REPOSITORIES = {
         )
     },
     "commonlid_nano": {SHARD.replace("train", "test"): table("text", "language_iso639_3")},
-    "flores_dev": {
-        **{f"dev/{code}_Latn.jsonl": flores(text, code) for text, code in PAIRS},
-        "devtest/deu_Latn.jsonl": flores("nicht dabei", "deu"),
-    },
-    "flores_devtest": {
-        **{f"devtest/{code}_Latn.jsonl": flores(text, code) for text, code in PAIRS},
-        "dev/deu_Latn.jsonl": flores("nicht dabei", "deu"),
-    },
+    "flores_dev": FLORES,
+    "flores_devtest": FLORES,
     "smolsent_300": {SHARD: table("trg", "tl_iso693_3")},
     "bibles_300": {SHARD: table("text", "lang_iso639_3")},
     "social_media_300": {SHARD: table("text", "lang_iso639_3")},
