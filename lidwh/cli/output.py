@@ -90,7 +90,7 @@ def show_wide(wide: WideTable, output: Format) -> None:
         show(wide.table(), output)
         say(f"{wide.description}\n{wide.signature}", output)
         return
-    table, legend, keys = wide.table(for_people=True), wide.legend, wide.keys.num_columns
+    table, legend, keys = wide.table(for_people=True), wide.legend, len(wide.keys.schema)
     lines: dict[str, int] = {name: n for n, name in enumerate(wide.keys[0].to_pylist())}
 
     def is_best(row: Sequence[Any], place: int) -> bool:

@@ -15,6 +15,8 @@ NO_LETTERS = 0  # The key of a text that has none. Such texts are not the same.
 _BASE, _MODULUS = 0x9E3779B97F4A7C15, 2**64
 _END_OF_LETTERS = 0x40000
 _VARIATION_SELECTORS = range(0xFE00, 0xFE10)  # They are marks, and mostly follow an emoji.
+# Tools disagree on the cases of Turkish İ and ı, so the dot above never counts.
+_WITHOUT_DOTS = str.maketrans({"\u0307": None, "ı": "i"})
 
 
 def letter_keys(texts: pa.Array) -> Keys:
@@ -36,7 +38,7 @@ def _steps() -> Keys:
     steps[:, 0] = 1
     for code in range(_END_OF_LETTERS):
         if _is_letter(character := chr(code)):
-            folded = unicodedata.normalize("NFKD", character).casefold()
+            folded = unicodedata.normalize("NFKD", character).casefold().translate(_WITHOUT_DOTS)
             factor, added = 1, 0
             for letter in filter(_is_letter, folded):
                 factor, added = factor * _BASE, added * _BASE + ord(letter)

@@ -1,6 +1,7 @@
 """A selection resolved against one look at the warehouse. Every question takes one."""
 
 import logging
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -28,6 +29,9 @@ from lidwh.warehouse.store import Store
 log = logging.getLogger(__name__)
 
 FINER_CLASSES = ("script", "variety")
+
+# Most labels are plainly no sets, which spares a query.
+_ONE_LABEL = re.compile(r"[a-z]+([-_][a-z]{4})?([-_][a-z]{2})?", re.IGNORECASE)
 
 
 class NoGoldError(LidwhError):
@@ -173,9 +177,15 @@ class Scope:
             words += (
                 f" The languages of {', '.join(unlisted)} are unknown, and are taken to be all."
             )
-        if self.selection.sets == "loose" and self.runs and self.rows("gold_sets")[0]["has_sets"]:
+        if self.selection.sets == "loose" and self._has_sets():
             words += " Where a row has several gold labels, any of them counts as right."
         return words
+
+    def _has_sets(self) -> bool:
+        versions = [self.catalog.versions[each] for each in {run.dataset_id for run in self.runs}]
+        labels = {label for version in versions for label in version.gold_labels}
+        labels |= {each.meaning for version in versions for each in version.corrections}
+        return not all(map(_ONE_LABEL.fullmatch, labels)) and self.rows("gold_sets")[0]["has_sets"]
 
     def signature(self, bootstrap: str | None = None, classes: Sequence[str] | None = None) -> str:
         """One line that says what is needed to get the same table."""

@@ -76,6 +76,7 @@ def test_texts_are_the_same_by_their_letters():
     same = [
         ["Straße, 12: OÙ?", "strasse ou\u0300", "ＳＴＲＡＳＳＥ où ❤️"],
         ["ΟΔΟΣ", "οδος"],
+        ["İŞÇİ KIZ", "işçi kız", "İŞÇİ KIZ".lower()],
         ["我们，走吧。", "我们 走吧"],
         ["काम"],
         ["कम"],
