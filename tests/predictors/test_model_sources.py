@@ -28,8 +28,11 @@ def serve(hub, info):
 
 def test_every_installed_hub_model_loads_and_then_needs_no_network(hub, sentences, monkeypatch):
     installed = [info for info in MODELS if info.weights and is_available(info)]
-    commits = {info.name: serve(hub, info) for info in installed}
-    command = ["ingest", "--dataset", sentences, "--workers", 1]
+    command, commits = ["ingest", "--dataset", sentences, "--workers", 1], {}
+    for info in installed:
+        commits[info.name] = serve(hub, info)
+        if info.name.startswith("GlotLID"):  # They share a repository, and the mock has one commit.
+            cli(*command, "--model", info.name)
     command += [f"--model={name.lower()}" for name in commits]
     assert {row["model"] for row in cli_rows(*command)} == set(commits)
     for run in cli_rows("runs"):

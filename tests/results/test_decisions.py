@@ -60,8 +60,9 @@ def test_lengths_and_slices_equal_scikit_learn(warehouse):
     assert warehouse.leaderboard(max_length=12)["macro_f1"].to_pylist() == [
         f1(lambda n: lengths[n] <= 12)
     ]
-    assert by(warehouse.breakdown("script"), "slice", "macro_f1")["Cyrl"] == f1(
-        lambda n: "Cyrl" in gold[n]
+    # Here the script follows from the gold label, so Latin rows can be false positives.
+    assert by(warehouse.breakdown("script"), "slice", "macro_f1")["Cyrl"] == pytest.approx(
+        f1_score(gold, said, labels=["rus_Cyrl", "ukr_Cyrl"], average="macro")
     )
     [row] = [row for row in warehouse.breakdown("length").to_pylist() if row["n_chars"] == 12]
     for name, kept in [("accuracy", {12}), ("cumulative_accuracy", range(13))]:

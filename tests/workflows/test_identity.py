@@ -170,6 +170,7 @@ def test_every_option_is_classed_as_part_of_a_runs_identity_or_not():
     in_the_content |= {"quotes", "text_names", "labels", "corpus", "agree"}
     changes_no_answer = {"workers", "scheduler", "progress", "rerun", "drawn_from", "parallelism"}
     changes_no_answer |= {"target", "spec", "is_local", "file_state", "library_predictor", "extra"}
+    changes_no_answer |= {"release"}
     changes_no_answer |= {"oldest_python", "licence", "megabytes", "score", "has_confidence"}
     changes_no_answer |= {"trained_on", "unnamed_options", "label_source", "group_column"}
     changes_no_answer |= {
