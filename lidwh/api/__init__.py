@@ -14,6 +14,8 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from lidwh.api.corpora import CorpusMethods
+from lidwh.api.developing import DeveloperMethods
+from lidwh.api.tables import TableMethods
 from lidwh.errors import LidwhError
 from lidwh.ingest.readers.options import DatasetOptions, PredictionOptions
 from lidwh.results.scope import Scope, open_catalog, open_scope
@@ -41,7 +43,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-class Warehouse(CorpusMethods):
+class Warehouse(CorpusMethods, DeveloperMethods, TableMethods):
     """A folder of results. Methods return Arrow tables, and raise `LidwhError` on a mistake.
 
     `**selection` stands for the fields of `Selection`.
@@ -135,7 +137,7 @@ class Warehouse(CorpusMethods):
         dataset: OneGiven | None = None,
         **read_options: Any,
     ) -> "list[Outcome]":
-        """Store a table of predictions, or commonlid's results from a folder or `hf:owner/name`."""
+        """Store a table of predictions, a bundle, another warehouse or commonlid's results."""
         from lidwh.exchange.importing import import_results
 
         options = PredictionOptions(**read_options)
@@ -266,12 +268,10 @@ class Warehouse(CorpusMethods):
         **selection: Any,
     ) -> pa.Table:
         """The ranking on each dataset."""
-        from lidwh.results.leaderboard import labelled_leaderboard, stale_models
+        from lidwh.results.leaderboard import current_leaderboard
 
         with self._scope(dataset=dataset, **selection) as scope:
-            for message in stale_models(scope):
-                log.warning(message)
-            return labelled_leaderboard(scope, seed if intervals else None)
+            return current_leaderboard(scope, seed if intervals else None)
 
     @known_keywords(Selection)
     def languages(
@@ -303,7 +303,7 @@ class Warehouse(CorpusMethods):
 
     @known_keywords(Selection)
     def breakdown(self, by: str, dataset: Names | None = None, **selection: Any) -> pa.Table:
-        """Scores by `bucket`, `length`, `top-k`, `script` or any column of the dataset."""
+        """Scores by `bucket`, `length`, `words`, `top-k`, `family`, `region` or any column."""
         from lidwh.results.breakdown import breakdown
 
         with self._scope(dataset=dataset, **selection) as scope:
@@ -469,6 +469,16 @@ class Warehouse(CorpusMethods):
             return
         with self._scope(every_run=True, **selection) as scope:
             export_view(scope, view, Path(out), overwrite)
+
+    @known_keywords(Selection)
+    def export_bundle(
+        self, out: StrPath, *, texts: bool = False, overwrite: bool = False, **selection: Any
+    ) -> None:
+        """Write runs as one .zip file, which gives the same figures wherever it is imported."""
+        from lidwh.exchange.bundle_export import export_bundle
+
+        with self._scope(every_run=True, **selection) as scope:
+            export_bundle(scope, Path(out), texts, overwrite)
 
     @known_keywords(Selection)
     def export_commonlid(self, out: StrPath, **selection: Any) -> None:

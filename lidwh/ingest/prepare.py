@@ -23,6 +23,7 @@ from lidwh.ingest.readers.sources import Source
 from lidwh.ingest.versions import (
     commit_version,
     draw_again,
+    edition_of,
     limit_dataset,
     lineage_of,
     nano_dataset,
@@ -43,6 +44,7 @@ from lidwh.warehouse.summary import GROUP_NAMES, summarise
 
 log = logging.getLogger(__name__)
 
+_EDITION = re.compile(r"(.+)\+change=(.+)")
 _NANO = re.compile(r"(.+)_nano(_rebuilt)?", re.IGNORECASE)
 
 
@@ -82,6 +84,8 @@ def _prepare(store: Store, alias: str | None, target: str, options: DatasetOptio
     if (limited := LIMITED.fullmatch(target)) and not (is_own or alias or path.exists()):
         parent = _prepare(store, None, limited[1], options)
         return limit_dataset(store, parent, int(limited[2]), int(limited[3] or 0))
+    if (edition := _EDITION.fullmatch(target)) and not (is_own or alias or path.exists()):
+        return edition_of(store, _prepare(store, None, edition[1], options), edition[2])
     if info := _describe(target, options):
         named = replace(info, name=alias or info.name, drawn_from=tuple(info.lineage))
         return _reuse_or_store(store, named if alias else info, options, target)
@@ -117,7 +121,7 @@ def _reuse_or_store(
 ) -> Dataset:
     stored = current_datasets(store)
     known = stored.get(info.name)
-    known = known if known and is_intact(store, Dataset, known.folder) else None
+    known = known if known and known.has_texts and is_intact(store, Dataset, known.folder) else None
     # A local copy has no revision. It stands until another is given, and may have changed.
     if known and known.revision is None and known.read_options is None:
         return refresh_dataset(store, known)
@@ -202,13 +206,15 @@ def _store_input(store: Store, path: Input, alias: str | None, options: DatasetO
         staged = StagedDataset(store, scratch, source := Source(path, options), PLAIN)
         name, origin = alias or dataset_name(store, path, staged), origin_of_input(path)
         earlier = current_datasets(store).get(storable(name))
-        if staged.samples and (not earlier or earlier.dataset_id != staged.id_under(name)):
+        is_new = not earlier or earlier.dataset_id != staged.id_under(name)
+        if staged.samples and is_new:
             group, layouts = staged.summary.group_column, "; ".join(source.layouts)
             log.info(
                 f"Read {staged.samples:,} rows of {storable(str(path))}: {layouts}."
                 + (f" The groups are in {group!r}." if group else "")
             )
-        lineage = earlier.lineage if earlier and earlier.origin == origin else ()
+        is_same = earlier and (earlier.origin == origin or not is_new)
+        lineage = earlier.lineage if earlier and is_same else ()
         read = DatasetSource(
             origin=origin, read_options=json.dumps(asdict(options)), lineage=lineage
         )

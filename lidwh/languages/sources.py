@@ -5,6 +5,8 @@ from collections.abc import Collection
 PLAIN = "iso"
 # Results imported from commonlid keep its classes exactly, so that its figures are reproduced.
 COMMONLID = "commonlid"
+# The answers of an ensemble in a bundle. They are classes, which no correction may move again.
+ALREADY_READ = "classes"
 
 # Tags that mean the same wherever they occur. Most name an edition of Wikipedia.
 _EVERYWHERE = {
@@ -40,6 +42,7 @@ CORRECTIONS: dict[str, dict[str, str]] = {
     # These are Wikipedia's edition codes.
     "lid176": {"als": "gsw", "bh": "bho", "ku": "kmr-Latn", "no": "nob"},
     "afrolid": {"nan-lang": "und"},  # Its "no prediction", not Min Nan.
+    "fastspell": {"me": "cnr"},  # Montenegro's code, for Montenegrin.
     "saji": {"portugeese": "por", "sweedish": "swe"},
     "wili": {"als": "gsw", "nrm": "nrf"},  # Wikipedia's codes for Alemannic and Norman.
     # CLDR's habit: a macrolanguage code for its standard member, and fil for Tagalog. Left

@@ -37,6 +37,42 @@ def intervals(rows: Rows, palette: Palette) -> Any:
     return (bars + whiskers + labels).properties(height=_ROW)
 
 
+def progress(rows: Rows) -> Any:
+    """Chart the macro F1 of some checkpoints, in their order."""
+    fields = ["model", "macro_f1", "macro_f1_low", "macro_f1_high"]
+    order = alt.Scale(domain=[row["model"] for row in rows])
+    base = chart(rows, fields, "Macro F1 of each checkpoint, with its 95% interval").encode(
+        x=alt.X("model:O", scale=order, title="Checkpoint", axis=alt.Axis(labelAngle=-30))
+    )
+    scale = alt.Scale(zero=False)
+    band = base.mark_area(opacity=0.2, color=GOOD).encode(
+        y=alt.Y("macro_f1_low:Q", scale=scale, title="Macro F1"), y2="macro_f1_high:Q"
+    )
+    line = base.mark_line(color=GOOD, point={"color": GOOD}).encode(
+        y=alt.Y("macro_f1:Q", scale=scale, title="Macro F1")
+    )
+    return (band + line).properties(height=_HEIGHT)
+
+
+def robustness(rows: Rows, palette: Palette) -> Any:
+    """Chart what each change to the texts costs each model."""
+    fields = ["model", "change", "difference", "low", "high"]
+    worst_first = sorted(rows, key=lambda row: row["difference"])
+    title = "What each change to the texts does to macro F1, with its 95% interval"
+    base = chart(rows, fields, title).encode(
+        y=category("change", (row["change"] for row in worst_first)),
+        yOffset="model:N",
+        color=palette.colour(rows),
+        tooltip=["model:N", "change:N", alt.Tooltip("difference:Q", format="+.3f")],
+    )
+    axis = "Difference in macro F1"
+    bars = base.mark_bar(opacity=0.75).encode(x=alt.X("difference:Q", title=axis))
+    whiskers = base.mark_rule().encode(
+        x=alt.X("low:Q", title=axis), x2="high:Q", color=alt.value("#111")
+    )
+    return (bars + whiskers).properties(height=alt.Step(10))
+
+
 def spread(rows: Rows, palette: Palette, order: list[str]) -> Any:
     """Chart how each model's F1 is spread over the languages."""
     title = "F1 in each language: one mark a language, the middle half boxed"
@@ -73,6 +109,26 @@ def confusions(rows: Rows, colour: str) -> Any:
         .encode(x=_ROWS, y=category("pair", (p["pair"] for p in pairs)))
         .properties(height=alt.Step(20))
     )
+
+
+def matrix(cells: Rows, golds: list[str], answers: list[str]) -> Any:
+    """Chart a confusion matrix. A cell has its count, and the colour of its share of its row."""
+    names = {gold: gold for gold in golds}
+    names |= {x["gold"]: f"{x['gold']} ‡" for x in cells if x["is_supported"] is False}
+    rows = [{**x, "gold": names[x["gold"]], "row_share": x["row_share"] or 0} for x in cells]
+    has_marks = any(gold != name for gold, name in names.items())
+    title = "Confusion matrix" + (" (‡: the model cannot emit it)" if has_marks else "")
+    base = chart(rows, ["gold", "predicted", "samples", "row_share"], title).encode(
+        x=alt.X("predicted:N", scale=alt.Scale(domain=answers), title="Answer"),
+        y=alt.Y("gold:N", scale=alt.Scale(domain=list(names.values())), title="Gold"),
+    )
+    scale = alt.Scale(domain=[0, 1], range=["#f4f8fb", GOOD])
+    shades = base.mark_rect().encode(
+        color=alt.Color("row_share:Q", scale=scale, title="Of its row")
+    )
+    ink = alt.condition("datum.row_share > 0.6", alt.value("white"), alt.value("#222"))
+    counts = base.mark_text(fontSize=10).encode(text="samples:Q", color=ink)
+    return (shades + counts).properties(height=alt.Step(22))
 
 
 def _lines(base: alt.Chart, rows: Rows, palette: Palette, *, points: bool) -> Any:

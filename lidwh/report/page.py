@@ -1,7 +1,7 @@
 """Renders the report: one HTML file with no script, and no link to anything outside it."""
 
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
@@ -22,6 +22,7 @@ from lidwh.report import charts, wording
 from lidwh.report.findings import advice, findings
 from lidwh.report.pictures import Draw, Picture, drawing
 from lidwh.report.style import Palette, Rows
+from lidwh.results.checkpoints import checkpoint_series, progress
 from lidwh.results.comparing import compare
 from lidwh.results.comparison import moved_most
 from lidwh.results.figures import figure
@@ -29,6 +30,7 @@ from lidwh.results.inventory import SUMMARY_VIEWS, dataset_summary, models_in_or
 from lidwh.results.languages import confused_texts
 from lidwh.results.leaderboard import leaderboard
 from lidwh.results.pivot import LEGEND, pivot
+from lidwh.results.robustness import robustness
 from lidwh.results.scope import Scope
 from lidwh.results.thresholds import thresholds
 from lidwh.support.progress import tracked
@@ -73,9 +75,10 @@ def write_report(scope: Scope, path: Path, extras: Extras, overwrite: bool) -> N
             _provenance(public, run, commands[run.run_id], shorten) for run in public.runs
         ]
         board = leaderboard(public)
+        series = checkpoint_series(scope.runs)  # It goes by the paths that `public` lacks.
         corpora = list(_corpus_sections(store, shorten)) if has_corpora else []
         given = {"provenance": provenance, "corpora": corpora}
-        html = _render(public, board, shorten, extras.texts, draw, **given)
+        html = _render(public, board, shorten, extras.texts, draw, series, **given)
         page.write_text(html, encoding="utf-8")
         for name, table in _tables(public, board).items() if extras.csv else []:
             beside = path.with_name(f"{path.stem}-{name}.csv")
@@ -92,7 +95,13 @@ def _tables(scope: Scope, board: pa.Table) -> dict[str, pa.Table]:
 
 
 def _render(
-    scope: Scope, board: pa.Table, shorten: Shorten, texts: bool, draw: Draw, **given: Any
+    scope: Scope,
+    board: pa.Table,
+    shorten: Shorten,
+    texts: bool,
+    draw: Draw,
+    series: list[list[Run]],
+    **given: Any,
 ) -> str:
     scored = [row for row in board.to_pylist() if row["macro_f1"] is not None]
     palette = Palette(models_in_order(scope))
@@ -101,7 +110,11 @@ def _render(
     def section(version: str) -> Row:
         with scope.apart() as own:
             rows = [row for row in scored if row["dataset_id"] == version]
-            return _section(own, rows, palette, texts, draw)
+            made = [
+                draw(charts.progress(each), rows[0]["dataset"], [row["model"] for row in each])
+                for each in progress(series, rows)
+            ]
+            return _section(own, rows, palette, texts, draw) | {"progress_charts": made}
 
     # DuckDB plans a query on one core, so two datasets are worked on at once.
     largest_first = sorted(versions, key=lambda each: -scope.catalog.versions[each].samples)
@@ -150,8 +163,8 @@ def _section(whole: Scope, board: Rows, palette: Palette, texts: bool, draw: Dra
         language = (row["language"], row["name"], row["support"])
         scores.setdefault(language, {})[row["model"]] = row["f1"]
 
-    def drawn(*made: Any) -> list[Picture]:
-        return [draw(chart, name) for chart in made if chart]
+    def drawn(*made: Any, of: Sequence[str] = models) -> list[Picture]:
+        return [draw(chart, name, of) for chart in made if chart]
 
     section = {
         "name": name,
@@ -164,17 +177,20 @@ def _section(whole: Scope, board: Rows, palette: Palette, texts: bool, draw: Dra
             charts.intervals(board, palette), charts.spread(rows["languages"], palette, models)
         ),
         "confusions": confusions
-        and draw(charts.confusions(confusions, palette.colour_of(best.model)), name),
+        and draw(charts.confusions(confusions, palette.colour_of(best.model)), name, [best.model]),
         "length_charts": rows["lengths"]
         and drawn(
-            charts.accuracy_by_bucket(rows["buckets"], palette),
-            charts.accuracy_by_length(rows["lengths"], palette, cumulative=True),
+            _has_a_point(rows["buckets"], "samples")
+            and charts.accuracy_by_bucket(rows["buckets"], palette),
+            _has_a_point(rows["lengths"], "cumulative_samples")
+            and charts.accuracy_by_length(rows["lengths"], palette, cumulative=True),
         ),
         "costs": rows["pareto"],
         "cost_charts": rows["pareto"]
         and drawn(
             *(charts.pareto(rows["pareto"], palette, memory=each) for each in (False, True)),
             rows["latency"] and charts.latency(rows["latency"], palette),
+            of=[row["model"] for row in rows["pareto"]],
         ),
         "summary": summary,
         "summary_charts": drawn(
@@ -184,24 +200,30 @@ def _section(whole: Scope, board: Rows, palette: Palette, texts: bool, draw: Dra
                 for part, field in [("scripts", "script"), ("lengths", "bucket")]
                 if len(summary[part]) > 1
             ),
+            of=[],
         ),
         "scores": scores,
         "examples": [],
         "comparison": None,
         "thresholds": None,
     }
+    changed = robustness(scope).to_pylist()
+    section["robustness"] = list(map(wording.robustness_row, changed))
+    tested = list(dict.fromkeys(row["model"] for row in changed))
+    section["robustness_charts"] = drawn(changed and charts.robustness(changed, palette), of=tested)
     if len(runs) > 1 and scope.selection.scenario != "supported":
         comparison = compare(scope, runs[1], best)
         moved = moved_most(comparison.languages.drop_columns("regressed"), 8).to_pylist()
         section["comparison"] = (
             comparison.summary(wording.with_names),
-            moved and draw(charts.changes(moved), name),
+            moved and draw(charts.changes(moved), name, [f"A: {models[1]}", f"B: {best.model}"]),
         )
     for run in runs:
         with suppress(LidwhError):  # Its score carries no confidence.
             found = thresholds(scope.only([run]), _TARGET_PRECISION, {}).to_pylist()
             reached = sum(row["status"] == "reached" for row in found)
-            picture = reached and draw(charts.thresholds(found, palette.colour_of(run.model)), name)
+            chart = reached and charts.thresholds(found, palette.colour_of(run.model))
+            picture = chart and draw(chart, name, [run.model])
             section["thresholds"] = (run.model, _TARGET_PRECISION, reached, len(found), picture)
             break
     if texts:
@@ -210,6 +232,11 @@ def _section(whole: Scope, board: Rows, palette: Palette, texts: bool, draw: Dra
             for row in confusions[:5]
         ]
     return section
+
+
+def _has_a_point(rows: Rows, count: str) -> bool:
+    """A chart by length leaves out thin points, and one with none has no size to be drawn at."""
+    return any(row[count] >= charts.FEWEST_ROWS for row in rows)
 
 
 def _corpus_sections(store: Store, shorten: Shorten) -> Iterator[Row]:

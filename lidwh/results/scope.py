@@ -1,6 +1,7 @@
 """A selection resolved against one look at the warehouse. Every question takes one."""
 
 import logging
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -28,6 +29,9 @@ from lidwh.warehouse.store import Store
 log = logging.getLogger(__name__)
 
 FINER_CLASSES = ("script", "variety")
+
+# Most labels are plainly no sets, which spares a query.
+_ONE_LABEL = re.compile(r"[a-z]+([-_][a-z]{4})?([-_][a-z]{2})?", re.IGNORECASE)
 
 
 class NoGoldError(LidwhError):
@@ -165,9 +169,23 @@ class Scope:
             raise LidwhError(f"{unknown[0]!r} is not a gold language of {datasets}.")
         return codes
 
-    def describe(self) -> str:
+    def describe(self, classes: Sequence[str] | None = None) -> str:
         """Say in words what is scored, and how."""
-        return self.selection.describe(self._kinds_of_class())
+        words = self.selection.describe(self._kinds_of_class() if classes is None else classes)
+        unlisted = sorted({run.model for run in self.runs if not run.model_labels})
+        if unlisted and self.selection.scenario != "all":
+            words += (
+                f" The languages of {', '.join(unlisted)} are unknown, and are taken to be all."
+            )
+        if self.selection.sets == "loose" and self._has_sets():
+            words += " Where a row has several gold labels, any of them counts as right."
+        return words
+
+    def _has_sets(self) -> bool:
+        versions = [self.catalog.versions[each] for each in {run.dataset_id for run in self.runs}]
+        labels = {label for version in versions for label in version.gold_labels}
+        labels |= {each.meaning for version in versions for each in version.corrections}
+        return not all(map(_ONE_LABEL.fullmatch, labels)) and self.rows("gold_sets")[0]["has_sets"]
 
     def signature(self, bootstrap: str | None = None, classes: Sequence[str] | None = None) -> str:
         """One line that says what is needed to get the same table."""
@@ -199,7 +217,10 @@ class Scope:
 
 @contextmanager
 def open_scope(catalog: Catalog, selection: Selection) -> Iterator[Scope]:
-    """Find the runs and datasets that a selection means, and open DuckDB on them."""
+    """Find the runs and datasets that a selection means, and open DuckDB on them.
+
+    An edition, whose texts were changed on purpose, is left out unless it is named.
+    """
     named = [
         find_dataset(catalog.store, catalog.current_datasets, name)
         for name in as_list(selection.dataset)
@@ -216,9 +237,14 @@ def open_scope(catalog: Catalog, selection: Selection) -> Iterator[Scope]:
                 }.values()
             )
             passed_over = {name for _, unusable in found for name in unusable}
+        every = catalog.current_datasets.values()
+        editions = set() if named else {each.dataset for each in every if each.change}
+        by_id = as_list(selection.model)
+        runs = [run for run in runs if run.dataset not in editions or run.run_id in by_id]
+        passed_over -= editions
         versions = [catalog.versions[run.dataset_id] for run in runs]
         if not selection.model:  # A dataset can be asked about before it has a run.
-            versions += named or catalog.current_datasets.values()
+            versions += named or [each for each in every if not each.change]
         datasets = list({version.dataset_id: version for version in versions}.values())
         names = as_list(selection.languages)
         arguments = selection.sql_arguments()

@@ -36,6 +36,7 @@ DATASET = pa.schema(
         "lineage": _TEXTS,
         "parent": _TEXT,
         "drawn_by": _TEXT,
+        "change": _TEXT,
         "label_source": _TEXT,
         "samples": pa.int64(),
         "gold_labels": _TEXTS,
@@ -58,6 +59,11 @@ SAMPLES = pa.schema(
         "script": _TEXT,
         "n_chars": pa.int32(),
     }
+)
+
+# What scoring needs of each sample's text, where a bundle brought none.
+TEXT_FACTS = pa.schema(
+    {"written_script": _TEXT, "group_id": pa.int64(), "chooses": pa.bool_(), "lot": pa.int64()}
 )
 
 # The rows that a build left out.
