@@ -16,6 +16,7 @@ from lidwh.corpus.tasks import Workers
 from lidwh.corpus.updating import CorpusUpdate
 from lidwh.errors import LidwhError
 from lidwh.ingest.job import IngestError, cause, choose_models, make_ready
+from lidwh.ingest.model_names import runnable_models
 from lidwh.ingest.runner import Runner
 from lidwh.predictors.policy.file import OWN_LABELS
 from lidwh.predictors.spec import split_alias
@@ -49,7 +50,7 @@ def ingest_corpora(
     options: CorpusOptions,
 ) -> list[CorpusOutcome]:
     """Label each corpus with each model. If some fail, `IngestError` holds the others' outcomes."""
-    models, failures = choose_models(model_names, preprocess)
+    models, failures = choose_models(runnable_models(runner.store, model_names), preprocess)
     if paid := [model.title for model in models if model.is_paid]:
         raise LidwhError(f"{paid[0]} is paid by the text, so it does not run on a corpus.")
     if any(model.title == OWN_LABELS for model in models):

@@ -65,3 +65,11 @@ def test_a_function_an_object_and_a_factory_on_the_command_line(warehouse, sente
     right = {row["model"]: row["accuracy"] * 8 for row in rows}
     assert right == dict(zip(models, [3, 2, 2, 2], strict=True))
     assert "module:function" in cli("ingest", "-m", "nobody", status=1).stderr
+
+
+def test_a_corpus_takes_a_glob_and_a_stored_name(warehouse, sentences):
+    for step in (9, 10):
+        write_fasttext(f"a/step{step}/model.bin", ["en", "de", "fr"], seed=step)
+    warehouse.ingest("best=a/step9/model.bin+threshold=0.1", sentences)
+    outcomes = warehouse.ingest(["a/*/model.bin", "best"], corpus=f"c={sentences}")
+    assert [x for x in names(outcomes) if x != "own-labels"] == ["step9", "step10", "best"]
