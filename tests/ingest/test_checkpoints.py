@@ -70,6 +70,7 @@ def test_a_function_an_object_and_a_factory_on_the_command_line(warehouse, sente
 def test_a_corpus_takes_a_glob_and_a_stored_name(warehouse, sentences):
     for step in (9, 10):
         write_fasttext(f"a/step{step}/model.bin", ["en", "de", "fr"], seed=step)
-    warehouse.ingest("best=a/step9/model.bin+threshold=0.1", sentences)
+    write_fasttext("other.bin", ["en", "de", "fr"], seed=1)
+    warehouse.ingest("best=other.bin", sentences)
     outcomes = warehouse.ingest(["a/*/model.bin", "best"], corpus=f"c={sentences}")
     assert [x for x in names(outcomes) if x != "own-labels"] == ["step9", "step10", "best"]

@@ -3,6 +3,7 @@
 import gzip
 import json
 import subprocess
+import unicodedata
 from pathlib import Path
 
 import pyarrow as pa
@@ -21,7 +22,14 @@ ROWS = [
     for text, label in zip(batch[0].to_pylist(), batch[1].to_pylist(), strict=True)
     if label.split("_")[0] in CODES
 ]
-BY_HAND = {"upper": str.upper, "words=2": lambda text: " ".join(text.split()[:2])}
+BY_HAND = {
+    "upper": str.upper,
+    "lower": str.lower,
+    "words=2": lambda text: " ".join(text.split()[:2]),
+    "no-accents": lambda text: "".join(
+        x if x in "йЙёЁ" else unicodedata.normalize("NFD", x)[0] for x in text
+    ),
+}
 
 
 def macro_f1(model, rows, labels=None):
@@ -33,7 +41,7 @@ def macro_f1(model, rows, labels=None):
 def test_the_figures_are_those_of_texts_that_are_changed_by_hand(warehouse, lid176):
     path = write_csv("d.csv", ROWS)
     rows = warehouse.robustness(["cld2", lid176], path, change=list(BY_HAND)).to_pylist()
-    assert len(rows) == 4
+    assert len(rows) == 2 * len(BY_HAND)
     for row in rows:
         model, change = {"cld2": "cld2", "lid.176": lid176}[row["model"]], BY_HAND[row["change"]]
         before, after = macro_f1(model, ROWS), macro_f1(model, [(change(t), x) for t, x in ROWS])
