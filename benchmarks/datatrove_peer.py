@@ -6,7 +6,6 @@ The filter checks that fasttext-numpy2-wheel is installed too, though it is not 
 """
 
 import sys
-from functools import cached_property
 
 from datatrove.executor import LocalPipelineExecutor
 from datatrove.pipeline.filters import LanguageFilter
@@ -16,11 +15,13 @@ from datatrove.utils.lid import FT176LID
 
 
 class OnFastTextNew(FT176LID):
-    @cached_property
+    @property
     def model(self):
-        import fasttext_new
+        if self._model is None:
+            import fasttext_new
 
-        return fasttext_new.load_model(self.MODEL_URL)
+            self._model = fasttext_new.load_model(self.MODEL_URL)
+        return self._model
 
 
 if __name__ == "__main__":
