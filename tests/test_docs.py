@@ -102,7 +102,8 @@ def test_filtering_a_crawl(lid176, warehouse, monkeypatch):
     assert loaded == [str(len(ids_in(folder))) for folder in ("kept", "kept/ast")]
     Path("pipeline.py").write_text(blocks("docs/policies.md", "python")[0])
     printed("python pipeline.py")
-    assert ids_in("filtered") == ids_in("kept") != []
+    empty = {page["id"] for page in pages if not page["text"]}  # datatrove's reader skips these.
+    assert ids_in("filtered") == [each for each in ids_in("kept") if each not in empty] != []
 
 
 def test_the_readme_and_the_sql_page_show_what_their_commands_print():
