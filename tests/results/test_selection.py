@@ -111,7 +111,7 @@ def test_an_unknown_keyword_suggests_the_right_one(warehouse):
         warehouse.ingest("cld2", text_col="x")
     methods = [
         each
-        for name, each in vars(Warehouse).items()
+        for name, each in inspect.getmembers(Warehouse)
         if inspect.isfunction(each) and name[0] != "_"
     ]
     unchecked = [each.__name__ for each in methods if not hasattr(each, "__wrapped__")]
