@@ -1,7 +1,7 @@
 """The error that users see, and the wording that its messages share."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 SHOWN_CHARACTERS = 60
 
@@ -19,6 +19,11 @@ def listing(values: Iterable[str], most: int = 12) -> str:
     ]
     rest = f" and {len(everything) - most:,} more" if len(everything) > most else ""
     return (", ".join(shown) or "none") + rest
+
+
+def joined(items: Sequence[str]) -> str:
+    """Join some words as in "a, b and c"."""
+    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"
 
 
 def suggestion(name: str, known: Iterable[str]) -> str:

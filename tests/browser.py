@@ -16,6 +16,7 @@ PAGES = [
     "Length",
     "Cost",
     "Compare",
+    "Robustness",
     "Thresholds",
     "Datasets",
     "Corpora",
@@ -28,23 +29,28 @@ CHROMIUM = (
 _IS_WHOLE = """title => document.querySelector(`#ready[data-page="${title}"]`)
     && document.querySelector('[data-test-script-state="notRunning"]')
     && !document.querySelector(`[data-testid="stSkeleton"],
-        [data-testid="stVegaLiteChart"]:not(:has(svg, canvas))`)"""
+        [data-testid="stVegaLiteChart"]:not(:has(svg, canvas)),
+        [data-testid="stBidiComponentRegular"]:not(:has(table, i, .judge))`)"""
 
 expect.set_options(timeout=60_000)
 
 
-@contextmanager
-def dashboard(warehouse, context):
-    """Yield the address, and the server's process. The browser's context gets the token."""
+def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    lidwh = Path(sys.executable).with_name("lidwh")
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def dashboard(warehouse, context, *options, port=None):
+    """Yield the pages' address, and the server's process. The browser's context signs in."""
+    lidwh, port = Path(sys.executable).with_name("lidwh"), port or free_port()
     command = [lidwh, "dashboard", "--warehouse", warehouse, "--port", str(port), "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen([*command, *options], stdout=subprocess.PIPE, text=True) as server:
         try:
             server.link = server.stdout.readline().split()[-1]
-            assert context.request.get(server.link).ok
-            yield f"http://127.0.0.1:{port}", server
+            home = context.request.get(server.link)
+            assert home.ok
+            yield home.url.rstrip("/"), server
         finally:
             server.kill()
 
@@ -73,9 +79,9 @@ def go_to(page, title):
     wait_for(page, title)
 
 
-def click_row(page, key, row, x=90):
-    """Tables are drawn on a canvas, in rows of 35 pixels below the heading."""
-    grid, place = page.locator(f".st-key-{key} .dvn-scroller"), {"x": x, "y": 35 * row + 52}
-    grid.hover(position=place)  # The grid takes a click only once it has drawn the pointer's move.
-    page.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(done, 200)))")
-    grid.click(position=place)
+def cell(page, table, row, column):
+    """A cell, in the row at this place or else in the first that has a cell with this text."""
+    rows = page.locator(f".st-key-{table} tbody tr")
+    if isinstance(row, str):
+        rows, row = rows.filter(has=page.get_by_text(row, exact=True)), 0
+    return rows.nth(row).locator(f'[data-column="{column}"]')

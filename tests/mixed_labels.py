@@ -168,6 +168,7 @@ def comparable(query, rows):
     left_out = (
         LEFT_OUT
         | {"tied_with_best", "follows_gold"}
+        | ({"needs_profile", "trained_on_dataset"} if "recommendations" in query else set())
         | ({"script"} if query == "from samples" else set())
     )
     if "slice_scores" in query:

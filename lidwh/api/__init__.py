@@ -79,7 +79,7 @@ class Warehouse(StoringMethods, SharingMethods, CorpusMethods, DeveloperMethods,
         from lidwh.results.languages import languages
 
         with self._scope(model=model, dataset=dataset, **selection) as scope:
-            return languages(scope.with_gold())
+            return scope.noting_if_empty(languages(scope.with_gold()))
 
     @known_keywords(Selection)
     def errors(
@@ -97,7 +97,8 @@ class Warehouse(StoringMethods, SharingMethods, CorpusMethods, DeveloperMethods,
         from lidwh.results.languages import errors
 
         with self._scope(model=model, dataset=dataset, **selection) as scope:
-            return errors(scope.with_gold(), language, predicted, texts, limit)
+            found = errors(scope.with_gold(), language, predicted, texts, limit)
+            return scope.noting_if_empty(found)
 
     @known_keywords(Selection)
     def breakdown(self, by: str, dataset: Names | None = None, **selection: Any) -> pa.Table:
@@ -105,7 +106,7 @@ class Warehouse(StoringMethods, SharingMethods, CorpusMethods, DeveloperMethods,
         from lidwh.results.breakdown import breakdown
 
         with self._scope(dataset=dataset, **selection) as scope:
-            return breakdown(scope.with_gold(), by)
+            return scope.noting_if_empty(breakdown(scope.with_gold(), by))
 
     @known_keywords(Selection)
     def agreement(
@@ -120,7 +121,7 @@ class Warehouse(StoringMethods, SharingMethods, CorpusMethods, DeveloperMethods,
         from lidwh.results.agreement import agreement
 
         with self._scope(dataset=dataset, **selection) as scope:
-            return agreement(scope, show, limit)
+            return scope.noting_if_empty(agreement(scope, show, limit))
 
     @known_keywords(Selection)
     def compare(
@@ -166,19 +167,20 @@ class Warehouse(StoringMethods, SharingMethods, CorpusMethods, DeveloperMethods,
     ) -> pa.Table:
         """Each label's threshold for a precision. `out` and `policy` also save them."""
         from lidwh.exchange.export import export_thresholds
-        from lidwh.exchange.policies import threshold_policy, write_policy
+        from lidwh.exchange.policies import threshold_policy, what_it_drops, write_policy
         from lidwh.results.thresholds import thresholds
 
         with self._up_to_date(as_list(model), as_list(dataset), Selection(**selection)) as (
             scope,
             [run],
         ):
-            table = thresholds(scope, precision, shares or {})
+            table = scope.noting_if_empty(thresholds(scope, precision, shares or {}))
         if out:
             export_thresholds(scope.catalog, table, Path(out), overwrite)
         if policy:
-            made = threshold_policy(scope.catalog, run, table, precision)
+            made = threshold_policy(scope, run, table, precision, shares or {})
             write_policy(scope.catalog, made, Path(policy), overwrite)
+            log.info(what_it_drops(made))
         return table
 
     @contextmanager

@@ -22,7 +22,7 @@ REGRESSION_STATUS = 3
 @options.scoring()
 def compare(
     a: Annotated[str, Argument(help="The baseline: a model, a file, a run id, or MODEL~1.")],
-    b: Annotated[str, Argument(help="The candidate.")],
+    b: Annotated[str, Argument(help="The candidate, named in the same way.")],
     dataset: Annotated[
         list[str] | None,
         Option("--dataset", "-d", help="A dataset, unless there is only one. Repeatable."),
@@ -35,13 +35,18 @@ def compare(
     min_f1: Annotated[
         float | None, Option(min=0, max=1, help="Exit with 3 if B's F1 is lower in any language.")
     ] = None,
-    limit: Annotated[int, Option(min=0, help="Languages to show each way; 0 for all.")] = 10,
+    limit: Annotated[int, Option(min=0, help="How many drops and rises to show; 0 for all.")] = 10,
     seed: options.BootstrapSeed = 0,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
     **scoring: Any,
 ) -> None:
-    """Is B better than A, and what did it break?"""
+    """Test whether B is better than A, and what it broke.
+
+    \b
+    Example:
+      lidwh compare old.bin new.bin --dataset texts.csv --fail-on-regression
+    """
     found = lidwh.Warehouse(warehouse).compare(
         a, b, dataset, seed=seed, tolerance=tolerance, min_f1=min_f1, **scoring
     )
@@ -87,7 +92,7 @@ def thresholds(
     ] = None,
     out: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Also write them by raw label, as .json, .yaml or .csv."),
+        Option(metavar="FILE", help="Also write each label's threshold, as .json, .yaml or .csv."),
     ] = None,
     policy: options.PolicyOut = None,
     overwrite: options.Overwrite = False,
@@ -95,7 +100,12 @@ def thresholds(
     warehouse: options.WarehouseOption = None,
     **scoring: Any,
 ) -> None:
-    """Find each label's score threshold for a target precision."""
+    """Find each label's threshold for a target precision.
+
+    \b
+    Example:
+      lidwh thresholds --model lid.176 --precision 0.95 --policy policy.json
+    """
     from lidwh.cli.output import show
 
     table = lidwh.Warehouse(warehouse).thresholds(
@@ -116,18 +126,27 @@ def thresholds(
 def profile(
     model: Annotated[
         list[str] | None,
-        Option("--model", "-m", help="Repeatable.  [default: those that ran on the dataset]"),
+        Option(
+            "--model",
+            "-m",
+            help="A model to measure. Repeatable.  [default: those that ran on the dataset]",
+        ),
     ] = None,
     dataset: options.OneDataset = None,
     samples: Annotated[int, Option(min=1, help="How many of the dataset's texts to use.")] = 2000,
     seconds: Annotated[
-        float, Option(help="The most time for warming, and for each of two measurements.")
+        float, Option(help="The most seconds for each step: warming up, latency and throughput.")
     ] = 10.0,
     threads: Annotated[int, Option(min=1, help="The threads that a library may use.")] = 1,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
 ) -> None:
-    """Measure load time, memory, throughput and latency."""
+    """Measure load time, memory, throughput and latency.
+
+    \b
+    Example:
+      lidwh profile --model cld2 --dataset texts.csv
+    """
     from lidwh.cli.output import show
 
     source = lidwh.Warehouse(warehouse)
@@ -142,7 +161,9 @@ def profile(
 def recommend(
     dataset: options.OneDataset = None,
     model: options.SomeModels = None,
-    max_latency_ms: Annotated[float | None, Option(min=0, help="The limit on p99 latency.")] = None,
+    max_latency_ms: Annotated[
+        float | None, Option(min=0, help="The limit on one text's p99 time.")
+    ] = None,
     max_memory_mb: Annotated[float | None, Option(min=0, help="The limit on peak memory.")] = None,
     commercial: Annotated[
         bool, Option("--commercial", help="Exclude non-commercial and unknown licences.")
@@ -155,9 +176,13 @@ def recommend(
     warehouse: options.WarehouseOption = None,
     **scoring: Any,
 ) -> None:
-    """Which model fits my languages and my budget?"""
+    """Choose a model for your languages and your budget.
+
+    \b
+    Example:
+      lidwh recommend --languages en,de,fr --max-latency-ms 1
+    """
     from lidwh.cli.output import say, show
-    from lidwh.results.recommendations import verdict
 
     table = lidwh.Warehouse(warehouse).recommend(
         dataset,
@@ -168,7 +193,7 @@ def recommend(
         model=model,
         **scoring,
     )
-    say(verdict(table), output)
+    say(table.schema.metadata[b"advice"].decode(), output)
     brief = ["model", "verdict", "macro_f1", "samples", "p99_ms", "peak_memory_mb", "licence"]
     show(table, output, [*brief, "why_out"])
     say(table.schema.metadata[b"description"].decode(), output)
@@ -179,7 +204,9 @@ def ensemble(
     dataset: options.OneDataset = None,
     cascade: Annotated[
         float | None,
-        Option(metavar="THRESHOLD", help="Ask the next model only below this score, not by vote."),
+        Option(
+            metavar="THRESHOLD", help="Instead of a vote, ask the next model only below this score."
+        ),
     ] = None,
     agree: Annotated[
         bool, Option("--agree", help="Abstain unless every model gives the same language.")
@@ -190,11 +217,16 @@ def ensemble(
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
 ) -> None:
-    """Combine stored predictions by vote, cascade or veto, and rank the result."""
+    """Combine models' stored answers, and rank the result.
+
+    \b
+    Example:
+      lidwh ensemble lid.176 cld2 --cascade 0.6
+    """
     from lidwh.cli.scores import show_leaderboard
 
     source = lidwh.Warehouse(warehouse)
     outcome = source.ensemble(
         models, dataset, cascade=cascade, agree=agree, name=name, policy=policy, overwrite=overwrite
     )
-    show_leaderboard(source.leaderboard(outcome.dataset_id), output)
+    show_leaderboard(source.leaderboard(outcome.dataset_id), output, is_short=True)

@@ -192,7 +192,7 @@ def _store_and_rank(
     if finished:
         datasets = list(dict.fromkeys(outcome.dataset_id for outcome in finished))
         try:
-            show_leaderboard(target.leaderboard(datasets, **scoring), output)
+            show_leaderboard(target.leaderboard(datasets, **scoring), output, is_short=True)
         except NoGoldError as unscored:
             note(str(unscored))
     if failure:

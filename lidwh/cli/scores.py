@@ -16,6 +16,10 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 _SHOWN_ERRORS = 25
+_FURTHER_SCORES = (
+    *("macro_f1_script", "macro_f1_variety", "macro_f1_supported"),
+    *("mean_fpr", "abstention_rate", "samples_per_second"),
+)
 
 Metrics = Annotated[
     list[str] | None, Option(metavar="LIST", help="With --pivot, the scores to show.")
@@ -28,19 +32,23 @@ def _refuse(reason: str, **given: object) -> None:
         raise LidwhError(f"{names[0]} {reason}.")
 
 
-def show_leaderboard(table: "pa.Table", output: Format, columns: list[str] | None = None) -> None:
-    """Print a ranking with its legend and its signature."""
+def show_leaderboard(
+    table: "pa.Table", output: Format, columns: list[str] | None = None, *, is_short: bool = False
+) -> None:
+    """Print a ranking with its legend and its signature. A short one fits a narrow terminal."""
     from lidwh.cli.output import say, show
 
     notes = {key.decode(): value.decode() for key, value in table.schema.metadata.items()}
     if len(table) == 0:
         show(table, output, ["dataset", "rank", "model", "macro_f1"])
-        note("There is no run to rank. Make one with `lidwh ingest --model cld2`.")
     elif output in (Format.CSV, Format.JSON):
         show(table, output, chosen=columns)
         say(f"{notes['description']}\n{notes['signature']}", output)
     else:
         marked, brief, legend = _for_people(table)
+        if is_short and output == Format.TABLE:
+            brief = [name for name in brief if name not in _FURTHER_SCORES]
+            legend.append("`lidwh leaderboard` shows more scores.")
         show(marked, output, brief, columns)
         say("\n".join([notes["description"], *legend, notes["signature"]]), output)
 
@@ -100,14 +108,19 @@ def leaderboard(
     metric: Metrics = None,
     mean: Annotated[
         bool,
-        Option("--mean", help="With --pivot, the mean over the datasets that all models have."),
+        Option("--mean", help="With --pivot, add the mean over the datasets that all models have."),
     ] = False,
     columns: options.Columns = None,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
     **scoring: Any,
 ) -> None:
-    """Rank the models on each dataset."""
+    """Rank the models on each dataset.
+
+    \b
+    Example:
+      lidwh leaderboard --languages en,de,fr --max-length 99
+    """
     from lidwh.cli.output import show_wide
 
     source = lidwh.Warehouse(warehouse)
@@ -123,7 +136,11 @@ def leaderboard(
 @options.scoring()
 def breakdown(
     by: Annotated[
-        str, Option(help="bucket, length, words, top-k, script, family, region, or any column.")
+        str,
+        Option(
+            help="What to split by: bucket (a range of lengths), length, words, top-k, script, "
+            "family, region, or any column of the dataset."
+        ),
     ] = "bucket",
     dataset: options.SomeDatasets = None,
     model: options.SomeModels = None,
@@ -132,7 +149,12 @@ def breakdown(
     warehouse: options.WarehouseOption = None,
     **scoring: Any,
 ) -> None:
-    """Show scores by text length, top-k, script, family, region or any column."""
+    """Split the scores by length, script or any column.
+
+    \b
+    Example:
+      lidwh breakdown --by script --model cld2
+    """
     from lidwh.cli.output import show
 
     source = lidwh.Warehouse(warehouse)
@@ -153,8 +175,9 @@ def agreement(
     show: Annotated[
         str,
         Option(
-            help="The hardest languages or samples; against-gold for rows where the models agree "
-            "on another language; conflicts for equal texts with different gold labels."
+            help="What to list. languages and samples are those that the models find hardest. "
+            "against-gold is the rows where the models agree on another language than the gold. "
+            "conflicts is equal texts with different gold labels."
         ),
     ] = "languages",
     dataset: options.OneDataset = None,
@@ -164,7 +187,12 @@ def agreement(
     warehouse: options.WarehouseOption = None,
     **scoring: Any,
 ) -> None:
-    """Show what all the models find hard, and doubtful gold labels."""
+    """Find hard texts and doubtful gold labels.
+
+    \b
+    Example:
+      lidwh agreement --show against-gold
+    """
     from lidwh.cli.output import show_first
 
     table = lidwh.Warehouse(warehouse).agreement(
@@ -187,7 +215,12 @@ def languages(
     warehouse: options.WarehouseOption = None,
     **scoring: Any,
 ) -> None:
-    """Show one model's score in each language, worst first."""
+    """Show a model's score in each language, worst first.
+
+    \b
+    Example:
+      lidwh languages --model cld2
+    """
     from lidwh.cli.output import brief_columns, show, show_wide
 
     source = lidwh.Warehouse(warehouse)
@@ -222,7 +255,12 @@ def errors(
     warehouse: options.WarehouseOption = None,
     **scoring: Any,
 ) -> None:
-    """Show what one model confuses, and the texts that it got wrong."""
+    """Show a model's confusions, and the texts behind them.
+
+    \b
+    Example:
+      lidwh errors --model cld2 --language bs --texts
+    """
     from lidwh.cli.output import brief_columns, show, show_first
 
     source = lidwh.Warehouse(warehouse)

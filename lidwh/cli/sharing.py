@@ -14,16 +14,35 @@ from lidwh.cli.terminal import note
 
 def dashboard(
     port: Annotated[
-        int | None, Option(min=1, max=65535, help="[default: 8501, or the next]")
+        int | None,
+        Option(min=1, max=65535, help="The port to listen on.  [default: 8501, or the next]"),
+    ] = None,
+    proxy_url: Annotated[
+        str | None,
+        Option(
+            metavar="ADDRESS",
+            help="Where your browser reaches the port behind a proxy such as JupyterHub's, as in "
+            "https://hub.example.org/user/NAME/proxy/{port}/.",
+        ),
     ] = None,
     browser: Annotated[bool, Option(help="Whether to open it in a browser.")] = True,
     warehouse: options.WarehouseOption = None,
 ) -> None:
-    """Explore the results in a browser. Only the link that it prints gets in."""
+    """Explore the results in a browser.
+
+    Only the link that it prints gets in.
+
+    \b
+    Example:
+      lidwh dashboard --port 8600 --no-browser
+    """
     from lidwh.dashboard.server import serve
 
     os.environ["LIDWH_WAREHOUSE"] = str(lidwh.Warehouse(warehouse).path)
-    serve(port, open_browser=browser)
+    if "JUPYTERHUB_SERVICE_PREFIX" in os.environ and not proxy_url:
+        address = f"https://HOST{os.environ['JUPYTERHUB_SERVICE_PREFIX']}proxy/{{port}}/"
+        note(f"To reach the dashboard through JupyterHub, add --proxy-url '{address}'.")
+    serve(port, proxy_url, open_browser=browser)
 
 
 @options.scoring()
@@ -40,7 +59,12 @@ def report(
     warehouse: options.WarehouseOption = None,
     **scoring: Any,
 ) -> None:
-    """Write the results as one HTML file that needs no network."""
+    """Write the results as one self-contained HTML file.
+
+    \b
+    Example:
+      lidwh report --out report.html --figures figures/
+    """
     lidwh.Warehouse(warehouse).report(
         out,
         model=model,
@@ -74,7 +98,14 @@ def publish(
     warehouse: options.WarehouseOption = None,
     **scoring: Any,
 ) -> None:
-    """Open a pull request with the results on a hub dataset. No text is sent."""
+    """Publish the results on the Hugging Face Hub.
+
+    It opens a pull request on a dataset, or uploads the report as a Space. No text is sent.
+
+    \b
+    Example:
+      lidwh publish owner/results --dry-run
+    """
     from lidwh.cli.output import show
 
     files = lidwh.Warehouse(warehouse).publish(

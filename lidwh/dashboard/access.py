@@ -1,43 +1,85 @@
 """Lets in only those who were given the link. Any user of a machine can reach its ports."""
 
 import secrets
-from urllib.parse import urlencode
+from dataclasses import dataclass, field
+from urllib.parse import SplitResult, urlencode
 
 from starlette.requests import HTTPConnection
-from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.responses import PlainTextResponse, RedirectResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-_REFUSAL = "This dashboard needs its token. Open the link that `lidwh dashboard` printed."
+_COOKIE = "lidwh"
+_REFUSAL = (
+    "The dashboard's link changes at each start.\n"
+    "Open the link that `lidwh dashboard` printed last."
+)
 
 
-class TokenGuard:
+@dataclass(frozen=True)
+class Access:
+    """The secrets of one start, and the address of any proxy that the browser comes through.
+
+    A browser sends a cookie to every port of a host, but only with requests for the cookie's path.
+    So the pages lie in a secret folder, which no other server on this machine can ask for.
+    """
+
+    proxy: SplitResult | None = None
+    token: str = field(default_factory=lambda: secrets.token_urlsafe(32))
+    folder: str = field(default_factory=lambda: secrets.token_hex(12))
+
+    @property
+    def origin(self) -> str:
+        """The proxy's scheme and host. Without one it is unknown, as a tunnel has its own port."""
+        return f"{self.proxy.scheme}://{self.proxy.netloc}" if self.proxy else ""
+
+    @property
+    def prefix(self) -> str:
+        """What the proxy puts before each path."""
+        return self.proxy.path.rstrip("/") if self.proxy else ""
+
+    def is_token(self, given: str | None) -> bool:
+        """Whether a visitor has given the token."""
+        return secrets.compare_digest((given or "").encode(errors="replace"), self.token.encode())
+
+
+class Guard:
     """The token comes once in the URL, and from then on as a cookie."""
 
-    def __init__(self, app: ASGIApp, token: str, port: int) -> None:
-        self._app, self._token = app, token
-        self._cookie = f"lidwh-{port}"  # Browsers share cookies between ports.
+    def __init__(self, app: ASGIApp, access: Access) -> None:
+        self._app, self._access = app, access
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        answer = self._app if scope["type"] == "lifespan" else self._answer(HTTPConnection(scope))
+        answer = self._app
+        if scope["type"] != "lifespan":
+            # Some proxies pass their prefix on.
+            scope = {**scope, "path": scope["path"].removeprefix(self._access.prefix)}
+            answer = self._answer(HTTPConnection(scope))
         await answer(scope, receive, send)
 
     def _answer(self, request: HTTPConnection) -> ASGIApp:
-        is_known = self._is_token(request.cookies.get(self._cookie))
+        access, path = self._access, request.scope["path"]
+        is_known = access.is_token(request.cookies.get(_COOKIE))
+        own_origin = access.origin or f"http://{request.headers.get('host')}"
         if request.scope["type"] == "websocket":
-            return self._app if is_known else WebSocketClose()
-        if not (is_known or self._is_token(request.query_params.get("token"))):
-            return PlainTextResponse(_REFUSAL, 403)
+            is_own_page = request.headers.get("origin") == own_origin
+            return self._app if is_known and is_own_page else WebSocketClose()
+        is_invited = is_known or access.is_token(request.query_params.get("token"))
+        if not is_invited or request.headers.get("origin", own_origin) != own_origin:
+            # An open tab keeps asking for the server's health. It shows any answer but a 403.
+            return PlainTextResponse(_REFUSAL, 410 if "/_stcore/" in path else 403)
         # Streamlit gives its first page no path of its own.
-        path = "/" + request.url.path.lstrip("/\\").removeprefix("leaderboard")
-        if "token" not in request.query_params and path == request.url.path:
+        page = path.removeprefix(f"/{access.folder}").lstrip("/").removeprefix("leaderboard")
+        if "token" not in request.query_params and path == f"/{access.folder}/{page}":
             return self._app
-        query = urlencode([x for x in request.query_params.multi_items() if x[0] != "token"])
-        onward: Response = RedirectResponse(
-            "/" + path.lstrip("/\\") + (f"?{query}" if query else ""), 303
-        )
-        onward.set_cookie(self._cookie, self._token, httponly=True, samesite="lax")
-        return onward
+        return self._sign_in(request, page)
 
-    def _is_token(self, given: str | None) -> bool:
-        return secrets.compare_digest((given or "").encode(errors="replace"), self._token.encode())
+    def _sign_in(self, request: HTTPConnection, page: str) -> ASGIApp:
+        """Go on to a page, with the token in a cookie and no longer in the address."""
+        access = self._access
+        home = f"{access.prefix}/{access.folder}/"
+        query = urlencode([x for x in request.query_params.multi_items() if x[0] != "token"])
+        onward = RedirectResponse(access.origin + home + page + (f"?{query}" if query else ""), 303)
+        is_secure = access.origin.startswith("https:")
+        onward.set_cookie(_COOKIE, access.token, path=home, secure=is_secure, httponly=True)
+        return onward

@@ -1,5 +1,7 @@
 """The script that Streamlit runs for every click."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from lidwh.dashboard import data, url, widgets
@@ -33,15 +35,22 @@ _VIEWS = {
 }
 
 
+def _state() -> tuple[str, str]:
+    """The Judge task keeps up with verdicts itself, and must not be redrawn under its reader."""
+    return data.state(with_verdicts=url.given("task") != "judge")
+
+
 @st.fragment(run_every=3)
-def _watch_for_new_runs() -> None:
-    if data.current_state() != st.session_state["state"]:
+def _redraw_on_changes() -> None:
+    if _state() != st.session_state["state"]:
         st.rerun()
 
 
 st.set_page_config(page_title="lidwh", layout="wide")
-st.html(widgets.STYLE)
-st.session_state["state"] = data.current_state()
+st.html(Path(__file__).with_name("style.css"))
+url.begin()
+st.session_state["state"] = _state()
+_redraw_on_changes()  # First, so that a page that fails is still drawn again.
 pages = {
     title: st.Page(view.show, title=title, url_path=title.lower(), default=view is leaderboard)
     for title, view in _VIEWS.items()
@@ -55,11 +64,13 @@ with st.container(horizontal=True, gap="xxsmall", key="pages"):
         st.page_link(each, query_params=url.for_links())
 with st.container(key=f"page-{page.title}"):
     try:
+        data.take_snapshot(st.session_state["state"][0])
         page.run()
     except widgets.NothingToShow as nothing:
         widgets.plain(nothing.message, "notice")
         widgets.command(*nothing.arguments)
-    except LidwhError as error:
+    except (LidwhError, OSError) as error:
+        if _state() != st.session_state["state"]:  # What it was reading may have been removed.
+            st.rerun()
         widgets.problem(str(error))
-_watch_for_new_runs()
 st.html(f'<span id="ready" data-page="{page.title}"></span>')  # For tests and the benchmark.

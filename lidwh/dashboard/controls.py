@@ -8,10 +8,10 @@ from typing import Any
 import streamlit as st
 
 from lidwh.dashboard import data, url
-from lidwh.dashboard.widgets import NothingToShow
+from lidwh.dashboard.widgets import NothingToShow, plain
 from lidwh.errors import LidwhError
 from lidwh.results.leaderboard import leaderboard
-from lidwh.results.scope import Scope
+from lidwh.results.scope import NO_ROWS, Scope
 from lidwh.results.selection import SCORING, Option, Selection, split_commas
 from lidwh.warehouse.records import AnyRun, Run
 
@@ -29,13 +29,9 @@ def _bound(name: str, value: Any) -> dict[str, Any]:
     return {"key": key, "on_change": lambda: url.choose(**{name: st.session_state[key]})}
 
 
-def _given(name: str) -> str | None:
-    return next(iter(url.read(name)), None)
-
-
 def select(label: str, name: str, options: Sequence[str], first: int = 0, **more: Any) -> str:
     """Show a list to choose one entry from, and return the choice."""
-    value = _given(name) if _given(name) in options else options[first]
+    value = url.one_of(name, list(options), options[first])
     more.setdefault("width", _WIDE)
     return str(st.selectbox(label, options, **_bound(name, value), **more))
 
@@ -43,18 +39,19 @@ def select(label: str, name: str, options: Sequence[str], first: int = 0, **more
 def number(label: str, name: str, default: Any, low: Any, high: Any, **more: Any) -> Any:
     """Show a field for a number, and return its value."""
     try:
-        value = type(low)(_given(name))
+        value = type(low)(url.given(name))
     except (TypeError, ValueError):
         value = default
     bound = _bound(name, value if value is not None and low <= value <= high else default)
-    return st.number_input(label, low, high, None, width=_NARROW, **bound, **more) or default
+    typed = st.number_input(label, low, high, None, width=_NARROW, **bound, **more)
+    return default if typed is None else typed
 
 
 def text(label: str, name: str, *, area: bool = False, **more: Any) -> str:
     """Show a field for a text, and return its value."""
     field: Callable[..., Any] = st.text_area if area else st.text_input
     size = {} if area else {"width": _WIDE}
-    return str(field(label, **_bound(name, _given(name) or ""), **size | more) or "")
+    return str(field(label, **_bound(name, url.given(name) or ""), **size | more) or "")
 
 
 def yes_or_no(label: str, name: str, default: bool = False, **more: Any) -> bool:
@@ -65,27 +62,25 @@ def yes_or_no(label: str, name: str, default: bool = False, **more: Any) -> bool
 def select_run(label: str, name: str, runs: list[AnyRun], first: int = 0) -> AnyRun:
     """Show the runs' models to choose from, and return the chosen one's run."""
     by_model = {run.model: run for run in runs}
-    if (asked := _given(name)) and asked not in by_model:
-        st.caption("The model in this link is not among these.")
+    if (asked := url.given(name)) and asked not in by_model:
+        plain(f"{asked} is not among these models.", "faint")
     return by_model[select(label, name, list(by_model), first)]
 
 
 def dataset() -> str:
     """The one in the URL, even if it has gone. At first, the one with the most models."""
     stored = data.dataset_ids()
-    if not stored:
+    if not stored.keys() - data.editions():
         raise NothingToShow(
             "This warehouse has no dataset yet. Rank two models:",
             *("ingest", "--model", "cld2", "--model", "pyfranc"),
         )
-    if st.session_state.get("first dataset") not in stored:
-        runs = Counter(run.dataset for run in data.runs(Selection()))
-        st.session_state["first dataset"] = max(stored, key=runs.__getitem__)
-    asked = _given("dataset") or st.session_state["first dataset"]
-    names = list(dict.fromkeys([*sorted(stored.keys() - data.editions()), asked]))
-    if select("Dataset", "dataset", names, names.index(asked)) not in stored:
-        raise LidwhError(f"This warehouse has no dataset called {asked!r}. Choose another.")
-    return str(asked)
+    runs, asked = Counter(run.dataset for run in data.runs(Selection())), url.read("dataset")[:1]
+    names = list(dict.fromkeys([*sorted(stored.keys() - data.editions()), *asked]))
+    name = select("Dataset", "dataset", names, names.index(max(names, key=runs.__getitem__)))
+    if name not in stored:
+        raise LidwhError(f"This warehouse has no dataset called {name!r}. Choose another.")
+    return name
 
 
 def _control(option: Option) -> Any:
@@ -100,7 +95,7 @@ def _control(option: Option) -> Any:
 
 
 def selection() -> tuple[Selection, list[Run]]:
-    """Return what the page is about, and its runs, best first."""
+    """Return what the page is about, and its runs that have rows to score, best first."""
     with row():
         name = dataset()
         whole = Selection(dataset=data.dataset_ids()[name])
@@ -118,10 +113,13 @@ def selection() -> tuple[Selection, list[Run]]:
         )
         values = {x.name: _control(x) for x in SCORING if x.name in _IN_VIEW}
         others = [option for option in SCORING if option.name not in _IN_VIEW]
-        changed = sum(_given(x.name) not in (None, str(x.default), "yes") for x in others)
+        changed = sum(url.given(x.name) not in (None, str(x.default), "yes") for x in others)
         with st.popover("Scoring" + (f" ({changed} changed)" if changed else ""), key="scoring"):
             values |= {option.name: _control(option) for option in others}
     chosen = replace(whole, model=[x.run_id for x in every if x.model in models], **values)
     data.ask(Scope.with_gold, chosen)
-    ranked = data.ask(leaderboard, chosen, None)["run_id"].to_pylist()
-    return chosen, sorted(data.runs(chosen), key=lambda run: ranked.index(run.run_id))
+    by_id = {run.run_id: run for run in data.runs(chosen)}
+    ranking = data.ask(leaderboard, chosen, None).to_pylist()
+    if not (ranked := [by_id[row["run_id"]] for row in ranking if row["macro_f1"] is not None]):
+        raise LidwhError(NO_ROWS)
+    return chosen, ranked

@@ -3,7 +3,6 @@
 import html
 import importlib
 import logging
-import secrets
 import socket
 import tempfile
 import threading
@@ -12,12 +11,13 @@ import webbrowser
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from urllib.parse import SplitResult, urlsplit
 
 import psutil
 import streamlit as st
 from starlette.middleware import Middleware
 
-from lidwh.dashboard.access import TokenGuard
+from lidwh.dashboard.access import Access, Guard
 from lidwh.errors import LidwhError
 
 _HOST = "127.0.0.1"
@@ -26,33 +26,60 @@ _SETTINGS: dict[str, Any] = {
     "server.address": _HOST,
     "browser.serverAddress": _HOST,
     "browser.gatherUsageStats": False,
-    # Otherwise any web page could reach it by pointing its own name at this machine.
-    "server.allowedHosts": [_HOST, "localhost"],
+    # It guards uploads, of which there are none, with a cookie that every port would share.
+    "server.enableXsrfProtection": False,
+    "server.maxMessageSize": 2000,  # In megabytes. A download is one message.
     "server.headless": True,
     "logger.hideWelcomeMessage": True,
     "server.fileWatcherType": "none",
     "runner.magicEnabled": False,
     "client.toolbarMode": "minimal",
     "client.showErrorLinks": False,
-    # Its own CSV export does not keep a text that begins with = from being a formula.
+    # Its own CSV export of a chart does not keep a text that begins with = from being a formula.
     "client.disableDataExport": True,
     "theme.base": "light",
     "theme.primaryColor": "#0072b2",
 }
 
 
-def serve(port: int | None, *, open_browser: bool) -> None:
+def serve(port: int | None, proxy_url: str | None = None, *, open_browser: bool) -> None:
     """Run the dashboard on this machine alone, and print the link that opens it."""
-    port, token = _free_port([port] if port else _USUAL_PORTS), secrets.token_urlsafe(32)
+    if proxy_url and not port and "{port}" not in proxy_url:
+        # Otherwise the link, with its token, could lead to someone else's server.
+        raise LidwhError("Write {port} in --proxy-url where the port goes, or give --port too.")
+    port = _free_port([port] if port else _USUAL_PORTS)
+    access = Access(_proxy(proxy_url.replace("{port}", str(port))) if proxy_url else None)
     logging.getLogger("lidwh").setLevel(logging.WARNING)  # The pages say the rest.
-    # Altair uses pandas as soon as any thread has begun to import it, as a page's first table does.
+    # Altair uses pandas as soon as any thread has begun to import it, as a first chart does.
     importlib.import_module("pandas")
-    guard = Middleware(TokenGuard, token=token, port=port)
-    app = st.App(Path(__file__).with_name("app.py"), middleware=[guard])
+    app = st.App(Path(__file__).with_name("app.py"), middleware=[Middleware(Guard, access=access)])
+    proxies = [access.proxy] if access.proxy else []
+    settings = _SETTINGS | {
+        "server.port": port,
+        "server.baseUrlPath": access.folder,
+        # Otherwise any web page could reach it by pointing its own name at this machine.
+        "server.allowedHosts": [_HOST, "localhost", *(each.hostname for each in proxies)],
+        "server.corsAllowedOrigins": [access.origin for _ in proxies],
+    }
+    link = f"{access.origin or f'http://{_HOST}:{port}'}{access.prefix}/?token={access.token}"
     with tempfile.TemporaryDirectory() as private, suppress(KeyboardInterrupt):
-        opener = Path(private, "open.html") if open_browser else None
-        threading.Thread(target=_announce, args=(port, token, opener), daemon=True).start()
-        app.run(config=_SETTINGS | {"server.port": port})
+        opener = Path(private, "open.html") if open_browser and not proxies else None
+        threading.Thread(target=_announce, args=(port, link, opener), daemon=True).start()
+        app.run(config=settings)
+
+
+def _proxy(url: str) -> SplitResult:
+    """The address as a browser would write it in its Origin header."""
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        usual_port = {"http": 80, "https": 443}.get(parts.scheme)
+        if usual_port and parts.hostname and not (parts.query or parts.fragment or parts.username):
+            host = parts.netloc.lower().removesuffix(f":{usual_port}")
+            return parts._replace(netloc=host)
+    raise LidwhError(
+        "--proxy-url is the whole address at which your browser reaches the port, such as "
+        "https://hub.example.org/user/NAME/proxy/{port}/."
+    )
 
 
 def _free_port(ports: list[int] | range) -> int:
@@ -62,13 +89,12 @@ def _free_port(ports: list[int] | range) -> int:
     raise LidwhError(f"Port {ports[0]} is in use. Choose another with --port.")
 
 
-def _announce(port: int, token: str, opener: Path | None) -> None:
+def _announce(port: int, link: str, opener: Path | None) -> None:
     """Only once the port is ours, or the token could go to someone else's server."""
     while not any(
         each.laddr and each.laddr[1] == port for each in psutil.Process().net_connections()
     ):
         time.sleep(0.05)
-    link = f"http://{_HOST}:{port}/?token={token}"
     print(f"The dashboard is at {link}\nCtrl-C stops it.", flush=True)
     if opener:  # Other users can read a browser's arguments, but not this file.
         opener.write_text(f'<meta http-equiv="refresh" content="0;url={html.escape(link)}">')

@@ -8,13 +8,15 @@ Values = dict[str, list[str]]
 
 # A new value for one of these voids the choices that were made under it.
 _DEPENDENTS = {
-    "dataset": ("models", "model", "a", "b", "language", "predicted", "label", "step"),
-    "model": ("predicted", "label"),
-    "language": ("predicted",),
+    "dataset": ("models", "model", "a", "b", "language", "side", "predicted", "label", "step"),
+    "model": ("side", "predicted", "label"),
+    "language": ("side", "predicted"),
     "side": ("predicted",),
     "corpus": ("labeller", "asked"),
     "labeller": ("asked",),
 }
+# What a page is about. It stays while the user chooses other things, even if it was a default.
+_SUBJECTS = ("dataset", "model", "a", "b", "corpus", "labeller")
 
 
 class Jump(NamedTuple):
@@ -24,30 +26,74 @@ class Jump(NamedTuple):
     parameters: Values
 
 
-def read(name: str) -> list[str]:
-    """The values that the URL has for a choice."""
-    return st.query_params.get_all(name)
+def begin() -> None:
+    """Take the choices for this run of the page from the URL."""
+    st.session_state["choices"] = _in_url()
+    st.session_state["shown"] = {}
+
+
+def _in_url() -> Values:
+    return {name: st.query_params.get_all(name) for name in st.query_params}
 
 
 def for_links() -> Values:
-    """The choices that a link to another page carries."""
-    return {name: read(name) for name in st.query_params}
+    """Every choice. A quick second click carries an older URL, so these are the server's own."""
+    return dict(st.session_state["choices"])
+
+
+def read(name: str) -> list[str]:
+    """The values of a choice."""
+    return for_links().get(name, [])
+
+
+def given(name: str) -> str | None:
+    """The value of a choice, if it was made."""
+    return next(iter(read(name)), None)
+
+
+def one_of(name: str, options: list[str], default: str) -> str:
+    """The option that a page is to show: the chosen one, if it is there, or else a default."""
+    shown: dict[str, str] = st.session_state["shown"]
+    if name in _SUBJECTS:  # A new ranking must not swap the model under the user's eyes.
+        defaults = st.session_state.setdefault("defaults", {})
+        key = (name, *(shown.get(each) for each in _parents(name)))
+        default = defaults[key] = defaults[key] if defaults.get(key) in options else default
+    if (asked := given(name)) is not None and asked not in options:
+        for dependent in _DEPENDENTS.get(name, ()):
+            st.session_state["choices"].pop(dependent, None)
+    shown[name] = asked if asked in options else default
+    return shown[name]
+
+
+def _parents(name: str) -> list[str]:
+    return [parent for parent, dependents in _DEPENDENTS.items() if name in dependents]
 
 
 def _with(choices: dict[str, object]) -> Values:
-    voided = {dependent for name in choices for dependent in _DEPENDENTS.get(name, ())}
-    values = {name: value for name, value in for_links().items() if name not in voided}
-    if "dataset" not in values and (shown := st.session_state.get("first dataset")):
-        values["dataset"] = [shown]  # So that the link means the same tomorrow.
+    """The defaults that these were made under are written down too, so that they stay true."""
+    shown: dict[str, str] = st.session_state["shown"]
+    kept = {*_SUBJECTS, *(parent for name in choices for parent in _parents(name))}
+    values = for_links() | {name: [value] for name, value in shown.items() if name in kept}
+    voided = [dependent for name in choices for dependent in _DEPENDENTS.get(name, ())]
+    for name in (*choices, *voided):
+        values.pop(name, None)
+        shown.pop(name, None)
     for name, value in choices.items():
-        given = value if isinstance(value, list) else [] if value in (None, "") else [value]
-        values[name] = list(map(str, given))
+        listed = value if isinstance(value, list) else [] if value in (None, "") else [value]
+        values[name] = list(map(str, listed))
     return {name: value for name, value in values.items() if value}
 
 
 def choose(**choices: object) -> None:
     """Write some choices into the URL."""
-    st.query_params.from_dict(_with(choices))
+    st.session_state["choices"] = _with(choices)
+    keep()
+
+
+def keep() -> None:
+    """The callback of a control that makes no choice, so that it loses none either."""
+    if _in_url() != for_links():
+        st.query_params.from_dict(for_links())
 
 
 def jump(page: str, **choices: object) -> None:

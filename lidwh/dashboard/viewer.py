@@ -8,7 +8,7 @@ from typing import Any
 import pyarrow as pa
 import streamlit as st
 
-from lidwh.dashboard import data, widgets
+from lidwh.dashboard import data, downloads, url, widgets
 from lidwh.report.wording import direction
 from lidwh.results.examples import with_answers, with_their_texts
 from lidwh.results.scope import Scope
@@ -18,7 +18,8 @@ from lidwh.warehouse.schemas import Row
 Question = Callable[..., pa.Table]
 
 _PAGE_ROWS = 20
-_MOST_CHARACTERS = 1000
+_FIRST_CHARACTERS = 1000  # The rest of a text is one click away.
+_MOST_CHARACTERS = 200_000  # Twenty texts of this length still make a page that responds.
 
 
 def texts(
@@ -38,25 +39,42 @@ def texts(
     if not total:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        key = f"paging-{hash(repr(asked))}"
+        key = f"paging-{hash(repr(asked))}-{total}"
         pages = math.ceil(total / _PAGE_ROWS)
-        page = st.pagination(pages, max_visible_pages=5, width=300, key=key) if pages > 1 else 1
-        widgets.download(data.later(with_their_texts, selection, rows), "texts")
+        paging: dict[str, Any] = {
+            "max_visible_pages": 5,
+            "width": 300,
+            "key": key,
+            "on_change": url.keep,
+        }
+        page = st.pagination(pages, **paging) if pages > 1 else 1
+        downloads.table(lambda: data.ask_afresh(with_their_texts, selection, rows), "texts")
 
     def shown(scope: Scope, *_: object) -> list[Row]:
         return with_answers(scope, rows.slice((page - 1) * _PAGE_ROWS, _PAGE_ROWS))
 
     found = data.ask(shown, selection, asked, page)
-    with st.container(height=430 if len(found) > 4 else "content", border=True, key="texts"):
-        st.html("".join(sample(row["text"]) + _notes(row) for row in found))
+    # As one element, so that other texts begin at the top again.
+    st.html(f'<div class="texts">{"".join(_sample(x["text"]) + _notes(x) for x in found)}</div>')
 
 
-def sample(text: str | None, most: int = _MOST_CHARACTERS) -> str:
-    """The HTML for one text, shortened and in its own direction."""
+def _sample(text: str | None) -> str:
     if text is None:
         return '<p class="plain sample faint">(imported without its text)</p>'
-    shown = html.escape(text[:most]) + ("…" if len(text) > most else "")
-    return f'<p class="plain sample" dir="{direction(text[:most])}">{shown}</p>'
+    if len(text) <= _FIRST_CHARACTERS:
+        return _paragraph(text)
+    beyond = len(text) - _MOST_CHARACTERS
+    rest = f"… (the download has {beyond:,} more characters)" if beyond > 0 else ""
+    return (
+        f'<div class="long">{_paragraph(text[:_FIRST_CHARACTERS] + "…")}<details>'
+        f"<summary>All {len(text):,} characters</summary>"
+        f"{_paragraph(text[:_MOST_CHARACTERS] + rest)}</details></div>"
+    )
+
+
+def _paragraph(text: str) -> str:
+    way = direction(text[:_FIRST_CHARACTERS])
+    return f'<p class="plain sample" dir="{way}">{html.escape(text)}</p>'
 
 
 def _notes(row: Row) -> str:

@@ -48,19 +48,33 @@ def member_of_corpus_run(corpus: Corpus, run: CorpusRun) -> Member:
     return _member(run, run_corrections(corpus, run), {})
 
 
-def threshold_policy(catalog: Catalog, run: Run, table: pa.Table, target: float) -> Policy:
+def threshold_policy(
+    scope: Scope, run: Run, table: pa.Table, target: float, shares: Mapping[str, float]
+) -> Policy:
     """The policy that keeps what the table of `lidwh thresholds` lets through."""
+    settings = scope.selection.settings()
+    chosen = {name: settings[name] for name in scope.selection.changed()}
+    conditions = {"shares": dict(shares), "selection": chosen}
     return replace(
-        policy_of(catalog, run),
+        policy_of(scope.catalog, run),
         thresholds=by_raw_label(table),
         other_labels="drop",
-        evidence={"dataset": run.dataset, "precision": target},
+        evidence={"dataset": run.dataset, "precision": target}
+        | {name: value for name, value in conditions.items() if value},
     )
 
 
-def threshold_policy_text(scope: Scope, run: Run, table: pa.Table, target: float) -> str:
-    """The same as the text of a download, which is to lie beside any model file."""
-    return policy_text(threshold_policy(scope.catalog, run, table, target), None)
+def what_it_drops(policy: Policy) -> str:
+    """Say which of a model's labels a policy from `threshold_policy` keeps, and which it drops."""
+    dropped = sorted(label for label, least in policy.thresholds.items() if least is None)
+    kept = len(policy.thresholds) - len(dropped)
+    if not kept:
+        return "No label reaches the target, so the policy drops every text."
+    short = f" It also drops those that fall short: {', '.join(dropped)}." if dropped else ""
+    return (
+        f"The policy keeps the labels that reach the target ({kept:,}), and drops every label that "
+        f"is not in the table.{short}"
+    )
 
 
 def write_policy(catalog: Catalog, policy: Policy, path: Path, overwrite: bool) -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from lidwh.report.style import BAD, GOOD, NEUTRAL, Palette, Rows, category, chart
 from lidwh.warehouse.glossary.columns import COLUMNS
 
-FEWEST_ROWS = 10
+_FEWEST_ROWS = 10
 
 # Further marks on one pixel could not be seen, and tens of thousands take seconds to draw.
 _PLACES, _TALLEST_PILE = 1000, 4
@@ -17,6 +17,7 @@ _UNIT = alt.Scale(domain=[0, 1])
 _ROW = alt.Step(26)
 _HEIGHT = 320
 _ROWS = alt.X("samples:Q", title="Rows", axis=alt.Axis(tickMinStep=1, tickCount=5))
+_LENGTH = alt.X("n_chars:Q", scale=alt.Scale(type="log", nice=False), title="Length in characters")
 
 
 def intervals(rows: Rows, palette: Palette) -> Any:
@@ -102,12 +103,12 @@ def spread(rows: Rows, palette: Palette, order: list[str]) -> Any:
 
 def confusions(rows: Rows, colour: str) -> Any:
     """Chart a run's largest confusions."""
-    pairs = [{**row, "pair": f"{row['gold_name']} → {row['predicted_name']}"} for row in rows[:15]]
+    pairs = [{**row, "pair": f"{row['gold_name']}\n→ {row['predicted_name']}"} for row in rows[:15]]
     return (
         chart(pairs, ["pair", "gold_name", "predicted_name", "samples"], "The largest confusions")
-        .mark_bar(color=colour)
+        .mark_bar(color=colour, size=20)
         .encode(x=_ROWS, y=category("pair", (p["pair"] for p in pairs)))
-        .properties(height=alt.Step(20))
+        .properties(height=alt.Step(32))
     )
 
 
@@ -143,12 +144,19 @@ def _lines(base: alt.Chart, rows: Rows, palette: Palette, *, points: bool) -> An
 def _buckets(rows: Rows) -> alt.X:
     order = [row["bucket"] for row in sorted(rows, key=lambda row: row["min_chars"])]
     scale = alt.Scale(domain=list(dict.fromkeys(order)))
-    return alt.X("bucket:O", scale=scale, title="Length in characters", axis=alt.Axis(labelAngle=0))
+    return alt.X(
+        "bucket:O", scale=scale, title="Length in characters", axis=alt.Axis(labelAngle=-30)
+    )
 
 
 def _without_thin_points(rows: Rows, count: str) -> Rows:
     """A length that one text has would draw a spike to 0 or 1."""
-    return [row for row in rows if row[count] >= FEWEST_ROWS]
+    return [row for row in rows if row[count] >= _FEWEST_ROWS]
+
+
+def has_a_point(rows: Rows, count: str) -> bool:
+    """A chart by length leaves out thin points, and one with none has no size to be drawn at."""
+    return bool(_without_thin_points(rows, count))
 
 
 def accuracy_by_bucket(rows: Rows, palette: Palette) -> Any:
@@ -160,16 +168,27 @@ def accuracy_by_bucket(rows: Rows, palette: Palette) -> Any:
     return _lines(base, rows, palette, points=True)
 
 
-def accuracy_by_length(rows: Rows, palette: Palette, *, cumulative: bool) -> Any:
-    """Chart accuracy at each length, or up to it."""
-    rows = _without_thin_points(rows, "cumulative_samples" if cumulative else "samples")
-    field = "cumulative_accuracy" if cumulative else "accuracy"
-    title = "Accuracy on all texts up to a length" if cumulative else "Accuracy at each length"
-    base = chart(rows, ["model", "n_chars", "samples", field], title).encode(
-        x=alt.X("n_chars:Q", scale=alt.Scale(type="log", nice=False), title="Length in characters"),
-        y=alt.Y(f"{field}:Q", scale=_UNIT, title="Accuracy"),
+def accuracy_by_range(rows: Rows, palette: Palette, target: float) -> Any:
+    """Chart accuracy in the ranges of `length_ranges`, each at its shortest length."""
+    rows = [{**row, "n_chars": max(row["min_chars"], 1)} for row in rows]
+    base = chart(rows, ["model", "n_chars", "samples", "accuracy"], "Accuracy by length").encode(
+        x=_LENGTH, y=alt.Y("accuracy:Q", scale=_UNIT, title="Accuracy")
+    )
+    return _lines(base, rows, palette, points=True) + _goal(target)
+
+
+def accuracy_up_to_length(rows: Rows, palette: Palette) -> Any:
+    """Chart accuracy on all texts up to each length."""
+    rows = _without_thin_points(rows, "cumulative_samples")
+    fields = ["model", "n_chars", "cumulative_accuracy"]
+    base = chart(rows, fields, "Accuracy on all texts up to a length").encode(
+        x=_LENGTH, y=alt.Y("cumulative_accuracy:Q", scale=_UNIT, title="Accuracy")
     )
     return _lines(base, rows, palette, points=False)
+
+
+def _goal(target: float) -> Any:
+    return alt.Chart().mark_rule(color="#888", strokeDash=[4, 3]).encode(y=alt.datum(target))
 
 
 def pareto(rows: Rows, palette: Palette, *, memory: bool) -> Any:
@@ -244,10 +263,8 @@ def precision_recall(rows: Rows, colour: str, target: float, language: str) -> A
         y=alt.Y("precision:Q", scale=alt.Scale(zero=False, domainMax=1), title="Precision"),
         order="threshold:Q",
     )
-    goal = alt.Chart().mark_rule(color="#888", strokeDash=[4, 3]).encode(y=alt.datum(target))
-    return (curve.mark_line(color=colour, point={"color": colour, "size": 8}) + goal).properties(
-        height=_HEIGHT
-    )
+    line = curve.mark_line(color=colour, point={"color": colour, "size": 8})
+    return (line + _goal(target)).properties(height=_HEIGHT)
 
 
 def calibration(rows: Rows, palette: Palette) -> Any:

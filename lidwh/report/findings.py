@@ -1,35 +1,29 @@
 """The report's findings: plain sentences, each read off a view."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+import pyarrow as pa
+
+from lidwh.errors import joined
 from lidwh.report.style import Rows
-from lidwh.results.pivot import Pivot
 
 
-def advice(wide: Pivot) -> Iterator[str]:
-    """Which model to take. A score on what a model was trained on is no evidence."""
-    good: dict[str, list[str]] = {}
-    for dataset in wide.datasets:
-        rows = filter(None, (wide.cell(model, dataset) for model in wide.models))
-        fair = sorted((x for x in rows if not x["trained_on_dataset"]), key=lambda x: x["rank"])
-        if len(fair) > 1:
-            level = (row for row in fair[1:] if row["tied_with_best"] and fair[0]["rank"] == 1)
-            good[dataset] = [row["model"] for row in (fair[0], *level)]
-    everywhere = [model for model in wide.models if all(model in each for each in good.values())]
-    if not good:
-        yield "No dataset has two models that can be compared fairly, so there is no advice."
-    elif everywhere:
+def advice(recommended: Mapping[str, pa.Table]) -> Iterator[str]:
+    """Which model to use, from the table of `recommend` on each dataset."""
+    datasets: dict[str, list[str]] = {}
+    advised = []
+    for dataset, table in recommended.items():
+        datasets.setdefault(table.schema.metadata[b"advice"].decode(), []).append(dataset)
+        if good := {row["model"] for row in table.to_pylist() if row["tied_with_best"]}:
+            advised.append(good)
+    if len(advised) > 1 and len(datasets) > 1:
         yield (
-            f"By macro F1 alone, take {' or '.join(everywhere)}: no other model is clearly better "
-            f"on {_joined(list(good))}."
+            f"No model is clearly better than {joined(sorted(everywhere))} on any dataset."
+            if (everywhere := set.intersection(*advised))
+            else "The advice depends on the dataset, so go by the one that is most like your text."
         )
-    else:
-        yield "No model is best on every dataset, so go by the one that is most like your text."
-        yield from (
-            f"On {dataset}, take {' or '.join(models)}." for dataset, models in good.items()
-        )
-    if any(row["trained_on_dataset"] for row in wide.cells.values()):
-        yield "This leaves aside the scores marked †."
+    for sentences, names in datasets.items():
+        yield f"On {joined(names)}: {sentences}"
 
 
 def findings(
@@ -46,12 +40,13 @@ def findings(
         f"{best['macro_f1_high']:.3f}) over {best['languages']:,} languages and "
         f"{best['samples']:,} texts."
     )
-    if tied := [row["model"] for row in others if row["tied_with_best"]]:
-        yield f"These texts do not tell it apart from {_joined(tied)}."
-    elif others:
-        yield f"It is clearly ahead of {others[0]['model']}, at {others[0]['macro_f1']:.3f}."
     if trained := [row["model"] for row in board if row["trained_on_dataset"]]:
-        yield f"Trained on this data or its source, and flattered by it: {_joined(trained)}."
+        yield f"Trained on this data or its source, and flattered by it: {joined(trained)}."
+    if tied := [row["model"] for row in others if row["tied_with_best"]]:
+        yield f"These texts do not tell {best['model']} apart from {joined(tied)}."
+    elif others and not best["trained_on_dataset"]:
+        second = others[0]
+        yield f"{best['model']} is clearly ahead of {second['model']}, at {second['macro_f1']:.3f}."
     if best["languages_supported"] and best["languages_supported"] < best["languages"]:
         yield (
             f"{best['model']} can emit {best['languages_supported']:,} of the languages, and "
@@ -60,11 +55,11 @@ def findings(
     own = [row for row in languages if row["run_id"] == best["run_id"] and row["is_supported"]]
     if weakest := [row for row in sorted(own, key=lambda row: row["f1"])[:3] if row["f1"] < 0.9]:
         scores = [f"{row['name']} ({row['f1']:.2f})" for row in weakest]
-        yield f"Among the languages that it supports, its F1 is lowest in {_joined(scores)}."
+        yield f"Among the languages that it supports, its F1 is lowest in {joined(scores)}."
     if mistaken := next((row for row in confusions if row["predicted"]), None):
         yield (
             f"Its largest confusion is {mistaken['gold_name']} taken for "
-            f"{mistaken['predicted_name']}; rows: {mistaken['samples']:,}."
+            f"{mistaken['predicted_name']}, in {mistaken['samples']:,} of the rows."
         )
     lengths = [row for row in buckets if row["run_id"] == best["run_id"] and row["samples"] >= 30]
     if len(lengths) > 1:
@@ -77,10 +72,6 @@ def findings(
         fastest = max(costs, key=lambda row: row["samples_per_second"])
         yield (
             f"The fastest model measured is {fastest['model']}, at "
-            f"{fastest['samples_per_second']:,.0f} texts a second and a macro F1 of "
-            f"{fastest['macro_f1']:.3f}."
+            f"{fastest['samples_per_second']:,.0f} texts of {fastest['profiled_on']} a "
+            f"second. Its macro F1 is {fastest['macro_f1']:.3f}."
         )
-
-
-def _joined(items: list[str]) -> str:
-    return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"

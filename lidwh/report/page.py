@@ -30,6 +30,7 @@ from lidwh.results.inventory import SUMMARY_VIEWS, dataset_summary, models_in_or
 from lidwh.results.languages import confused_texts
 from lidwh.results.leaderboard import leaderboard
 from lidwh.results.pivot import LEGEND, pivot
+from lidwh.results.recommendations import recommend
 from lidwh.results.robustness import robustness
 from lidwh.results.scope import Scope
 from lidwh.results.thresholds import thresholds
@@ -134,9 +135,9 @@ def _render(
     environment.filters.update(css_text=_css_text, direction=wording.direction)
     return environment.get_template("report.html").render(
         sections=sections,
-        pivot=(wide := pivot(scored)),
+        pivot=pivot(scored),
         pivot_legend=LEGEND,
-        advice=list(advice(wide)),
+        advice=list(advice({each["name"]: each["recommended"] for each in sections})),
         description=scope.describe(),
         signature=board.schema.metadata[b"signature"].decode(),
         wording=wording,
@@ -170,6 +171,7 @@ def _section(whole: Scope, board: Rows, palette: Palette, texts: bool, draw: Dra
         "name": name,
         "models": models,
         "board": board,
+        "recommended": recommend(scope),
         "findings": list(
             findings(board, rows["languages"], confusions, rows["buckets"], rows["pareto"])
         ),
@@ -180,10 +182,10 @@ def _section(whole: Scope, board: Rows, palette: Palette, texts: bool, draw: Dra
         and draw(charts.confusions(confusions, palette.colour_of(best.model)), name, [best.model]),
         "length_charts": rows["lengths"]
         and drawn(
-            _has_a_point(rows["buckets"], "samples")
+            charts.has_a_point(rows["buckets"], "samples")
             and charts.accuracy_by_bucket(rows["buckets"], palette),
-            _has_a_point(rows["lengths"], "cumulative_samples")
-            and charts.accuracy_by_length(rows["lengths"], palette, cumulative=True),
+            charts.has_a_point(rows["lengths"], "cumulative_samples")
+            and charts.accuracy_up_to_length(rows["lengths"], palette),
         ),
         "costs": rows["pareto"],
         "cost_charts": rows["pareto"]
@@ -232,11 +234,6 @@ def _section(whole: Scope, board: Rows, palette: Palette, texts: bool, draw: Dra
             for row in confusions[:5]
         ]
     return section
-
-
-def _has_a_point(rows: Rows, count: str) -> bool:
-    """A chart by length leaves out thin points, and one with none has no size to be drawn at."""
-    return any(row[count] >= charts.FEWEST_ROWS for row in rows)
 
 
 def _corpus_sections(store: Store, shorten: Shorten) -> Iterator[Row]:

@@ -5,17 +5,17 @@ from pathlib import Path
 from typing import Any
 
 
-def render(spec: dict[str, Any], stem: Path | None = None) -> str:
-    """Return an SVG image in base 64. With a stem, also write it there as SVG and PDF."""
-    import vl_convert
+def render(spec: dict[str, Any]) -> str:
+    """Return an SVG image in base 64."""
+    return base64.b64encode(image(spec, ".svg")).decode()
 
-    svg = vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
-    if stem:
-        while stem.with_suffix(".svg").exists():
-            stem = stem.with_name(f"{stem.name}-again")
-        stem.with_suffix(".svg").write_text(svg, encoding="utf-8")
-        stem.with_suffix(".pdf").write_bytes(vl_convert.svg_to_pdf(svg))
-    return base64.b64encode(svg.encode()).decode()
+
+def write_figure(spec: dict[str, Any], stem: Path) -> None:
+    """Write a chart as SVG and as PDF, under a name that is still free."""
+    while stem.with_suffix(".svg").exists():
+        stem = stem.with_name(f"{stem.name}-again")
+    for suffix in (".svg", ".pdf"):
+        stem.with_suffix(suffix).write_bytes(image(spec, suffix))
 
 
 def image(spec: dict[str, Any], suffix: str) -> bytes:

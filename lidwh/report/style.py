@@ -42,7 +42,7 @@ class Palette:
 
     def colour(self, rows: Rows, *, legend: bool = True) -> alt.Color:
         """Tell the rows' models apart by colour."""
-        key = alt.Legend(title=None, orient="bottom", columns=3, labelLimit=260) if legend else None
+        key = alt.Legend(title=None, orient="bottom") if legend else None
         return alt.Color("model:N", scale=self._scale(rows, _COLOURS), legend=key)
 
     def shape(self, rows: Rows) -> alt.Shape:
@@ -73,7 +73,10 @@ def chart(rows: Rows, fields: Iterable[str], title: str) -> alt.Chart:
 def category(field: str, order: Iterable[str]) -> alt.Y:
     """A row for each value, in the given order."""
     scale = alt.Scale(domain=list(dict.fromkeys(order)))
-    return alt.Y(f"{field}:N", scale=scale, title=None, axis=alt.Axis(labelLimit=280))
+    has_lines = any("\n" in label for label in scale.domain)
+    lines = "split(datum.label, '\\n')"
+    axis = alt.Axis(labelExpr=lines, labelOffset=-6 if has_lines else 0)
+    return alt.Y(f"{field}:N", scale=scale, title=None, axis=axis)
 
 
 def specification(made: Any, width: int | str) -> dict[str, Any]:
@@ -86,9 +89,22 @@ def specification(made: Any, width: int | str) -> dict[str, Any]:
         .configure_axis(
             labelFontSize=12, titleFontSize=12, titleFontWeight="normal", gridColor="#eee"
         )
-        .configure_legend(labelFontSize=12, symbolStrokeWidth=3)
+        .configure_axisY(labelLimit=280)
+        .configure_legend(labelFontSize=12, symbolStrokeWidth=3, columns=3, labelLimit=260)
     )
     spec: dict[str, Any] = finished.to_dict(validate=False)
+    return spec
+
+
+def narrow_specification(made: Any, width: int) -> dict[str, Any]:
+    """Like `specification`, where the labels and the legend must fit into the width too."""
+    spec = specification(made, width)
+    # Labels are measured in one font, and shown in the reader's, which can be wider.
+    spec["padding"] = {"left": 18, "right": 10, "top": 5, "bottom": 5}
+    spec["autosize"] = {"type": "fit-x", "contains": "padding"}
+    spec["config"]["legend"] |= {"columns": 1}
+    spec["config"]["axisY"] |= {"labelLimit": width // 2}
+    spec["config"]["axisXQuantitative"] = {"labelOverlap": "greedy", "labelSeparation": 8}
     return spec
 
 

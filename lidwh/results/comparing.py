@@ -11,7 +11,7 @@ import pyarrow as pa
 from lidwh.errors import LidwhError
 from lidwh.results.comparison import LEVEL, Comparison, Comparisons, FinerChange
 from lidwh.results.resampling import Paired, describe_draws, group_tallies, paired_with
-from lidwh.results.scope import FINER_CLASSES, Scope
+from lidwh.results.scope import FINER_CLASSES, NO_ROWS, Scope
 from lidwh.results.stats.bootstrap import spread
 from lidwh.results.stats.gate import FEWEST_GROUPS, Gate
 from lidwh.results.stats.permutation import Swaps, swap
@@ -93,7 +93,7 @@ def _gather(
         [(_, paired)] = paired_with(each, a, [b])
         before, after = paired.scores
         if before is None or after is None:
-            raise LidwhError("No labelled row is left to compare.")
+            raise LidwhError(NO_ROWS)
         views.append(_View(each, (before, after), paired))
     own, *others = (view.paired.languages for view in views)
     watched = [np.ones(len(own)), *map(_told_apart, others)]
@@ -138,6 +138,7 @@ def _judge(
     names = [a.model, b.model]
     if names[0] == names[1]:
         names = [f"{run.model} ({run.run_id})" for run in (a, b)]
+    trained = scope.table("flattered")["run_id"].to_pylist()
     return Comparison(
         dataset=a.dataset,
         model_a=names[0],
@@ -166,6 +167,7 @@ def _judge(
             if not (gate.can_test(int(groups.get(language, 0))) or language in failed)
         ],
         below_floor=below,
+        flattered=[x for x, run in zip(names, (a, b), strict=True) if run.run_id in trained],
         is_regression=bool(failed or below or any(map(gate.fails_overall, evidence.swaps))),
         languages=changes.append_column("regressed", pa.array(flags, pa.bool_())),
         signature=scope.signature(describe_draws(scope, seed)),

@@ -40,6 +40,7 @@ class Comparison:
     regressed: list[str]  # The languages, scripts and varieties that got worse beyond chance.
     untested: list[str]  # The languages with too few rows or groups to show that.
     below_floor: list[str]  # Those in which B's F1 is under min_f1.
+    flattered: list[str]  # Those of the two that were trained on the dataset or its source.
     is_regression: bool
     languages: pa.Table
     signature: str
@@ -64,6 +65,10 @@ class Comparison:
             ),
             f"It fixes {self.fixed:,} rows and breaks {self.broken:,}. "
             f"Languages that got worse beyond chance: {name(_some(self.regressed, 30))}.",
+        ]
+        lines += [
+            f"{model} was trained on this dataset or its source, so its score flatters it."
+            for model in self.flattered
         ]
         if self.untested:
             lines.append(f"Too few rows to be tested: {name(_some(self.untested, 12))}.")

@@ -11,20 +11,16 @@ from lidwh.warehouse.schemas import Row
 
 def mistakes(scope: Scope, run: Run, side: str, language: str, other: str | None) -> pa.Table:
     """A language's `misses` or false positives. `other` keeps those of one confusion."""
-    own = [f"={language}"]
-    sides = {"only_gold": own, "only_predicted": None}
-    if side != "misses":
-        sides = {"only_gold": None, "only_predicted": own}
-    rows = scope.only([run]).table("wrong_rows", limit=None, cell=None, **sides)
+    rows = scope.only([run]).table("counted_errors", language=language, misses=side == "misses")
     if other is None:
         return rows
     opposite = rows["predicted" if side == "misses" else "gold"].fill_null("und")
     return rows.filter(pc.equal(opposite, other))
 
 
-def changes(scope: Scope, a: Run, b: Run, fixed: bool, language: str | None) -> pa.Table:
-    """The rows that only B gets right, or else only A."""
-    given = {"run_a": a.run_id, "run_b": b.run_id, "fixed": fixed, "language": language}
+def changes(scope: Scope, a: Run, b: Run, kind: str, language: str | None) -> pa.Table:
+    """The rows that B has `fixed` or `broken`, or the false positives it has `gained` or `shed`."""
+    given = {"run_a": a.run_id, "run_b": b.run_id, "kind": kind, "language": language}
     return scope.only([a, b]).table("changed_texts", **given)
 
 

@@ -34,11 +34,6 @@ def precision_recall(scope: Scope, language: str) -> list[Row]:
     return scope.rows("curve", language=language)
 
 
-def enough_length(scope: Scope, accuracy: float) -> list[Row]:
-    """The length from which each run reaches an accuracy."""
-    return scope.rows("enough_length", accuracy=accuracy)
-
-
 def view_columns(scope: Scope, view: str) -> list[Row]:
     """The names, types and meanings of a public view's columns."""
     columns = list(public_views()[view].columns)

@@ -5,7 +5,7 @@ import pyarrow as pa
 from lidwh.errors import LidwhError
 from lidwh.languages.labels import parse_label
 from lidwh.results.names import implied_classes, language_request
-from lidwh.results.scope import Scope
+from lidwh.results.scope import NO_ROWS, Scope
 from lidwh.results.texts import with_texts
 from lidwh.warehouse.database.sql_files import whole_view
 from lidwh.warehouse.records import Run
@@ -36,7 +36,7 @@ def matrix_cells(scope: Scope) -> list[Row]:
     """The cells of one run's confusion matrix that have any rows."""
     scope.one_run()
     if not (cells := scope.rows("matrix")):
-        raise LidwhError("No labelled row is left to score.")
+        raise LidwhError(NO_ROWS)
     return cells
 
 

@@ -50,7 +50,9 @@ def current_leaderboard(scope: Scope, seed: int | None) -> pa.Table:
     table = leaderboard(scope, seed)
     if 0 in table["samples"].to_pylist() and (labelled := scope.with_gold()) is not scope:
         return leaderboard(labelled, seed)
-    return table
+    if not scope.runs:
+        log.info("There is no run to rank. Make one with `lidwh ingest --model cld2`.")
+    return scope.noting_if_empty(table)
 
 
 def stale_models(scope: Scope) -> list[str]:

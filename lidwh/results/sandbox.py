@@ -12,7 +12,12 @@ from lidwh.ingest.pool import process_pool
 from lidwh.results.users_database import users_database
 from lidwh.warehouse.catalog import Catalog
 from lidwh.warehouse.database.sql_files import read_sql
-from lidwh.warehouse.database.users_sql import HARMLESS_FUNCTIONS, foreign_functions, syntax_tree
+from lidwh.warehouse.database.users_sql import (
+    HARMLESS_FUNCTIONS,
+    foreign_functions,
+    syntax_tree,
+    users_result,
+)
 from lidwh.warehouse.derived.schemas import DERIVED
 from lidwh.warehouse.store import Store
 
@@ -55,7 +60,7 @@ def _run(store: Store, query: str, spill: str) -> pa.Table:
         connection.execute("set allowed_directories = ?", [folders])
         connection.execute("set temp_directory = ?", [spill])
         connection.execute(read_sql("questions/lock_down").text)
-        batches: pa.RecordBatchReader = connection.sql(query).to_arrow_reader(MOST_ROWS + 1)
+        batches = users_result(connection, query).to_arrow_reader(MOST_ROWS + 1)
         table = pa.Table.from_batches(list(itertools.islice(batches, 1)), batches.schema)
     if table.nbytes > _MOST_BYTES:
         raise LidwhError(
@@ -65,9 +70,8 @@ def _run(store: Store, query: str, spill: str) -> pa.Table:
 
 
 def _check(connection: duckdb.DuckDBPyConnection, query: str) -> None:
+    connection.extract_statements(query)  # Its error shows the line, which the tree's does not.
     tree = syntax_tree(connection, query)
-    if tree["error"] and tree["error_type"] == "parser":
-        raise LidwhError(tree["error_message"])
     if tree["error"] and _is_harmless_pivot(connection, query):
         return
     if tree["error"] or len(tree["statements"]) != 1:

@@ -29,6 +29,7 @@ from lidwh.warehouse.store import Store
 log = logging.getLogger(__name__)
 
 FINER_CLASSES = ("script", "variety")
+NO_ROWS = "No row is left under this selection. Choose more languages, or longer texts."
 
 # Most labels are plainly no sets, which spares a query.
 _ONE_LABEL = re.compile(r"[a-z]+([-_][a-z]{4})?([-_][a-z]{2})?", re.IGNORECASE)
@@ -144,6 +145,12 @@ class Scope:
         return replace(
             self, runs=runs, datasets=[x for x in self.datasets if x.dataset not in bare]
         )
+
+    def noting_if_empty(self, answer: pa.Table) -> pa.Table:
+        """Pass an answer on. An empty one could read as "no errors", so say if no row is left."""
+        if self.runs and not len(answer) and not self.rows("gold_scores"):
+            log.warning(NO_ROWS)
+        return answer
 
     def one_run(self) -> Run:
         """The scope's run, if it has exactly one."""

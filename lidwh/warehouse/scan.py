@@ -1,6 +1,7 @@
 """Lists what is stored, without opening a file."""
 
 import os
+from contextlib import suppress
 
 from lidwh.warehouse.store import Store
 
@@ -34,6 +35,16 @@ def scan(store: Store, kind: str, within: list[str] | None = None) -> Stamps:
 
     for place in [f"{kind}s"] if within is None else within:
         visit(place, _DEPTHS[kind] - place.count("/"))
+    return stamps
+
+
+def scan_corpora(store: Store, *, with_verdicts: bool) -> Stamps:
+    """Stamp the corpora's folders. Their files arrive by a rename, which changes the folder."""
+    places = ["", "runs/*/", "runs/*/shards/", *(["sheets/", "verdicts/"] if with_verdicts else [])]
+    stamps = {}
+    for folder in (each for place in places for each in store.root.glob(f"corpora/*/{place}")):
+        with suppress(OSError):  # It has just been removed.
+            stamps[str(folder)] = str(folder.stat().st_mtime_ns)
     return stamps
 
 

@@ -165,6 +165,7 @@ PROFILE = pa.schema(
             pa.struct({"n_chars": pa.int32(), "language": _TEXT, "ms": pa.float64()})
         ),
         "measured_at": _UTC_TIME,
+        "dataset_id": _TEXT,
     }
 )
 

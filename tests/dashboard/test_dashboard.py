@@ -1,127 +1,62 @@
-"""Whole tasks in a real browser. One server is shared, so these tests stay on one worker."""
+"""Whole tasks in a real browser."""
 
-import csv
 import json
 import re
 import shlex
 import subprocess
 import sys
-import urllib.error
-import urllib.request
 from pathlib import Path
 
 import psutil
-import pytest
 from playwright.sync_api import expect
-from websockets.exceptions import InvalidStatus
-from websockets.sync.client import connect
 
 from lidwh import Warehouse
-from tests.browser import CHROMIUM, PAGES, browser, click_row, dashboard, go_to, wait_for
-from tests.crawl import write_shards
+from tests.browser import PAGES, cell, dashboard, go_to, wait_for
+from tests.dashboard.helpers import (
+    MARKUP,
+    NUMBERED,
+    ON_ONE_WORKER,
+    assert_sound,
+    downloaded,
+    downloaded_rows,
+    enter,
+    visit,
+)
 from tests.helpers import SENTENCES, cli, column, readable, store_answers, write_csv
 from tests.mock_llm import KEY, chat_server
 
-pytestmark = [
-    pytest.mark.skipif(not CHROMIUM, reason="needs Chromium"),
-    pytest.mark.xdist_group("browser"),
-]
+pytestmark = ON_ONE_WORKER
 
-MARKUP = "<img src=x onerror=alert(1)> **bold** [link](http://example.invalid)"
-HEBREW = "OK שלום לכולם"
-NUMBERED = [(f"{text} {n}", label) for n in range(60) for text, label in SENTENCES]
-
-
-@pytest.fixture(scope="module")
-def context():
-    with browser() as context:
-        yield context
-
-
-@pytest.fixture(scope="module")
-def served(tmp_path_factory, lid176, context):
-    folder = tmp_path_factory.mktemp("served")
-    rows = [*NUMBERED, (MARKUP, "he"), (HEBREW, "ar"), ("=1+1", MARKUP), SENTENCES[0], SENTENCES[0]]
-    warehouse = Warehouse(folder / "w[1]")
-    warehouse.ingest(
-        ["cld2", lid176, "pyfranc"], write_csv(folder / "texts.csv", rows), drawn_from="udhr"
-    )
-    warehouse.profile("cld2", seconds=0.05)
-    warehouse.build("built", "texts")  # It sorts first, and has no run.
-    write_shards(
-        folder / "crawl", [{"id": f"d{n}", "text": x[0]} for n, x in enumerate(NUMBERED)], 2
-    )
-    warehouse.ingest("cld2", corpus=folder / "crawl")
-    with dashboard(warehouse.path, context) as (url, server):
-        yield warehouse, url, server
-
-
-@pytest.fixture
-def page(context):
-    opened = context.new_page()
-    opened.requested = []
-    opened.on("request", lambda request: opened.requested.append(request.url))
-    yield opened
-    opened.close()
-
-
-def visit(page, address, title):
-    page.goto(address)
-    wait_for(page, title)
-
-
-def assert_sound(page):
-    expect(page.get_by_test_id("stException")).to_have_count(0)
-    assert page.locator(".problem").all_inner_texts() == []
-
-
-def enter(page, role, name, value):
-    page.get_by_role(role, name=name, exact=True).fill(value)
-    page.get_by_role(role, name=name, exact=True).press("Enter")
-
-
-def downloaded(page, button):
-    with page.expect_download() as download:
-        button.click()
-    return download.value.path().read_text(encoding="utf-8-sig")
-
-
-def downloaded_rows(page, name):
-    return list(
-        csv.DictReader(
-            downloaded(page, page.locator(f".st-key-download-{name} button").first).splitlines()
-        )
-    )
+BROKEN_HEADINGS = """() => [...document.querySelectorAll("h1, h2, h3, th, figcaption")].flatMap(heading => {
+    const text = heading.firstChild;
+    return [...text.textContent.matchAll(/\\w+/g)].filter(word => {
+        const range = new Range();
+        range.setStart(text, word.index), range.setEnd(text, word.index + word[0].length);
+        return range.getClientRects().length > 1;
+    }).map(word => word[0]);
+})"""
 
 
 def test_every_page_opens_and_nothing_leaves_this_machine(served, page):
     _, url, server = served
+    page.set_viewport_size({"width": 1280, "height": 800})
     page.goto(f"{url}/leaderboard?model=lid.176")
     for title in PAGES:
         go_to(page, title)
         assert_sound(page)
-        expect(page.get_by_test_id("stDataFrame").first).to_be_visible()
-    assert all(request.startswith((url, "data:", "blob:")) for request in page.requested)
+        for table in (tables := page.locator(".table").all()):
+            assert table.evaluate("x => x.scrollWidth <= x.clientWidth"), title
+            is_cut = table.evaluate("x => x.scrollHeight > x.clientHeight")
+            assert ("Scroll down" in table.locator("+ p").inner_text()) == is_cut
+        assert tables, title
+    assert all(request.startswith((f"{url}/", "data:", "blob:")) for request in page.requested)
     assert {each.laddr.ip for each in psutil.Process(server.pid).net_connections()} == {"127.0.0.1"}
-
-
-def test_no_one_gets_in_without_the_token(served, page):
-    _, url, server = served
-    visit(page, f"{server.link}&dataset=texts", "Leaderboard")
-    assert page.url == f"{url}/?dataset=texts"
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download as CSV").click()
-    for address in (url, f"{url}/?token=wrong", f"{url}/_stcore/health", download.value.url):
-        with pytest.raises(urllib.error.HTTPError, match="403"):
-            urllib.request.urlopen(address)
-    with pytest.raises(InvalidStatus, match="403"):
-        connect(f"ws{url[4:]}/_stcore/stream", origin=url, proxy=None)
 
 
 def test_from_the_leaderboard_to_the_texts_and_back(served, page):
     warehouse, url, _ = served
     visit(page, url, "Leaderboard")
-    click_row(page, "board", warehouse.leaderboard()["model"].to_pylist().index("cld2"))
+    cell(page, "board", "cld2", "model").click()
     wait_for(page, "Errors")
     expect(page).to_have_url(re.compile("model=cld2"))
     page.go_back()
@@ -134,7 +69,7 @@ def test_from_the_leaderboard_to_the_texts_and_back(served, page):
     expect(page.locator(".sample").first).to_have_text(wrong[20])
     assert [row["text"] for row in downloaded_rows(page, "texts")] == wrong
     for _ in range(2):  # The second time, the cell has been clicked before.
-        click_row(page, "languages", 1)  # Arabic, Hebrew and Spanish all score 0.
+        cell(page, "languages", "Hebrew", "f1").click()
         expect(page).to_have_url(re.compile(r"^(?!.*predicted).*language=heb"))
         expect(page.locator(".sample")).to_have_text([MARKUP])
         expect(page.locator(".answers")).to_contain_text(re.compile("cld2: .*lid.176: "))
@@ -172,11 +107,11 @@ def test_the_selection_follows_from_page_to_page(served, page):
     page.reload()
     result = warehouse.compare("cld2", "pyfranc", "texts", **chosen)
     expect(page.locator(".summary")).to_contain_text(result.summary().split("\n")[0])
-    expect(page.locator(".notice")).to_contain_text("pyfranc was trained on this dataset")
+    expect(page.locator(".summary")).to_contain_text("pyfranc was trained on this dataset")
     for kind in ("fixed", "broken"):
         visit(page, f"{url}/compare?a=cld2&b=lid.176&rows={kind}", "Compare")
         count = getattr(warehouse.compare("cld2", "lid.176", "texts"), kind)
-        expect(page.locator(".total")).to_contain_text(f"{kind} in every language: {count} text")
+        expect(page.locator(".total")).to_contain_text(f"in every language: {count} text")
 
 
 def test_thresholds_with_shares_and_their_policy(served, page, lid176):
@@ -189,6 +124,7 @@ def test_thresholds_with_shares_and_their_policy(served, page, lid176):
     )
     [german] = [row for row in table.to_pylist() if row["raw_label"] == "de"]
     expect(page.locator(".total")).to_contain_text(f"{german['judged_rows']} texts")
+    expect(page.locator(".policy")).to_contain_text(re.compile("drops .* needs lid.176.ftz in the"))
     text = downloaded(page, page.get_by_role("button", name="Download the policy"))
     assert json.loads(text)["thresholds"] == json.loads(Path("p.json").read_text())["thresholds"]
     Path("page.json").write_text(text)
@@ -212,9 +148,14 @@ def test_a_budget_a_length_and_a_build(served, page):
         5000,
     )
     expect(page.locator(".notice")).to_have_text(advice.stdout.split("\n")[0])
-    expect(page.get_by_text("have no profile")).to_contain_text(
+    expect(page.get_by_text("Not yet timed")).to_contain_text(
         re.compile("lid.176.*pyfranc|pyfranc.*lid.176")
     )
+    enter(page, "spinbutton", "p99 latency, ms", "0")
+    expect(page.locator(".notice")).to_contain_text("No model is shown to fit")
+    for title in ("Leaderboard", "Errors", "Length", "Thresholds"):
+        visit(page, f"{url}/{title.lower()}?max_length=1", title)
+        expect(page.locator(".problem")).to_contain_text("No row is left")
     visit(page, f"{url}/length", "Length")  # cld2 gives no answer for the Spanish, of 15 or 16.
     expect(page.locator(".reached")).to_contain_text("cld2 reaches 0.9 from 23 characters on")
     visit(page, f"{url}/datasets?dataset=built", "Datasets")
@@ -226,7 +167,11 @@ def test_the_sql_page(served, page):
     visit(page, f"{served[1]}/sql", "SQL")
     page.get_by_label("Query").fill("select hash(text) as h from samples; -- done")
     page.get_by_role("button", name="Run").click()
-    expect(page.get_by_test_id("stDataFrame")).to_have_count(2)
+    shown = page.locator(".st-key-result td").first.inner_text()
+    assert int(shown) in column(served[0], "select hash(text) from samples")  # It is not rounded.
+    expect(page.locator(".st-key-result tbody tr")).to_have_count(200)
+    page.locator(".st-key-result tbody tr").last.scroll_into_view_if_needed()
+    expect(page.locator(".st-key-result tbody tr")).to_have_count(400)
     assert_sound(page)
     page.get_by_label("Query").fill("select text from samples where text like '=%' limit 1")
     assert downloaded_rows(page, "result") == [{"text": "'=1+1"}]
@@ -292,9 +237,12 @@ def test_the_report_fits_a_phone_and_opens_with_the_network_off(served, context,
     best = served[0].leaderboard().to_pylist()[0]
     expect(page.locator("table").first.locator(".best")).to_have_text(f"{best['macro_f1']:.3f}")
     expect(page.locator("#corpus-1")).to_contain_text("480 documents")
+    assert page.evaluate(BROKEN_HEADINGS) == []
     expect(page.locator("blockquote").filter(has_text="onerror")).to_have_text(MARKUP)
     widths = page.locator("img").evaluate_all("all => all.map(each => each.naturalWidth)")
     assert len(widths) >= 10 and min(widths) > 300
+    shown = page.locator("img").first.bounding_box()["width"]
+    assert 12 * shown / max(widths) > 10  # The labels' size in pixels.
     assert all(request.startswith(("file:", "data:")) for request in page.requested)
 
 

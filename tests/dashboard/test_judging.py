@@ -3,14 +3,14 @@
 import json
 from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
-from tests.browser import CHROMIUM, browser, dashboard, wait_for
+from tests.browser import dashboard, wait_for
 from tests.corpus.helpers import MODEL, pages, write_lines, write_model
+from tests.dashboard.helpers import ON_ONE_WORKER
 from tests.helpers import column
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")
+pytestmark = ON_ONE_WORKER
 
 
 def press(page, *keys):
@@ -23,13 +23,13 @@ def press(page, *keys):
     return shown
 
 
-def test_two_readers_until_the_class_is_verified(warehouse):
+def test_two_readers_until_the_class_is_verified(warehouse, context, page):
     write_model()
     rows = [*pages("<b>", 14), *pages("s", 1, "so"), *pages("z", 2, "zh"), *pages("e", 30, "en")]
     write_lines("c/a.jsonl", [x | {"id": x["text"].split()[-1], "lang": "cmn"} for x in rows])
     warehouse.ingest(MODEL, corpus="c")
-    with browser() as context, dashboard(warehouse.path, context) as (url, _):
-        first, second = context.new_page(), context.new_page()
+    with dashboard(warehouse.path, context) as (url, _):
+        first, second = page, context.new_page()
         first.goto(f"{url}/corpora?asked=cym&task=judge&reader=first")
         first.get_by_role("button", name="Draw 50 documents").click()
         expect(first.get_by_text("Judged: 0. Waiting: 14.")).to_be_visible()
@@ -47,11 +47,11 @@ def test_two_readers_until_the_class_is_verified(warehouse):
         ).to_pylist()
         assert [(x["reader"], x["verdict"]) for x in found] == [("first", "NL"), ("second", "?")]
         assert hasty.endswith(found[0]["id"])
-        for page in (first, second):
-            page.keyboard.press("u")
+        for tab in (first, second):
+            tab.keyboard.press("u")
         expect(first.locator(".sample")).to_have_text(hasty)
 
-        seen = [press(page, "1") for _ in range(6) for page in (first, second)]
+        seen = [press(tab, "1") for _ in range(6) for tab in (first, second)]
         assert len(set(seen)) == 12
         press(first, "1")
         expect(first.get_by_text("Verified: 100% of it")).to_be_visible()
@@ -64,6 +64,7 @@ def test_two_readers_until_the_class_is_verified(warehouse):
             first.get_by_role("button", name="Download the policy").click()
         assert json.loads(Path(download.value.path()).read_text())["thresholds"] == {"cy": "any"}
 
+        second.close()
         first.goto(f"{url}/corpora?asked=som&task=judge")
         first.get_by_role("button", name="Draw 50 documents").click()
         press(first, "0")

@@ -1,27 +1,26 @@
 """The Robustness page, in Chromium."""
 
-import pytest
 from playwright.sync_api import expect
 
-from tests.browser import CHROMIUM, browser, click_row, dashboard, wait_for
+from tests.browser import cell, dashboard, wait_for
+from tests.dashboard.helpers import ON_ONE_WORKER
 from tests.helpers import SENTENCES, write_csv
 
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
+pytestmark = ON_ONE_WORKER
 
 
-def test_each_count_opens_its_changed_texts(warehouse):
+def test_each_count_opens_its_changed_texts(warehouse, context, page):
     def fragile(text):
         return (
             "fr" if "KETTLE" in text else next(x for t, x in SENTENCES if t.upper() == text.upper())
         )
 
     warehouse.robustness({"mine": fragile}, write_csv("d.csv", SENTENCES), change="upper,lower")
-    with browser() as context, dashboard(warehouse.path, context) as (url, _):
-        page = context.new_page()
+    with dashboard(warehouse.path, context) as (url, _):
         page.goto(f"{url}/robustness?change=lower&rows=altered")
         wait_for(page, "Robustness")
         expect(page.locator(".total")).to_have_text("What lower has altered for mine: 6 texts.")
-        click_row(page, "robustness", 0)
+        cell(page, "robustness", "upper", "rows_broken").click()
         expect(page.locator(".total")).to_have_text("What upper has broken for mine: 1 text.")
         expect(page.locator(".sample")).to_have_text([SENTENCES[0][0].upper()])
         expect(page.locator(".answers")).to_contain_text("mine: French")

@@ -149,7 +149,8 @@ def test_a_table_and_figures_for_a_paper(warehouse):
 
     warehouse.report("r.html", figures="figures")
     page = Path("r.html").read_text(encoding="utf-8")
-    assert "take b: no other model is clearly better on d and e" in page
+    assert "No model is clearly better than b on any dataset." in page
+    assert "On d: Use a_1. These texts do not tell it apart from b." in page
     pictures = list(Path("figures").glob("*.svg"))
     assert len(pictures) == page.count("<img")
     assert all(path.with_suffix(".pdf").read_bytes().startswith(b"%PDF") for path in pictures)

@@ -97,6 +97,7 @@ def measure(warehouse, model, speed, memory):
         "batch_seconds": 1.0,
         "peak_memory_mb": memory,
         "timings": timings,
+        "dataset_id": column(warehouse, "select dataset_id from runs")[0],
     }
     store_profile(
         Store(warehouse.path),

@@ -1,11 +1,14 @@
 """Every view and macro gives what 0.2.0 gave, and SQL that looks right is right."""
 
 import json
+import random
 import re
 
 import pytest
 
 from lidwh import LidwhError, Warehouse
+from lidwh.results import examples
+from lidwh.results.comparing import compare
 from lidwh.warehouse.database.sql_files import in_order, relations
 from lidwh.warehouse.glossary.views import public_views
 from tests import mixed_labels
@@ -28,6 +31,35 @@ def test_seeded_selections_give_the_released_rows(mixed):
     found = mixed_labels.results(mixed, RELEASED)
     assert {query: mixed_labels.summary(lines) for query, lines in found} == RELEASED
     assert sum(not each.startswith("0 ") for each in RELEASED.values()) > 0.8 * len(RELEASED)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_each_count_has_that_many_texts(mixed, seed):
+    draw = random.Random(seed)
+    selection = {
+        "dataset": [*mixed_labels.GOLD][seed % 3],
+        "sets": ("strict", "loose")[seed % 2],
+        "classes": draw.choice(["auto", "script", "variety"]),
+        "matching": draw.choice(["aligned", "exact", "macrolanguage"]),
+        "scenario": draw.choice(["all", "all", "shared"]) if seed % 3 != 1 else "all",
+        "min_support": draw.choice([0, 20]),
+        "max_length": draw.choice([None, 30]),
+        "other_rows": draw.random() < 0.5,
+    }
+    with mixed._scope(**selection) as scope:
+        a, b = scope.run_named("sets"), scope.run_named(draw.choice(["coarse", "fine"]))
+        scores = scope.only([a]).rows("gold_scores")
+        for row in draw.sample(scores, min(len(scores), 5)):
+            for side, total in {"misses": "support", "false positives": "predictions"}.items():
+                texts = examples.mistakes(scope, a, side, row["language"], None)
+                assert len(texts) == row[total] - row["correct"], (selection, row, side)
+        compared = compare(scope, a, b)
+        for kind in ("fixed", "broken"):
+            assert len(examples.changes(scope, a, b, kind, None)) == getattr(compared, kind)
+        for row in compared.languages.to_pylist()[:: max(len(compared.languages) // 3, 1)]:
+            for kind in ("fixed", "broken", "gained", "shed"):
+                texts = examples.changes(scope, a, b, kind, row["language"])
+                assert len(texts) == row[kind], (selection, row, kind)
 
 
 def test_the_listed_views_are_those_of_the_glossary_with_its_columns_and_comments(mixed):

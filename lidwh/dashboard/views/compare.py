@@ -2,24 +2,25 @@
 
 import streamlit as st
 
-from lidwh.dashboard import controls, data, url, viewer, widgets
-from lidwh.errors import LidwhError
+from lidwh.dashboard import controls, data, downloads, url, viewer, widgets
+from lidwh.dashboard.tables import Click, table
 from lidwh.report import charts, wording
 from lidwh.results import examples
 from lidwh.results.comparing import compare, language_changes
 from lidwh.results.comparison import Comparison, moved_most
 from lidwh.results.leaderboard import leaderboard
+from lidwh.warehouse.schemas import Row
 
 _COLUMNS = (
-    "name",
-    "f1_a",
-    "f1_b",
-    "change",
-    "fixed",
-    "broken",
-    "went_to",
-    "gained_from",
+    *("name", "f1_a", "f1_b", "change", "regressed"),
+    *("fixed", "broken", "gained", "shed", "went_to", "gained_from"),
 )
+_KINDS = {
+    "broken": "Rows that B broke",
+    "fixed": "Rows that B fixed",
+    "gained": "False positives gained",
+    "shed": "False positives shed",
+}
 
 
 def show() -> None:
@@ -33,46 +34,38 @@ def show() -> None:
         )
     with controls.row():
         a = controls.select_run("A, the baseline", "a", runs)
-        b = controls.select_run("B, the candidate", "b", runs, first=1)
+        b = controls.select_run("B, the candidate", "b", runs, first=int(a == runs[0]))
     changes = data.ask(language_changes, selection, a, b)
 
     board = data.ask(leaderboard, selection, None).to_pylist()
-    for row in board:
-        if row["trained_on_dataset"] and row["run_id"] in (a.run_id, b.run_id):
-            trained = (
-                f"† {row['model']} was trained on this dataset or its source, which flatters it."
-            )
-            widgets.plain(trained, "notice")
     scores = {row["run_id"]: row["macro_f1"] for row in board}
-    if None in (before := scores[a.run_id], after := scores[b.run_id]):
-        raise LidwhError("No labelled row is left to compare.")
-    # The tests take longest, so their result comes last, in a place that is kept for it.
-    with (verdict := st.container(key="verdict").empty()).container():
-        st.metric("Change in macro F1", f"{after - before:+.3f}")
+    # The tests take longest, so the change is shown before they end.
+    with (verdict := st.empty()).container():
+        st.metric("Change in macro F1", f"{scores[b.run_id] - scores[a.run_id]:+.3f}")
         st.caption("Testing whether that is beyond chance…")
-    if moved := moved_most(changes, 8).to_pylist():
-        widgets.draw(charts.changes(moved))
-    rows = [wording.named(row, "went_to", "gained_from") for row in changes.to_pylist()]
-    widgets.table(
-        rows,
-        _COLUMNS,
-        most_rows=8,
-        on_click=lambda row: url.choose(
-            changed=row["language"], rows="fixed" if row["clicked"] == "fixed" else "broken"
-        ),
-        key="changes",
-    )
-    widgets.download(changes, "comparison")
-
-    names = {"": "every language"} | {row["language"]: row["name"] for row in rows}
-    with controls.row():
-        kind = controls.select("Read what B has", "rows", ["broken", "fixed"])
-        language = controls.select("In", "changed", list(names), format_func=names.get)
-    title = f"What {b.model} has {kind} in {names[language]}"
-    viewer.texts(title, examples.changes, selection, a, b, kind == "fixed", language or None)
     result = data.ask(compare, selection, a, b, changes)
     with verdict.container():
         _show_verdict(result)
+
+    rows = [wording.named(row, "went_to", "gained_from") for row in result.languages.to_pylist()]
+    click = Click(_open_texts, ["language", "broken", "gained"], list(_KINDS))
+    table("changes", rows, _COLUMNS, most_rows=8, click=click)
+    downloads.table(lambda: result.languages, "comparison")
+
+    names = {"": "every language"} | {row["language"]: row["name"] for row in rows}
+    with controls.row():
+        kind = controls.select("Read", "rows", list(_KINDS), format_func=_KINDS.get, width=230)
+        language = controls.select("In", "changed", list(names), format_func=names.get)
+    title = f"{_KINDS[kind]} in {names[language]}"
+    viewer.texts(title, examples.changes, selection, a, b, kind, language or None)
+    if moved := moved_most(changes, 8).to_pylist():
+        widgets.draw(charts.changes(moved))
+
+
+def _open_texts(row: Row) -> None:
+    """A count opens its own texts. Any other cell opens what cost the language more."""
+    loss = "gained" if row["gained"] > row["broken"] else "broken"
+    url.choose(changed=row["language"], rows=row["clicked"] if row["clicked"] in _KINDS else loss)
 
 
 def _show_verdict(result: Comparison) -> None:

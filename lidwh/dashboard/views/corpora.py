@@ -10,6 +10,7 @@ from lidwh.corpus.scope import CorpusScope
 from lidwh.corpus.summary import score_spread, summary
 from lidwh.corpus.verifying.purity import purity
 from lidwh.dashboard import controls, data, url, widgets
+from lidwh.dashboard.tables import Click, table
 from lidwh.dashboard.views.judge import judging
 from lidwh.predictors.policy.file import OWN_LABELS
 from lidwh.report import charts, wording
@@ -78,7 +79,7 @@ def show() -> None:
 def _place(corpus: CorpusScope, run: CorpusRun, names: list[str]) -> int:
     """Another model may have another code for the language that was chosen, or lack it."""
     last = st.session_state.get("widget-asked")
-    if not (asked := next(iter(url.read("asked")), last)) or asked in names:
+    if not (asked := url.given("asked") or last) or asked in names:
         return names.index(asked) if asked else 0
     labels = set(labels_for(corpus, run, [asked])[asked])
     same = [x.name for x in classes_of(corpus, run) if x.name in names and labels & set(x.labels)]
@@ -91,19 +92,20 @@ def _overview(
     corpus: CorpusScope, run: CorpusRun, rows: list[Row], language: str, name: str
 ) -> None:
     judged = _ask(purity, corpus, run, [], by_verdicts=True).to_pylist()
-    widgets.table(
-        wording.corpus_rows(rows, judged),
-        wording.CORPUS,
-        most_rows=8,
-        on_click=lambda row: url.choose(asked=row["language"]),
-        key="corpus",
-    )
+    click = Click(lambda row: url.choose(asked=row["language"]), ["language"], ["name"])
+    table("corpus", wording.corpus_rows(rows, judged), wording.CORPUS, most_rows=8, click=click)
     st.caption("Click a language. To learn its purity, judge some of its documents.")
     left, right = st.columns(2, gap="large")
     with left:
         widgets.draw(charts.corpus_scores(_ask(score_spread, corpus, run, language), name))
     with right:
-        hosts = _ask(summary, corpus, [run.run_id], "host", [f"={language}"], _HOSTS)
-        widgets.table(
-            hosts.to_pylist(), ["host", "documents", "share", "score_median"], most_rows=9
-        )
+        hosts = _ask(summary, corpus, [run.run_id], "host", [f"={language}"], _HOSTS + 1)
+        if hosts["host"].null_count == len(hosts):
+            st.caption("These documents have no URL, so their hosts are unknown.")
+            return
+        columns = ["host", "documents", "share", "score_median"]
+        table("hosts", hosts.slice(0, _HOSTS).to_pylist(), columns, most_rows=9)
+        if len(hosts) > _HOSTS:
+            st.caption(
+                f"These are the {_HOSTS} largest hosts. `lidwh corpus summary` has them all."
+            )

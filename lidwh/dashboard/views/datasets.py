@@ -5,13 +5,14 @@ import json
 import streamlit as st
 
 from lidwh.dashboard import controls, data, url, viewer, widgets
+from lidwh.dashboard.tables import Click, table
 from lidwh.report import charts, wording
 from lidwh.report.style import Rows
 from lidwh.results import examples
 from lidwh.results.inventory import dataset_summary, recipe
 from lidwh.results.labels import labels
 from lidwh.results.selection import Selection
-from lidwh.warehouse.glossary.columns import COLUMNS
+from lidwh.warehouse.glossary.columns import COLUMNS, Column
 
 
 def show() -> None:
@@ -37,26 +38,29 @@ def show() -> None:
         widgets.draw(charts.row_counts(part("scripts"), "script"))
     with right:
         widgets.draw(charts.row_counts(part("lengths"), "bucket"))
-    widgets.table(languages, ["language", "name", "script", "samples", "mean_chars", "too_few"])
+    table(
+        "languages", languages, ["name", "language", "script", "samples", "mean_chars", "too_few"]
+    )
     if len(sources := part("sources")) > 1:
-        widgets.table(sources, wording.SOURCES)
+        table("sources", sources, wording.SOURCES)
     if funnel := part("funnel"):
         _build(selection, funnel)
     st.subheader("How each label was read")
     gold = [row for row in data.ask(labels, selection).to_pylist() if row["side"] == "gold"]
-    titles = {"raw_label": "Label", "status": "Note"}
-    widgets.table(gold, ["raw_label", "read_as", "name", "samples", "status"], extra=titles)
+    titles = {
+        "raw_label": Column("Label", "As the dataset spells it."),
+        "status": Column("Note", "Whether it was corrected, or needs a look."),
+    }
+    table("labels", gold, ["raw_label", "read_as", "name", "samples", "status"], extra=titles)
     st.caption("To correct one:")
     widgets.command("labels", name, "--set", "LABEL=LANGUAGE")
 
 
 def _build(selection: Selection, funnel: Rows) -> None:
     st.subheader("How it was built")
-    widgets.table(
-        [wording.named(row, "lost_most") for row in funnel],
-        wording.FUNNEL,
-        on_click=lambda row: url.choose(step=row["step"]),
-        key="funnel",
+    click = Click(lambda row: url.choose(step=row["step"]), ["step"], ["dropped"])
+    table(
+        "funnel", [wording.named(row, "lost_most") for row in funnel], wording.FUNNEL, click=click
     )
     with st.expander("The recipe"):
         st.code(json.dumps(data.ask(recipe, selection), indent=2, ensure_ascii=False), "json")

@@ -5,8 +5,10 @@ from collections import Counter
 import streamlit as st
 
 from lidwh.dashboard import controls, data, url, viewer, widgets
+from lidwh.dashboard.tables import Click, table
 from lidwh.report import charts
 from lidwh.results import examples
+from lidwh.warehouse.glossary.columns import Column
 from lidwh.warehouse.schemas import Row
 
 _MISSES, _FALSE_POSITIVES = "misses", "false positives"
@@ -21,7 +23,7 @@ def show() -> None:
     every = _worst_first(data.rows("languages", selection, [run]))
     scores = [row for row in every if row["misses"] or row["false_positives"]]
     if not scores:
-        st.info("This model makes no error on these rows.")
+        st.info("This model makes no error in these languages.")
         return
     by_code = {row["language"]: row for row in [*scores, *every]}
     with chosen:
@@ -40,6 +42,7 @@ def show() -> None:
     pairs = Counter(zip(rows[column].to_pylist(), rows[f"{column}_name"].to_pylist(), strict=True))
     others: list[Row] = [
         {"code": code or "und", "other": name or "no answer", "samples": count}
+        | {"language": language, "side": side}
         for (code, name), count in pairs.most_common()
     ]
     names = {"": _ALL} | {row["code"]: row["other"] for row in others}
@@ -50,24 +53,17 @@ def show() -> None:
     left, right = st.columns(2, gap="medium")
     with left:
         st.subheader("1. Click a language or a count")
-        widgets.table(
-            scores,
-            ["name", "f1", "misses", "false_positives", "is_supported"],
-            most_rows=8,
-            on_click=lambda row: url.choose(
-                language=row["language"],
-                side={"misses": _MISSES, "false_positives": _FALSE_POSITIVES}.get(row["clicked"]),
-            ),
-            key="languages",
-        )
+        columns = ["name", "f1", "misses", "false_positives", "is_supported"]
+        click = Click(_open_language, ["language"], ["misses", "false_positives"])
+        table("languages", scores, columns, most_rows=8, click=click)
         st.subheader("2. Click a confusion")
-        widgets.table(
+        table(
+            "confusions",
             others,
             ["other", "samples"],
             most_rows=5,
-            on_click=lambda row: url.choose(predicted=row["code"]),
-            key="confusions",
-            extra={"other": heading},
+            click=Click(_open_confusion, ["language", "side", "code"], ["samples"]),
+            extra={"other": Column(heading, "The other language in the confusion.")},
         )
     with right:
         st.subheader("3. Read the texts")
@@ -77,6 +73,15 @@ def show() -> None:
         viewer.texts(title, examples.mistakes, selection, run, side, language, other or None)
     confusions = data.rows("confusions", selection, [run])
     widgets.draw(charts.confusions(confusions, data.palette().colour_of(run.model)))
+
+
+def _open_language(row: Row) -> None:
+    side = {"misses": _MISSES, "false_positives": _FALSE_POSITIVES}.get(row["clicked"])
+    url.choose(language=row["language"], side=side)
+
+
+def _open_confusion(row: Row) -> None:
+    url.choose(language=row["language"], side=row["side"], predicted=row["code"])
 
 
 def _worst_first(scores: list[Row]) -> list[Row]:

@@ -6,7 +6,6 @@ import uuid
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import streamlit as st
 
@@ -18,9 +17,8 @@ from lidwh.corpus.verifying.proof import LOOKAHEAD, prove
 from lidwh.corpus.verifying.sampling import NothingToDraw, drawn_documents, sample
 from lidwh.corpus.verifying.sheets import excerpts
 from lidwh.corpus.verifying.survey import Survey
-from lidwh.dashboard import controls, widgets
+from lidwh.dashboard import controls, downloads, widgets
 from lidwh.errors import LidwhError
-from lidwh.predictors.policy.file import policy_text
 from lidwh.report import wording
 from lidwh.warehouse.records import CorpusRun, RunKind
 from lidwh.warehouse.schemas import Row
@@ -35,13 +33,9 @@ _BUTTONS = "".join(
     f'<button value="{word}">{label} <kbd>{_KEYS.get(word, word)}</kbd></button>'
     for word, label in (_WORDS | {"undo": "Undo"}).items()
 )
-_STYLE = """
-.judge button { font: inherit; color: inherit; background: white; border: 1px solid #bbc4cd;
-    border-radius: 0.5rem; padding: 0.4rem 0.8rem; margin: 0.5rem 0.5rem 0.5rem 0; }
-.judge button:enabled { cursor: pointer; }
-.judge button:disabled { opacity: 0.4; }
-.judge kbd { color: #5b6b7c; }
-"""
+_MARKUP = (
+    f'<div class="judge"><p class="plain question"></p>{_BUTTONS}<p class="plain sample"></p></div>'
+)
 
 
 @dataclass
@@ -78,18 +72,6 @@ def _hands(run_id: str, language: str) -> _Hands:
     return _Hands()
 
 
-@st.cache_resource(show_spinner=False)
-def _keys() -> Any:
-    return st.components.v2.component(
-        "lidwh_judge",
-        html=f'<div class="judge"><p class="plain question"></p>{_BUTTONS}'
-        '<p class="plain sample"></p></div>',
-        css=_STYLE,
-        js=Path(__file__).with_suffix(".js").read_text(encoding="utf-8"),
-        isolate_styles=False,
-    )
-
-
 @st.cache_resource(max_entries=8, show_spinner="Reading the corpus")
 def _survey(key: str, _planner: Planner, _plans: list[Plan]) -> Survey:
     return _planner.survey(_plans, LOOKAHEAD)
@@ -110,7 +92,7 @@ def _reading(corpus: CorpusScope, run: CorpusRun, language: str, name: str, read
         try:
             _store(corpus, sitting, reader, (st.session_state.get(key) or {}).get("events") or [])
             hand = _next_documents(corpus, run, language, sitting)
-        except LidwhError as error:
+        except (LidwhError, OSError) as error:
             widgets.problem(str(error))
     texts = {draw["sheet_id"]: sitting.texts[draw["sheet_id"]] for draw in hand}
     given = {
@@ -121,7 +103,8 @@ def _reading(corpus: CorpusScope, run: CorpusRun, language: str, name: str, read
         "taken": sitting.taken,
         "visit": f"{key} {reader}",
     }
-    _keys()(key=key, data=given, on_events_change=lambda: None)
+    keys = widgets.component(Path(__file__).with_suffix(".js"), _MARKUP)
+    keys(key=key, data=given, on_events_change=lambda: None)
 
 
 def _store(corpus: CorpusScope, sitting: _Sitting, reader: str, events: list[Row]) -> None:
@@ -199,9 +182,5 @@ def _show_progress(corpus: CorpusScope, run: CorpusRun, proof: Row, waiting: int
         "notice" if is_done else "faint",
     )
     if is_verified and (run.spec or run.kind is RunKind.OWN_LABELS):
-
-        def policy() -> str:
-            options = PolicyOptions([], None, None, True, (), {})
-            return policy_text(choose_policy(corpus, run, options).applied.policy, None)
-
-        st.download_button("Download the policy", policy, "policy.json", on_click="ignore")
+        options = PolicyOptions([], None, None, True, (), {})
+        downloads.policy(lambda: choose_policy(corpus, run, options).applied.policy)

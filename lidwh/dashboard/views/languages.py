@@ -6,9 +6,12 @@ from typing import Any
 import streamlit as st
 
 from lidwh.dashboard import controls, data, url, widgets
+from lidwh.dashboard.tables import Click, table
 from lidwh.report import charts
 from lidwh.results.figures import f1_scores
 from lidwh.results.names import language_request
+from lidwh.warehouse.glossary.columns import Column
+from lidwh.warehouse.schemas import Row
 
 
 def _search(query: str) -> Callable[[dict[str, Any]], bool]:
@@ -24,38 +27,28 @@ def show() -> None:
     with controls.row():
         is_wanted = _search(controls.text("Find a language", "search", placeholder="name or code"))
     models = [run.model for run in runs]
-    keys = {model: f"model-{place}" for place, model in enumerate(models)}
+    keys = {model: f"model {model}" for model in models}
     scores = data.ask(f1_scores, selection)
     wide: dict[str, dict[str, Any]] = {}
     for row in filter(is_wanted, scores):
         wide.setdefault(row["language"], dict(row))[keys[row["model"]]] = row["f1"]
 
-    palette, width = data.palette(), widgets.width_for(max(map(len, models)))
-    names = {key: model for model, key in keys.items()}
-    bars = {
-        key: st.column_config.ProgressColumn(
-            model,
-            help="F1",
-            min_value=0,
-            max_value=1,
-            format="%.2f",
-            color=palette.colour_of(model),
-            width=width,
-        )
-        for model, key in keys.items()
-    }
+    palette, names = data.palette(), {key: model for model, key in keys.items()}
+
+    def open_errors(row: Row) -> None:
+        model = {"model": names[row["clicked"]]} if row["clicked"] in names else {}
+        url.jump("Errors", language=row["language"], **model)
+
     st.subheader("F1 in each language")
     if wide:
-        widgets.table(
+        table(
+            "scores",
             list(wide.values()),
-            ["language", "name", "support", *bars],
+            ["name", "language", "support", *names],
             most_rows=10,
-            extra=bars,
-            pinned=("language", "name"),
-            on_click=lambda row: url.jump(
-                "Errors", language=row["language"], model=names.get(row["clicked"])
-            ),
-            key="scores",
+            click=Click(open_errors, ["language"], list(names)),
+            extra={key: Column(model, "F1", "%.2f") for key, model in names.items()},
+            bars={key: palette.colour_of(model) for key, model in names.items()},
         )
         st.caption("Click a score to read the errors behind it.")
     else:
@@ -64,14 +57,10 @@ def show() -> None:
         widgets.draw(charts.spread(scores, palette, models))
 
     st.subheader("Which model can emit which language")
-    marks = {
-        key: st.column_config.CheckboxColumn(model, width=width) for model, key in keys.items()
-    }
+    marks = {key: Column(model, "Whether it can emit it.") for key, model in names.items()}
     matrix = [
-        row | {key: model in row["models"] for model, key in keys.items()}
+        row | {key: "✓" if model in row["models"] else "" for model, key in keys.items()}
         for row in filter(is_wanted, data.rows("support", selection))
     ]
-    widgets.table(
-        matrix, ["language", "name", *marks], most_rows=10, extra=marks, pinned=("language", "name")
-    )
+    table("support", matrix, ["name", "language", *marks], most_rows=10, extra=marks)
     st.caption("By each model's own codes. LLMs and imported tables list no languages.")

@@ -3,8 +3,11 @@
 import streamlit as st
 
 from lidwh.dashboard import controls, data, widgets
+from lidwh.dashboard.tables import table
 from lidwh.report import charts
-from lidwh.results.figures import enough_length
+from lidwh.results.lengths import fewest_texts, length_ranges, length_verdict, span
+from lidwh.warehouse.glossary.columns import Column
+from lidwh.warehouse.schemas import Row
 
 _MOST_LINES = 6  # More cannot be told apart.
 
@@ -13,37 +16,36 @@ def show() -> None:
     """Draw the Length page."""
     selection, every = controls.selection()
     runs = every if selection.model else every[:_MOST_LINES]
-    buckets, palette = data.rows("buckets", selection, runs), data.palette()
-    if not buckets:
-        st.info("This dataset has no labelled texts, so it has no scores by length.")
-        return
     with controls.row():
-        target = controls.number("Accuracy", "accuracy", 0.9, 0.01, 1.0, step=0.01, format="%g")
-    reached = data.ask(enough_length, selection, target, only=runs)
-    sentences = [
-        f"{row['model']} does not reach {target:g} even on the longest texts."
-        if row["n_chars"] is None
-        else f"{row['model']} reaches {target:g} from {row['n_chars']:,} characters on."
-        for row in reached
-    ]
-    widgets.plain(
-        "\n".join(sentences) or "There are too few texts to tell from which length.", "reached"
-    )
+        target = controls.number("Accuracy", "accuracy", 0.9, 0.01, 0.999, step=0.01, format="%g")
+    if not (ranges := data.ask(length_ranges, selection, target, only=runs)):
+        st.info("This dataset was imported without its texts, so their lengths are unknown.")
+        return
+    by_run = ([row for row in ranges if row["run_id"] == run.run_id] for run in runs)
+    widgets.plain("\n".join(length_verdict(own, target) for own in by_run if own), "reached notice")
     if len(runs) < len(every):
         st.caption(f"These are the {_MOST_LINES} best models. Choose others above.")
 
-    lengths = data.rows("lengths", selection, runs)
-    drawn = [charts.accuracy_by_length(lengths, palette, cumulative=each) for each in (False, True)]
-    for column, chart in zip(st.columns(2, gap="large"), drawn, strict=True):
-        with column:
-            widgets.draw(chart)
-    st.caption(
-        f"Up to 500 characters. No accuracy is shown for under {charts.FEWEST_ROWS} texts. "
-        "Each length has its own mix of languages, so the first curve can jump."
-    )
     left, right = st.columns(2, gap="large")
     with left:
-        widgets.draw(charts.accuracy_by_bucket(buckets, palette))
+        _show_table(ranges, [run.model for run in runs])
+        st.caption(
+            f"Lengths are merged until a range has {fewest_texts(target):,} texts. "
+            "Each range has its own mix of languages, so the accuracy can jump."
+        )
     with right:
-        rows = [x | {"accuracy": None} if x["samples"] < charts.FEWEST_ROWS else x for x in buckets]
-        widgets.table(rows, ["model", "bucket", "samples", "accuracy"])
+        widgets.draw(charts.accuracy_by_range(ranges, data.palette(), target))
+        lengths = data.rows("lengths", selection, runs)
+        if charts.has_a_point(lengths, "cumulative_samples"):
+            widgets.draw(charts.accuracy_up_to_length(lengths, data.palette()))
+
+
+def _show_table(ranges: list[Row], models: list[str]) -> None:
+    """Models that are scored on the same rows have the same ranges, and so share the lines."""
+    lines: dict[tuple[str, int], Row] = {}
+    for row in sorted(ranges, key=lambda row: row["min_chars"]):
+        line = lines.setdefault((span(row), row["samples"]), row | {"bucket": span(row)})
+        line[f"model {row['model']}"] = row["accuracy"]
+    columns = {f"model {x}": Column(x, "Its accuracy on these texts.", "%.3f") for x in models}
+    names = ["bucket", "samples", *columns]
+    table("ranges", list(lines.values()), names, most_rows=25, extra=columns)

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from lidwh.dashboard import controls, data, url, viewer, widgets
+from lidwh.dashboard import controls, data, downloads, url, viewer, widgets
+from lidwh.dashboard.tables import Click, table
 from lidwh.report import charts, wording
 from lidwh.results.robustness import counted_rows, robustness
 
@@ -14,19 +15,19 @@ _KINDS = ("broken", "fixed", "altered")
 def show() -> None:
     """Draw the Robustness page."""
     selection, runs = controls.selection()
-    table = data.ask(robustness, selection)
-    if not (rows := table.to_pylist()):
+    found = data.ask(robustness, selection)
+    if not (rows := found.to_pylist()):
         raise widgets.NothingToShow(
             "No model has run on changed texts of this dataset. This runs every change:",
             *("robustness", "--dataset", runs[0].dataset),
         )
-    widgets.draw(charts.robustness(rows, data.palette()))
     shown = list(map(wording.robustness_row, rows))
-    widgets.table(shown, wording.ROBUSTNESS, on_click=_open_texts, key="robustness")
-    widgets.download(table, "robustness")
+    click = Click(_open_texts, ["model", "change"], ["altered", "rows_broken", "rows_fixed"])
+    table("robustness", shown, wording.ROBUSTNESS, most_rows=8, click=click)
+    downloads.table(lambda: found, "robustness")
 
     with controls.row():
-        tested = [run for run in runs if run.model in table["model"].to_pylist()]
+        tested = [run for run in runs if run.model in found["model"].to_pylist()]
         run = controls.select_run("Model", "model", tested)
         own = {row["change"]: row for row in rows if row["model"] == run.model}
         change = controls.select("Change", "change", list(own))
@@ -34,6 +35,7 @@ def show() -> None:
     edition = replace(selection, dataset=own[change]["edition"], model=own[change]["run_id"])
     title = f"What {change} has {kind} for {run.model}"
     viewer.texts(title, counted_rows, selection, run, change, kind, shown_from=edition)
+    widgets.draw(charts.robustness(rows, data.palette()))
 
 
 def _open_texts(row: Mapping[str, Any]) -> None:

@@ -6,27 +6,20 @@ from typing import Any
 
 import streamlit as st
 
-from lidwh.dashboard import controls, data, url, viewer, widgets
-from lidwh.exchange.policies import threshold_policy_text
+from lidwh.dashboard import controls, data, downloads, url, viewer, widgets
+from lidwh.dashboard.tables import Click, table
+from lidwh.errors import LidwhError, joined
+from lidwh.exchange.policies import threshold_policy, what_it_drops
 from lidwh.report import charts, wording
 from lidwh.results import examples
 from lidwh.results.figures import precision_recall
 from lidwh.results.notes import why_no_calibration
-from lidwh.results.selection import parse_shares
+from lidwh.results.selection import Selection, parse_shares
 from lidwh.results.thresholds import thresholds
 
 _COLUMNS = (
-    *(
-        "name",
-        "raw_label",
-        "status",
-        "threshold",
-        "precision",
-        "recall",
-        "recall_lost",
-        "precision_before",
-    ),
-    "contaminants",
+    *("name", "raw_label", "status", "threshold", "precision", "recall", "recall_lost"),
+    *("precision_before", "contaminants"),
 )
 
 
@@ -51,11 +44,8 @@ def show() -> None:
         shares = parse_shares(
             [controls.text("Shares", "shares", placeholder="en=0.9,cy=0.001", help=hint)]
         )
-    table = data.ask(thresholds, selection, target, shares, only=[run])
-    rows, palette = table.to_pylist(), data.palette()
-    if not rows:
-        st.info("This dataset has no labelled rows.")
-        return
+    found = data.ask(thresholds, selection, target, shares, only=[run])
+    rows, palette = found.to_pylist(), data.palette()
     # First those with a threshold, whose curves have something to show.
     by_label = {
         row["raw_label"] or row["language"]: row
@@ -74,18 +64,13 @@ def show() -> None:
         + _weighting(shares),
         "status",
     )
-    widgets.table(
-        [wording.named(row, "contaminants") for row in by_label.values()],
-        _COLUMNS,
-        most_rows=8,
-        on_click=lambda row: url.choose(label=row["raw_label"] or row["language"]),
-        key="thresholds",
-    )
-    with controls.row():
-        widgets.download(table, "thresholds")
-        if run.spec or run.members:
-            policy = data.later(threshold_policy_text, selection, run, table, target)
-            st.download_button("Download the policy", policy, "policy.json", on_click="ignore")
+    shown = [wording.named(row, "contaminants") | {"label": x} for x, row in by_label.items()]
+    click = Click(lambda row: url.choose(label=row["label"]), ["label"], ["name"])
+    table("thresholds", shown, _COLUMNS, most_rows=8, click=click)
+    with (buttons := controls.row()):
+        downloads.table(lambda: found, "thresholds")
+    if run.spec or run.members:
+        _offer_policy(buttons, selection, run, found, target, shares)
     cut = "with no threshold" if own["threshold"] is None else f"from a score of {own['threshold']}"
     title = f"What {label} lets through {cut}, the wrong ones first"
     viewer.texts(title, examples.let_through, selection, run, label, own["threshold"])
@@ -108,6 +93,19 @@ def show() -> None:
             widgets.plain(reasons[0], "notice")
         else:
             widgets.draw(charts.calibration(data.rows("calibration", selection, [run]), palette))
+
+
+def _offer_policy(buttons: Any, selection: Selection, *made_of: Any) -> None:
+    try:
+        policy = data.ask(threshold_policy, selection, *made_of)
+    except LidwhError as error:  # An ensemble may have a member that cannot be loaded again.
+        widgets.plain(str(error), "faint")
+        return
+    with buttons:
+        downloads.policy(lambda: policy)
+    files = policy.model_files
+    beside = f" It needs {joined(files)} in the same folder." if files else ""
+    widgets.plain(what_it_drops(policy) + beside, "policy faint")
 
 
 def _weighting(shares: Mapping[str, float]) -> str:

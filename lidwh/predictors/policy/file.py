@@ -122,6 +122,11 @@ class Policy(Part, frozen=True, kw_only=True):
         has_own = any(member.model == OWN_LABELS for member in self.models)
         return [*(["own label"] if has_own else []), *sorted(names)]
 
+    @property
+    def model_files(self) -> list[str]:
+        """The names of the files that it loads its models from."""
+        return [Path(parse_spec(x.model).target).name for x in self.models if _is_file(x)]
+
     def require_only_texts(self) -> None:
         """Fail unless it can decide on a bare text."""
         if needed := self.needed_fields:

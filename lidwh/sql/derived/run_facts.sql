@@ -9,4 +9,4 @@ with trained as (
 
 select run_id, run_id in (from trained) as trained_on_dataset, samples_per_second, peak_memory_mb
 from internal.dataset_runs
-left join costs('internal.dataset_runs') using (run_id);
+left join costs() using (run_id);

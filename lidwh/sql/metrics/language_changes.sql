@@ -2,7 +2,7 @@
 -- fixed and broken count its own rows; went_to says where the broken ones went (und: abstained).
 -- gained and shed count the other rows that are newly, or no longer, taken for it.
 -- Each run is an id or a model's name, with dataset where the models have run on several.
--- uses: named_run(), internal.dataset_runs, changed_rows(), sides(), tallies(), selection()
+-- uses: named_run(), internal.dataset_runs, changed_rows(), moves(), tallies(), selection()
 -- uses: class_name()
 create or replace macro language_changes(
     run_a, run_b, matching := 'aligned', max_length := null,
@@ -33,31 +33,12 @@ scores as materialized (
 ),
 
 cells as (
-    select *, unnest([predicted_a, predicted_b]) as predicted, unnest([-1, 1]) as sign
-    from (
-        select gold, predicted_a, predicted_b, count(*) as samples
-        from changed_rows((select id_a from pair), (select [id_b] from pair), selection(
-            matching, max_length, scenario, only_languages, min_support, other_rows, classes, sets
-        ))
-        where other_rows or gold in (select unnest(gold_sets) from scores)
-        group by gold, predicted_a, predicted_b
-    )
-),
-
-moves as (
-    select
-        language,
-        case
-            when sum(sign * (support - correct)) < 0 then 'fixed'
-            when sum(sign * (support - correct)) > 0 then 'broken'
-            when sum(sign * (predictions - correct)) > 0 then 'gained'
-            when sum(sign * (predictions - correct)) < 0 then 'shed'
-        end as kind,
-        case kind when 'fixed' then predicted_a when 'broken' then predicted_b else gold end
-            as other,
-        samples
-    from sides('cells', sets)
-    group by language, gold, predicted_a, predicted_b, samples
+    select gold, predicted_a, predicted_b, count(*) as samples
+    from changed_rows((select id_a from pair), (select [id_b] from pair), selection(
+        matching, max_length, scenario, only_languages, min_support, other_rows, classes, sets
+    ))
+    where other_rows or gold in (select unnest(gold_sets) from scores)
+    group by gold, predicted_a, predicted_b
 ),
 
 partners as (
@@ -67,8 +48,15 @@ partners as (
         sum(samples)::bigint as samples,
         array_to_string(list(other || ' ' || samples order by samples desc, other)[:3], ', ') as top
     from (
-        select language, kind, coalesce(other, 'und') as other, sum(samples) as samples
-        from moves
+        select
+            language,
+            kind,
+            coalesce(
+                case kind when 'fixed' then predicted_a when 'broken' then predicted_b else gold end,
+                'und'
+            ) as other,
+            sum(samples) as samples
+        from moves('cells', sets)
         group by all
     )
     group by language, kind

@@ -1,7 +1,10 @@
 -- Which runs fit a budget, and why each other one is out. One row per run, the best first.
 -- The latency limit is on p99. Licences are matched by any part of their name.
 -- A limit that cannot be checked, for want of a profile or a known licence, is not met.
--- uses: tallies(), selection(), averages(), costs(), selected_runs()
+-- A score on what a model was trained on says nothing about new text, so such a run is out too.
+-- needs_profile marks a run that is out only because it is not measured.
+-- uses: tallies(), selection(), averages(), costs(), latencies(), selected_runs()
+-- uses: internal.run_facts
 create or replace macro recommendations(
     only_runs, matching := 'aligned', max_length := null,
     scenario := 'all', only_languages := null, min_support := 0, other_rows := true,
@@ -23,22 +26,22 @@ judged as (
         scores.macro_f1,
         scores.accuracy,
         scores.samples,
-        costs.* exclude (run_id),
+        costs.samples_per_second,
+        p50_ms,
+        p99_ms,
+        costs.* exclude (run_id, samples_per_second),
         runs.licence,
         run_id,
+        trained_on_dataset,
         concat_ws(
             '; ',
+            case when trained_on_dataset then 'trained on this dataset or its source' end,
             'cannot emit ' || missing,
             case when scores.macro_f1 is null then 'no rows to score' end,
             case when p99_ms > max_latency_ms then printf('p99 is %.3g ms', p99_ms) end,
             case
-                when peak_memory_mb > max_memory_mb then printf('needs %.0f MB', peak_memory_mb)
-            end,
-            case
-                when coalesce(max_latency_ms, max_memory_mb) is not null and peak_memory_mb is null
-                    then 'not measured: run lidwh profile'
-                when max_latency_ms is not null and p99_ms is null
-                    then 'under 100 texts were timed: run lidwh profile with more'
+                when costs.peak_memory_mb > max_memory_mb
+                    then printf('needs %.0f MB', costs.peak_memory_mb)
             end,
             case
                 when len(barred_licences) > 0 and list_bool_or(list_transform(
@@ -46,13 +49,24 @@ judged as (
                     lambda part: contains(lower(coalesce(runs.licence, 'unknown')), lower(part))
                 )) then 'its licence is ' || coalesce(runs.licence, 'unknown')
             end
-        ) as reasons
+        ) as faults,
+        case
+            when coalesce(max_latency_ms, max_memory_mb) is not null and costs.run_id is null
+                then 'not measured: run lidwh profile'
+            when max_latency_ms is not null and latencies.run_id is null
+                then 'not timed on texts of this length: run lidwh profile'
+            when max_latency_ms is not null and p99_ms is null
+                then 'under 100 texts were timed: run lidwh profile with more'
+        end as unknown,
+        concat_ws('; ', nullif(faults, ''), unknown) as reasons
     from selected_runs(only_runs) as runs
     left join averages(
         matching, only_runs, max_length, scenario, only_languages, min_support, other_rows,
         classes, sets
     ) as scores using (run_id)
-    left join costs('internal.dataset_runs', max_length) as costs using (run_id)
+    left join costs() as costs using (run_id)
+    left join latencies(max_length) as latencies using (run_id)
+    left join (select run_id, trained_on_dataset from internal.run_facts) using (run_id)
     left join missing using (run_id)
 )
 
@@ -65,6 +79,7 @@ select
         else 'fits'
     end as verdict,
     nullif(reasons, '') as why_out,
-    * exclude (model, reasons)
+    * exclude (model, faults, unknown, reasons),
+    faults = '' and unknown is not null as needs_profile
 from judged
 order by reasons <> '', macro_f1 desc, p99_ms, model;

@@ -14,7 +14,7 @@ from lidwh.warehouse.database.engine import ArrowStream, explained, memory_limit
 from lidwh.warehouse.database.record_tables import record_tables
 from lidwh.warehouse.database.sessions import Session, session_for
 from lidwh.warehouse.database.sql_files import Sql, in_order, read_sql, relations
-from lidwh.warehouse.database.users_sql import relations_needed, syntax_tree
+from lidwh.warehouse.database.users_sql import relations_needed, syntax_tree, users_result
 from lidwh.warehouse.derived.schemas import OF_LABELS, OF_PREDICTIONS, OF_SAMPLES
 from lidwh.warehouse.derived.tables import DerivedTables
 from lidwh.warehouse.records import Dataset, Run, Status
@@ -243,7 +243,7 @@ class Database:
         if not text.strip():
             raise LidwhError("The query is empty. Try: select * from leaderboard")
         self.create_for(text)
-        result = self.connection.sql(text, params=parameters)
+        result = users_result(self.connection, text, parameters)
         if result is None:  # A statement such as `create` returns nothing.
             return pa.table({}).to_reader()
         return result.to_arrow_reader(2048)  # Its rows may hold long texts.

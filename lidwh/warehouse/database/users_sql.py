@@ -18,6 +18,17 @@ def syntax_tree(connection: duckdb.DuckDBPyConnection, query: str) -> dict[str, 
     return dict(json.loads(tree))
 
 
+def users_result(connection: duckdb.DuckDBPyConnection, query: str, parameters: Any = None) -> Any:
+    """Like `connection.sql`, but an unknown name is reported with its line, as `execute` does."""
+    try:
+        return connection.sql(query, params=parameters)
+    except (duckdb.BinderException, duckdb.CatalogException):
+        statements = connection.extract_statements(query)
+        if [each.type for each in statements] == [duckdb.StatementType.SELECT]:
+            connection.execute(query, parameters)
+        raise
+
+
 def nodes(tree: Any) -> Iterator[dict[str, Any]]:
     """Yield every node of a syntax tree."""
     if isinstance(tree, dict):

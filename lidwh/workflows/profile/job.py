@@ -95,6 +95,7 @@ def _measure_each(
         record = measured | {
             "model": model_name(store, model),
             "dataset": dataset.dataset,
+            "dataset_id": dataset.dataset_id,
             "weights": model.weights,
             "library": model.info.library(),
             "threads": threads,
