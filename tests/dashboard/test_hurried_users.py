@@ -140,7 +140,7 @@ def test_two_tabs_that_are_open_during_the_first_ingest(context, page, lid176):
         Warehouse("w").ingest("cld2", corpus="crawl")
         expect(cell(other, "corpus", 0, "name")).to_have_text("German")
 
-        Path("w/lidwh.json").write_text('{"lidwh_format": 99}')
+        Path("w/format.json").write_text('{"lidwh_format": 99}')
         Warehouse("w").path.joinpath("profiles/new.parquet").touch()
         for tab in (page, other):
             expect(tab.locator(".problem")).to_contain_text("Upgrade lidwh")

@@ -158,20 +158,21 @@ def test_advice_names_a_tie_and_a_better_model_that_is_not_measured(warehouse):
     )
 
 
-def test_a_selection_that_leaves_no_row_says_so(warehouse, sentences, caplog):
-    warehouse.ingest(["cld2", "cld2+best_effort"], sentences)
+def test_a_selection_that_leaves_no_row_says_so(warehouse, caplog):
+    answers = {"a": ["en", "de"], "b": ["en", "en"]}
+    store_answers(warehouse, ["en", "de"], answers, scores={"a": [0.5, 0.9]})
     for ask in (
         warehouse.leaderboard,
-        lambda **x: warehouse.errors("cld2", **x),
-        lambda **x: warehouse.languages("cld2", **x),
+        lambda **x: warehouse.errors("a", **x),
+        lambda **x: warehouse.languages("a", **x),
         lambda **x: warehouse.breakdown("bucket", **x),
-        lambda **x: warehouse.thresholds("cld2", **x),
+        lambda **x: warehouse.thresholds("a", **x),
         warehouse.agreement,
     ):
         caplog.clear()
         assert len(ask(max_length=3)) == 0 and NO_ROWS in caplog.text
     caplog.clear()
-    assert len(warehouse.errors("cld2", languages="de")) == 0 and NO_ROWS not in caplog.text
+    assert len(warehouse.errors("a", languages="de")) == 0 and NO_ROWS not in caplog.text
     assert advice(warehouse, max_length=3) == NO_ROWS
     assert "no run" not in cli("leaderboard", "--max-length", 3).stderr
 
