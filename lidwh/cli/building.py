@@ -30,17 +30,24 @@ def build(
         Option("--source", "-s", help="A dataset or a file, as [NAME=]DATASET. Repeatable."),
     ] = None,
     recipe: Annotated[
-        Path | None, Option(help="A TOML file of options. Those given here take precedence.")
+        Path | None, Option(help="A TOML file of build options. The command line takes precedence.")
     ] = None,
     sentences: Annotated[
         bool | None, Option("--sentences/--no-sentences", help="Split texts into sentences.")
     ] = None,
     edition: Annotated[
         list[str] | None,
-        Option(help="whole, words, word-pairs or first-N. Repeatable.  [default: whole]"),
+        Option(
+            help="How to cut the texts: whole, words, word-pairs, or first-N characters. "
+            "Repeatable.  [default: whole]"
+        ),
     ] = None,
     clean: Annotated[
-        bool | None, Option("--clean/--no-clean", help="Drop and strip junk.  [default: on]")
+        bool | None,
+        Option(
+            "--clean/--no-clean",
+            help="Strip markup and links, and drop rows of junk.  [default: on]",
+        ),
     ] = None,
     deduplicate: Annotated[
         bool | None,
@@ -50,19 +57,24 @@ def build(
         ),
     ] = None,
     training: Annotated[
-        list[str] | None, Option(help="Drop the texts that are in this dataset. Repeatable.")
+        list[str] | None, Option(help="Drop the texts that occur in this training set. Repeatable.")
     ] = None,
     semhash: Annotated[
-        bool | None, Option("--semhash/--no-semhash", help="Drop near-duplicates.")
+        bool | None,
+        Option("--semhash/--no-semhash", help="Drop near-duplicates. Needs the semhash extra."),
     ] = None,
     audit: Annotated[
-        bool | None, Option("--audit/--no-audit", help="Drop rows whose label looks wrong.")
+        bool | None,
+        Option(
+            "--audit/--no-audit", help="Drop rows whose label looks wrong. Needs the audit extra."
+        ),
     ] = None,
     min_per_language: Annotated[
-        int | None, Option(min=1, help="Drop the languages that have fewer rows.")
+        int | None, Option(min=1, help="Drop the languages that have fewer rows than this.")
     ] = None,
     max_per_language: Annotated[
-        int | None, Option(min=1, help="Keep a seeded sample of at most this many rows.")
+        int | None,
+        Option(min=1, help="Keep a random sample of at most this many rows of each language."),
     ] = None,
     seed: Annotated[int | None, Option(help="The seed of the sample and the audit.")] = None,
     text_column: options.TextColumn = None,
@@ -71,14 +83,23 @@ def build(
     encoding: options.Encoding = "utf-8",
     sheet: options.Sheet = None,
     quotes: options.Quotes = None,
-    memory_mb: Annotated[int, Option(help="What DuckDB may use before it spills to disk.")] = 1000,
+    memory_mb: Annotated[
+        int, Option(help="The memory that DuckDB may use before it spills to disk.")
+    ] = 1000,
     overwrite: Annotated[
         bool, Option("--overwrite", help="Replace a dataset that was not built from these sources.")
     ] = False,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
 ) -> None:
-    """Merge, clean, deduplicate, audit and sample sources into a new dataset."""
+    """Build a clean benchmark dataset from raw sources.
+
+    It merges, cleans and deduplicates the sources, and prints what each step dropped.
+
+    \b
+    Example:
+      lidwh build mixed --source a.csv --source b.csv --max-per-language 1000
+    """
     reading = _given(
         text_column=text_column,
         label_column=label_column,

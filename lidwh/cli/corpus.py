@@ -15,17 +15,28 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 Corpus = Annotated[str, Argument(help="A corpus that `lidwh ingest --corpus` has labelled.")]
-Languages = Annotated[list[str] | None, Option(metavar="LIST", help="Only these languages: cy,so.")]
+Languages = Annotated[
+    list[str] | None, Option(metavar="LIST", help="Only these languages, such as cy,so.")
+]
 
 
 def list_corpora(
     remove: Annotated[
-        str | None, Option(metavar="NAME", help="Delete this corpus's answers. Its verdicts stay.")
+        str | None,
+        Option(
+            metavar="NAME",
+            help="Delete the stored predictions for this corpus. Its files and verdicts stay.",
+        ),
     ] = None,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
 ) -> None:
-    """List the corpora, and the models that have labelled them."""
+    """List the corpora and the models that have labelled them.
+
+    \b
+    Example:
+      lidwh corpus list
+    """
     from lidwh.cli.output import show
 
     if remove is None:
@@ -39,17 +50,27 @@ def summary(
     corpus: Corpus,
     model: options.SomeModels = None,
     by: Annotated[
-        str | None, Option(metavar="FIELD", help="Divide it by shard, host, or any of its fields.")
+        str | None,
+        Option(
+            metavar="FIELD",
+            help="Break the counts down by shard, host, or a field of the documents.",
+        ),
     ] = None,
     against: Annotated[
-        str | None, Option(metavar="MODEL", help="Show where this model disagrees instead.")
+        str | None,
+        Option(metavar="MODEL", help="Count the documents on which this second model disagrees."),
     ] = None,
     languages: Languages = None,
     limit: options.Limit = 0,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
 ) -> None:
-    """Count each language's documents and bytes, with the spread of their scores."""
+    """Show each language's documents, bytes and scores.
+
+    \b
+    Example:
+      lidwh corpus summary crawl --model lid.176 --by host --languages cy
+    """
     from lidwh.cli.output import show
 
     table = lidwh.Warehouse(warehouse).corpus_summary(
@@ -78,7 +99,15 @@ def triage(
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
 ) -> None:
-    """Rank the classes by how much of each is probably another language. It needs no reader."""
+    """Find the languages that are probably mislabelled.
+
+    Triage estimates how much of each class (a language, or a language in one script) is really
+    another language. Nobody has to read anything.
+
+    \b
+    Example:
+      lidwh corpus triage crawl --model lid.176 --limit 10
+    """
     from lidwh.cli.output import say, show
 
     table = lidwh.Warehouse(warehouse).corpus_triage(
@@ -87,7 +116,7 @@ def triage(
     brief = ["language", "documents", "suspect_share", "intruder", "hosts"]
     show(table.slice(0, limit or None), output, brief)
     say(
-        "These are suspicions, from a sample. `lidwh corpus show --suspects` prints the texts.",
+        "These are rough estimates from a sample. `lidwh corpus show --suspects` prints the texts.",
         output,
     )
 
@@ -97,23 +126,38 @@ def show_texts(
     model: options.OneModel = None,
     languages: Languages = None,
     where: Annotated[
-        str | None, Option(metavar="FIELD=VALUE", help="Only one row of `summary --by FIELD`.")
+        str | None,
+        Option(
+            metavar="FIELD=VALUE",
+            help="Only the documents with this value, such as host=example.org.",
+        ),
     ] = None,
     against: Annotated[
-        str | None, Option(metavar="MODEL", help="Only those on which this model disagrees.")
+        str | None,
+        Option(metavar="MODEL", help="Only the documents on which this second model disagrees."),
     ] = None,
     suspects: Annotated[
-        bool, Option("--suspects", help="Only those that triage suspects.")
+        bool, Option("--suspects", help="Only the documents that triage suspects.")
     ] = False,
     taken_for: Annotated[
         str | None,
-        Option(metavar="LANGUAGE", help="Only those that triage or --against takes for this."),
+        Option(
+            metavar="LANGUAGE",
+            help="Only the documents that triage, or the --against model, takes for this language.",
+        ),
     ] = None,
-    rows: Annotated[int, Option(min=1, help="How many to show of each class.")] = 10,
+    rows: Annotated[int, Option(min=1, help="How many documents to show of each class.")] = 10,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
 ) -> None:
-    """Print the texts behind a row of `summary` or `triage`. Nothing is drawn."""
+    """Print the texts behind a row of `summary` or `triage`.
+
+    This is only for looking. To draw a sample for verdicts, use `lidwh corpus sample`.
+
+    \b
+    Example:
+      lidwh corpus show crawl --model lid.176 --languages cy --suspects
+    """
     from lidwh.cli.output import show
 
     table = lidwh.Warehouse(warehouse).corpus_show(
@@ -134,19 +178,33 @@ def filter_corpus(
     policy: Annotated[Path, Option(metavar="FILE", help="The policy that says what to keep.")],
     out: Annotated[
         str,
-        Option(metavar="DIR", help="A folder or a bucket's URL. It gets a folder for each class."),
+        Option(
+            metavar="DIR", help="The output folder, or a bucket's URL. Each class gets a subfolder."
+        ),
     ],
     removed: Annotated[
-        str | None, Option(metavar="DIR", help="Keep what the policy drops, in this folder.")
+        str | None,
+        Option(
+            metavar="DIR", help="Also write the documents that the policy drops, to this folder."
+        ),
     ] = None,
-    workers: Annotated[int | None, Option(min=1, max=1024, help="Worker processes.")] = None,
+    workers: Annotated[
+        int | None, Option(min=1, max=1024, help="The number of worker processes.")
+    ] = None,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster of this scheduler.")
     ] = None,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
 ) -> None:
-    """Write the documents that a policy keeps, in the corpus's own format."""
+    """Write out the documents that a policy keeps.
+
+    The output has the corpus's own format, a folder for each class, and a data card.
+
+    \b
+    Example:
+      lidwh corpus filter crawl --policy policy.json --out kept/
+    """
     import pyarrow.compute as pc
 
     from lidwh.cli.output import show

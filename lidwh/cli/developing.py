@@ -17,27 +17,39 @@ if TYPE_CHECKING:
 def robustness(
     model: Annotated[
         list[str] | None,
-        Option("--model", "-m", help="Repeatable.  [default: those that ran on the dataset]"),
+        Option(
+            "--model",
+            "-m",
+            help="A model to test. Repeatable.  [default: those that ran on the dataset]",
+        ),
     ] = None,
     dataset: Annotated[
-        str | None, Option("--dataset", "-d", help="A dataset, unless there is only one.")
+        str | None,
+        Option("--dataset", "-d", help="The dataset. Optional if the warehouse has only one."),
     ] = None,
     change: Annotated[
         list[str] | None,
         Option(
             metavar="LIST",
-            help="Any of upper, lower, no-accents, words=N, typos, links, boilerplate and "
-            "romanised.  [default: all, with words=3]",
+            help="The changes to make: any of upper, lower, no-accents, words=N, typos, "
+            "links, boilerplate and romanised.  [default: all, with words=3]",
         ),
     ] = None,
     seed: Annotated[int, Option(min=0, help="The seed of the changes and of the bootstrap.")] = 0,
-    workers: Annotated[int | None, Option(min=1, max=1024, help="Worker processes.")] = None,
+    workers: Annotated[
+        int | None, Option(min=1, max=1024, help="The number of worker processes.")
+    ] = None,
     columns: options.Columns = None,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
     **scoring: Any,
 ) -> None:
-    """What breaks my model? Score it on texts that are changed in several ways."""
+    """Measure how capitals, typos and other changes hurt a model.
+
+    \b
+    Example:
+      lidwh robustness --model cld2 --dataset texts.csv --change upper,typos
+    """
     with progress_bar() as progress:
         table = lidwh.Warehouse(warehouse).robustness(
             model, dataset, change=change, seed=seed, workers=workers, progress=progress, **scoring
@@ -61,7 +73,12 @@ def overlap(
     warehouse: options.WarehouseOption = None,
     **scoring: Any,
 ) -> None:
-    """Did my model see the test set? Score it without the rows that it saw."""
+    """Score models without the test rows that they trained on.
+
+    \b
+    Example:
+      lidwh overlap train.txt --dataset texts
+    """
     table = lidwh.Warehouse(warehouse).overlap(
         training, dataset, model=model, text_column=text_column, encoding=encoding, **scoring
     )

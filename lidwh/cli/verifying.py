@@ -18,10 +18,17 @@ if TYPE_CHECKING:
 
 Drop = Annotated[
     list[str] | None,
-    Option(metavar="FIELD=VALUE", help="Leave out these documents, such as a host's. Repeatable."),
+    Option(
+        metavar="FIELD=VALUE",
+        help="Leave out the documents with this value, such as host=spam.example. Repeatable.",
+    ),
 ]
 Precision = Annotated[
-    float | None, Option(help="The purity to prove.  [default: the class's last one, else 0.9]")
+    float | None,
+    Option(
+        help="The purity to prove: the share of the kept documents that must be in the right "
+        "language.  [default: the class's last target, else 0.9]"
+    ),
 ]
 
 _MOST_ADVISED = 12
@@ -34,22 +41,42 @@ def sample(
     languages: Languages = None,
     second_opinion: Annotated[
         list[str] | None,
-        Option(metavar="MODEL", help="Rank the documents by this model too, or none. Repeatable."),
+        Option(
+            metavar="MODEL",
+            help="Also rank the documents by this model's scores. Give none to remove a "
+            "plan's second opinions. Repeatable.",
+        ),
     ] = None,
     precision: Precision = None,
     drop: Drop = None,
     policy: Annotated[
-        Path | None, Option(metavar="FILE", help="Audit what this policy keeps, with fresh draws.")
+        Path | None,
+        Option(metavar="FILE", help="Draw a fresh sample of what this policy keeps, to audit it."),
     ] = None,
     only: Annotated[
         str | None,
-        Option(metavar="noes|disputed|unread", help="Draw nothing, and give these out again."),
+        Option(
+            metavar="noes|disputed|unread",
+            help="Write a sheet of documents that were drawn before: those that their only "
+            "reader did not accept (noes), those on which readers tie (disputed), or "
+            "those with no verdict (unread).",
+        ),
     ] = None,
-    rows: Annotated[int, Option(min=1, help="How many documents to read of each class.")] = 100,
-    seed: Annotated[int, Option(help="The seed of a new plan's draws.")] = 0,
+    rows: Annotated[int, Option(min=1, help="How many documents to draw of each class.")] = 100,
+    seed: Annotated[
+        int, Option(help="The random seed. A class that was sampled before keeps its seed.")
+    ] = 0,
     warehouse: options.WarehouseOption = None,
 ) -> None:
-    """Draw the documents that people should read next."""
+    """Draw a sample of documents for people to read and judge.
+
+    It writes a sheet with an empty column, verdict. Fill that in, and store the sheet with `lidwh
+    corpus judge`.
+
+    \b
+    Example:
+      lidwh corpus sample crawl --model lid.176 --languages cy --out sheet.csv
+    """
     sheet = lidwh.Warehouse(warehouse).corpus_sample(
         corpus,
         model,
@@ -72,29 +99,51 @@ def sample(
 def judge(
     corpus: Corpus,
     file: Annotated[Path, Argument(metavar="SHEET", help="A sheet with verdicts.")],
-    reader: Annotated[str | None, Option(metavar="NAME", help="Who gave them.")] = None,
+    reader: Annotated[
+        str | None, Option(metavar="NAME", help="The name of the person who gave the verdicts.")
+    ] = None,
     replace: Annotated[
-        bool, Option("--replace", help="Let them overrule what the same reader said before.")
+        bool, Option("--replace", help="Replace the verdicts that the same reader gave before.")
     ] = False,
     earlier: Annotated[
-        bool, Option("--earlier", help="lidwh did not draw this sheet. Find its documents.")
+        bool,
+        Option(
+            "--earlier",
+            help="Accept a sheet that lidwh did not draw. Its rows are matched by text or id.",
+        ),
     ] = False,
     random: Annotated[
-        bool, Option("--random", help="The same, and it is a random sample, so it is evidence.")
+        bool,
+        Option(
+            "--random",
+            help="Like --earlier, for a sheet that is a random sample. Its verdicts count "
+            "toward purity.",
+        ),
     ] = False,
     model: Annotated[
-        str | None, Option("--model", "-m", help="Whose labels an earlier sheet is about.")
+        str | None,
+        Option(
+            "--model", "-m", help="With --earlier or --random: the model whose labels were judged."
+        ),
     ] = None,
     language: Annotated[
-        str | None, Option(help="What an earlier sheet's readers were asked about.")
+        str | None,
+        Option(help="With --earlier or --random: the language that the readers checked for."),
     ] = None,
-    verdict_column: Annotated[str | None, Option(help="The column of verdicts.")] = None,
+    verdict_column: Annotated[
+        str | None, Option(help="The name of the sheet's column of verdicts.")
+    ] = None,
     sheet: options.Sheet = None,
     encoding: options.Encoding = "utf-8",
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
 ) -> None:
-    """Store the verdicts of a sheet, and say what they prove."""
+    """Store the verdicts of a sheet, and show what they prove.
+
+    \b
+    Example:
+      lidwh corpus judge crawl sheet.csv --reader first
+    """
     (target := lidwh.Warehouse(warehouse)).corpus_judge(
         corpus,
         file,
@@ -127,7 +176,11 @@ def _show_proofs(table: "pa.Table", output: Format) -> None:
     rows = table.to_pylist()
     steps = [f"{row['language']}: {step}" for row in rows if (step := next_step(row))]
     if any(row["status"] == "verified" for row in rows):
-        steps.insert(0, "What a verified class keeps is at least `low` pure, 19 times in 20.")
+        steps.insert(
+            0,
+            "With 95% confidence, the kept part of a verified class has a purity of at least "
+            "`low`.",
+        )
     if len(steps) > _MOST_ADVISED:
         steps[_MOST_ADVISED:] = ["--format csv has the forecasts of the other classes."]
     if steps:
@@ -139,7 +192,12 @@ def disputes(
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
 ) -> None:
-    """List the documents that one reader calls right and another wrong."""
+    """List the documents on which readers disagree.
+
+    \b
+    Example:
+      lidwh corpus disputes crawl
+    """
     from lidwh.cli.output import say, show
 
     table = lidwh.Warehouse(warehouse).corpus_disputes(corpus)
@@ -152,15 +210,27 @@ def purity(
     model: options.OneModel = None,
     languages: Languages = None,
     policy: Annotated[
-        Path | None, Option(metavar="FILE", help="Speak only of what this policy keeps.")
+        Path | None,
+        Option(metavar="FILE", help="Estimate only for the documents that this policy keeps."),
     ] = None,
     by: Annotated[
-        str | None, Option(metavar="FIELD", help="Divide it by shard, host, or any of its fields.")
+        str | None,
+        Option(
+            metavar="FIELD",
+            help="Estimate for each shard, host, or value of a field of the documents.",
+        ),
     ] = None,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
 ) -> None:
-    """Estimate how much of each class is truly that class."""
+    """Estimate how much of each class is in the right language.
+
+    The estimate comes from the verdicts that `lidwh corpus judge` has stored.
+
+    \b
+    Example:
+      lidwh corpus purity crawl --model lid.176
+    """
     import pyarrow.compute as pc
 
     from lidwh.cli.output import say, show
@@ -180,11 +250,15 @@ def purity(
         )
         say("low and high bound a 95% interval. Text in no language counts as wrong.", output)
     if blank := list(dict.fromkeys(row["language"] for row in rows if row["unread"])):
-        note(f"Readers of {listing(blank)} left documents blank, which count as wrong but in high.")
+        note(
+            f"Readers of {listing(blank)} left documents blank. Those count as wrong in purity and "
+            "low, and as right in high."
+        )
     if partial := list(dict.fromkeys(x["language"] for x in rows if _is_partial(x))):
         note(
-            f"No fresh sample covers all that is kept of {listing(partial)}, and the verdicts that "
-            "chose a threshold would flatter it. `lidwh corpus sample --policy` draws one."
+            f"No fresh sample covers all that is kept of {listing(partial)}. The verdicts that "
+            "chose a threshold would overestimate its purity, so draw a new sample with `lidwh "
+            "corpus sample --policy`."
             if policy
             else f"Part of {listing(partial)} has no judged sample from this model, which widens "
             "the interval. Sample again, and the verdicts that you have will count."
@@ -192,7 +266,7 @@ def purity(
     if not is_whole and len(judged) < len(table):
         note(f"{len(table) - len(judged):,} classes have no verdict.")
     if not len(table):
-        note("No verdict is on any of these documents.")
+        note("None of these documents has a verdict.")
 
 
 def _is_partial(row: dict[str, float]) -> bool:
@@ -208,27 +282,39 @@ def policy(
         str | None,
         Option(
             metavar="RULE",
-            help="For the classes that nobody has read: drop, keep, fineweb2, or a threshold.",
+            help="What to do with the classes that the verdicts do not decide: drop, "
+            "keep, fineweb2, or a score threshold.",
         ),
     ] = None,
     threshold: Annotated[
-        float | None, Option(help="Take this threshold for every class, and no verdicts.")
+        float | None,
+        Option(help="Use this score threshold for every class, and ignore the verdicts."),
     ] = None,
     rule: Annotated[
         str | None,
-        Option(metavar="fineweb2", help="Take FineWeb2's rule for every class, and no verdicts."),
+        Option(
+            metavar="fineweb2", help="Use FineWeb2's rule for every class, and ignore the verdicts."
+        ),
     ] = None,
     drop: Drop = None,
     use: Annotated[
         list[str] | None,
         Option(metavar="LANGUAGE=MODEL", help="Take this class from another model. Repeatable."),
     ] = None,
-    out: Annotated[Path | None, Option(metavar="FILE", help="The policy to write.")] = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="The policy file to write.")] = None,
     overwrite: options.Overwrite = False,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
 ) -> None:
-    """Decide what to keep of each class: as much as its verdicts prove pure enough."""
+    """Write a policy that says which documents to keep.
+
+    Of each class, it keeps the largest part that the verdicts prove pure enough. Apply it with
+    `lidwh corpus filter`.
+
+    \b
+    Example:
+      lidwh corpus policy crawl -m lid.176 --otherwise keep --out policy.json
+    """
     from lidwh.cli.output import say
 
     table = lidwh.Warehouse(warehouse).corpus_policy(
@@ -247,15 +333,16 @@ def policy(
     _show_proofs(table, output)
     statuses = set(table["status"].to_pylist())
     if "unverified" in statuses:
-        say(
-            "No verdicts support the rule of an unverified class, so its purity is unknown.", output
-        )
+        say("The purity of an unverified class is unknown.", output)
     if statuses - {"verified", "unverified", "dropped"} or not (
         otherwise or "unverified" in statuses
     ):
         say("Nothing is kept of any other class.", output)
     elif not languages and (otherwise or "").lower() != "drop":
-        say("A label that later shards bring gets the policy's `other_labels`.", output)
+        say(
+            "If later shards bring a new label, the policy's `other_labels` key decides on it.",
+            output,
+        )
 
 
 def _models_to_use(given: list[str]) -> dict[str, str]:

@@ -63,7 +63,7 @@ def lost_proofs(policy: Policy, classes: Sequence[Delivered]) -> str | None:
     if "shards" not in policy.evidence:
         return (
             "The policy does not say which texts it was verified on, so it is unverified here. "
-            "`lidwh corpus policy` tests the stored verdicts again."
+            "Write it again with `lidwh corpus policy`, which tests the stored verdicts."
         )
     now = sum(each.tally.documents for each in classes if each.name != "und")
     then = sum(x.get("class_documents") or 0 for x in policy.evidence["languages"].values())
@@ -71,7 +71,8 @@ def lost_proofs(policy: Policy, classes: Sequence[Delivered]) -> str | None:
     return "\n".join(
         [
             "The policy was verified on other texts, and its proof does not carry over, so these "
-            "classes are unverified here. `lidwh corpus sample --policy` audits them.",
+            "classes are unverified here. To estimate their purity, draw a sample with `lidwh "
+            "corpus sample --policy`.",
             "Those that have drifted most:",
             *(f"  {line}" for _, line in drifts[:_MOST_DRIFTED]),
         ]
@@ -136,7 +137,11 @@ def card_text(
         "time in 20. Nothing is proved of an unverified class.",
         "Suspected intruders are the other languages that readers named, or that a sample of the "
         "class resembled before it was filtered."
-        + ("" if triaged else " No `lidwh corpus triage` had been run to find the latter."),
+        + (
+            ""
+            if triaged
+            else " No `lidwh corpus triage` had been run, so only the named ones are listed."
+        ),
     ]
     if lost_proofs(applied.policy, classes):
         paragraphs.append("The rules were verified on other texts, which proves nothing of these.")

@@ -83,8 +83,8 @@ def read_documents(
     if records and not texts:
         names = " or ".join(map(repr, shard.fields.names("text")))
         raise ShardError(
-            f"no record has a text in {names}. A shard has a document on each line, and "
-            "--text-column names its text field."
+            f"no record has a text in {names}. A shard must have one document on each line. Name "
+            "the text field with --text-column."
         )
 
 

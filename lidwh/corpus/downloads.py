@@ -73,7 +73,7 @@ def _request(method: str, url: str, headers: Mapping[str, str]) -> requests.Resp
             asked = seconds_asked(response.headers)
         if pause is not None:
             wait(max(pause, asked), url, cause)
-    raise SourceError(f"{url} cannot be fetched ({cause}). The same command goes on from here.")
+    raise SourceError(f"{url} cannot be fetched ({cause}). Run the same command again to resume.")
 
 
 def _is_unreachable(error: Exception) -> bool:
@@ -141,7 +141,9 @@ class Download(io.RawIOBase):
                 buffer[: len(data)] = data
                 self._position += len(data)
                 return len(data)
-        raise SourceError(f"{self._url} keeps breaking off ({cause}). The same command goes on.")
+        raise SourceError(
+            f"{self._url} keeps breaking off ({cause}). Run the same command again to resume."
+        )
 
     def _next(self, size: int) -> bytes:
         """urllib3 raises if the content is shorter than was stated."""

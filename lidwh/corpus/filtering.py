@@ -94,8 +94,9 @@ class _Filter:
                 return self._account(folders[KEPT])
         except (OSError, pa.ArrowException) as error:
             raise LidwhError(
-                f"The filter stopped: {described_error(error)}\nOnce there is room and permission "
-                "to write, the same command goes on. If it was reading, run `lidwh check`."
+                f"The filter stopped: {described_error(error)}\nIf it was writing, check the disk "
+                "space and the permissions, and run the same command again to resume. If it was "
+                "reading, run `lidwh check`."
             ) from error
         raise self._incomplete(failures)
 
@@ -199,7 +200,8 @@ class _Filter:
             folder.withdraw([*gone, *(shard.name for shard in pending)])
         if gone := gone | {shard.name for shard in self._corpus.shards} - present:
             log.info(
-                f"No shard is called {listing(sorted(gone))} now, so no file of the output is."
+                "These shards have left the corpus, so the output has no files for them: "
+                f"{listing(sorted(gone))}."
             )
 
     def _write(
@@ -274,14 +276,16 @@ def _check_places(
 
     root, options = shards[0].root, dict(zip(["--out", "--removed"], places.values(), strict=False))
     if REMOVED in places and overlap(*places.values()):
-        raise LidwhError("--removed must lie apart from --out.")
+        raise LidwhError(
+            "--removed and --out must be separate folders, with neither inside the other."
+        )
     # A file or a list of shards takes in nothing that lies beside it.
     location = corpus.record.location
     is_one_file = Path(as_typed(location)).is_file() or shards[0].address == location
     if is_url(root):
         for option, place in options.items():
             if overlap(root, place) and not is_one_file:
-                raise LidwhError(f"{option} must lie apart from the corpus, which is at {root}.")
+                raise LidwhError(f"{option} must not overlap the corpus, which is at {root}.")
         return
     names = {Path(as_typed(shard.name)).parent for shard in shards}
     folders = {Path(as_typed(root), x).resolve() for name in names for x in (name, *name.parents)}
@@ -289,4 +293,4 @@ def _check_places(
     for option, path in local.items():
         for folder in sorted(folders):
             if folder.is_relative_to(path) or (path.is_relative_to(folder) and not is_one_file):
-                raise LidwhError(f"{option} must lie apart from the corpus, which is at {folder}.")
+                raise LidwhError(f"{option} must not overlap the corpus, which is at {folder}.")

@@ -52,9 +52,12 @@ def ingest_corpora(
     """Label each corpus with each model. If some fail, `IngestError` holds the others' outcomes."""
     models, failures = choose_models(runnable_models(runner.store, model_names), preprocess)
     if paid := [model.title for model in models if model.is_paid]:
-        raise LidwhError(f"{paid[0]} is paid by the text, so it does not run on a corpus.")
+        raise LidwhError(f"{paid[0]} charges for each text, so lidwh does not run it on a corpus.")
     if any(model.title == OWN_LABELS for model in models):
-        raise LidwhError(f"{OWN_LABELS} are the corpus's own. Give your model another name.")
+        raise LidwhError(
+            f"The name {OWN_LABELS} is reserved for the corpus's own labels. Give your model "
+            "another name."
+        )
     finished = []
     with runner.ready_for(models[0]):
         make_ready(runner.store)
@@ -86,7 +89,7 @@ def ingest_corpora(
 def _named(store: Store, text: Named) -> tuple[CorpusFolder, str]:
     """Read `[NAME=]LOCATION`, or the name of a stored corpus."""
     if isinstance(text, InMemory):
-        raise LidwhError(f"A corpus is files, and {text} is in memory. Give it as a dataset.")
+        raise LidwhError(f"A corpus must be files, but {text} is in memory. Give it as a dataset.")
     alias, target = split_alias(text)
     if not (is_url(target) or finds_files(target)):
         if alias or "/" in target:

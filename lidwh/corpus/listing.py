@@ -83,8 +83,8 @@ def list_shards(corpus: Corpus) -> Corpus:
             f" Passed over: {listing(sorted(map(storable, passed_over)))}." if passed_over else ""
         )
         raise LidwhError(
-            f"{location} has no JSON Lines, Parquet, WET, CSV or text file of documents.{others} "
-            "A shard has a document on each line, and --text-column names its text field."
+            f"{location} has no JSON Lines, Parquet, WET, CSV or text file of documents.{others} A "
+            "shard must have one document on each line. Name the text field with --text-column."
         )
     name_passed_over(root, passed_over)
     names = _sampled(corpus, [shard.name for shard in shards])
@@ -98,7 +98,7 @@ def _files(corpus: Corpus, location: str) -> _Files:
         root, names = resolve(location, corpus.base, entries)
         return _listed(root, sorted(_sampled(corpus, names)))
     if corpus.base:
-        raise LidwhError(f"--base goes with a list of shards, and {location} is none.")
+        raise LidwhError(f"--base applies only to a list of shards, and {location} is not one.")
     if not is_http(location):
         return (_remote if is_url(location) else _local)(location)
     root, _, name = location.rpartition("/")
@@ -182,7 +182,7 @@ def _is_shard(file: Shard, known: Collection[str]) -> bool:
 def _local(location: str) -> _Files:
     path = Path(as_typed(location))
     if belongs_to_a_warehouse(path.resolve()):
-        raise LidwhError(f"{location} is among a warehouse's own files, so it is no corpus.")
+        raise LidwhError(f"{location} is among a warehouse's own files, so it cannot be a corpus.")
     is_file = path.is_file()
     root, names, passed_over = (
         (path.parent, [path.name], []) if is_file else find_files(path, is_warehouse_data)

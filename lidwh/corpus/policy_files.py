@@ -117,12 +117,12 @@ def policy_to_audit(corpus: CorpusScope, file: Path, model: str | None) -> Appli
     if applied.policy.combine:
         if (own := _own_run(corpus, file)) is None:
             raise LidwhError(
-                f"{corpus.name} has no run that tells what {file} keeps. Make one with "
-                f"`lidwh ingest --model {file} --corpus {corpus.name}`, and sample that."
+                f"{corpus.name} has no run of the ensemble in {file}. Make one with `lidwh ingest "
+                f"--model {file} --corpus {corpus.name}`, and then sample again."
             )
         applied = Applied(policy_of_corpus_run(corpus.record, own), [own])
     if model and corpus.run(model).run_id != applied.runs[0].run_id:
-        raise LidwhError(f"{file} is about {applied.runs[0].model}, and not {model}.")
+        raise LidwhError(f"{file} is a policy for {applied.runs[0].model}, not for {model}.")
     return applied
 
 

@@ -179,7 +179,7 @@ def _make_current(update: CorpusUpdate, run: CorpusRun, current: CorpusRun | Non
 
 def _broken_lines(count: int, first: list[int]) -> ShardError:
     lines = f": {', '.join(map(str, first))}{'…' if count > len(first) else ''}" if first else ""
-    return ShardError(f"lines that are no document with a text, {count:,} in all{lines}")
+    return ShardError(f"lines that are not a document with a text, {count:,} in all{lines}")
 
 
 def _explained(update: CorpusUpdate, run: CorpusRun, failures: Failures) -> list[str]:

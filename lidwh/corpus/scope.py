@@ -79,8 +79,8 @@ class CorpusScope:
             if is_partial and run.run_id not in self._warned:
                 self._warned.add(run.run_id)
                 log.warning(
-                    f"{run.model} has labelled {len(own):,} of the {len(self.shards):,} shards "
-                    f"of {self.name}, so this is about those alone."
+                    f"{run.model} has labelled {len(own):,} of the {len(self.shards):,} shards of "
+                    f"{self.name}, so the result covers only those."
                 )
         with Database(Catalog.empty(self.folder.store)) as database:
             database.override("internal.stored_corpora", corpus_table([self.record]))

@@ -81,7 +81,7 @@ def _address(base: str, entry: str) -> str:
         address = joined(base, entry.lstrip("/"))
     scheme, mark, path = address.rpartition("://")
     if (path := posixpath.normpath(path)).startswith(".."):
-        raise LidwhError(f"{listing([entry])} leads out of {base}.")
+        raise LidwhError(f"{listing([entry])} points outside {base}.")
     return scheme + mark + path
 
 

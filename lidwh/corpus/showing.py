@@ -65,7 +65,7 @@ def show(
             rows=rows,
         )
     if not len(table):
-        raise LidwhError(f"No document of {corpus.name} is like that.")
+        raise LidwhError(f"No document of {corpus.name} matches these options.")
     total = sum(
         dict(zip(*table.select(["language", "total"]).to_pydict().values(), strict=True)).values()
     )

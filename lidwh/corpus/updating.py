@@ -186,7 +186,8 @@ class CorpusUpdate:
                 log.warning(
                     f"{self.corpus.corpus} has over {MAX_LABELS:,} different labels of its own, "
                     f"such as {listing(sorted(own.labels)[:3])}, so no more are stored. Name the "
-                    "field of languages with --label-column, or give none."
+                    "field that holds the language with --label-column, or give --label-column "
+                    "none."
                 )
             self._has_too_many_labels = True
             return

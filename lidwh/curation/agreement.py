@@ -17,7 +17,7 @@ def find_runs(store: Store, models: Sequence[str], sources: Sequence[Dataset]) -
     if not models:
         return []
     if len(set(models)) < 2:
-        raise LidwhError("An agreement takes two or more models. Name another.")
+        raise LidwhError("The agreement step needs two or more models. Name another.")
     with Database(Catalog.open(store)) as database:
         stored = database.current_runs()
     runs = {(run.model, run.dataset): run.run_id for run in stored}
@@ -25,8 +25,8 @@ def find_runs(store: Store, models: Sequence[str], sources: Sequence[Dataset]) -
     for dataset in names:
         if missing := [model for model in models if (model, dataset) not in runs]:
             raise LidwhError(
-                f"The agreement needs a run of {listing(missing)} on {dataset}. "
-                f"Make it with `lidwh ingest --model {missing[0]} --dataset {dataset}`."
+                f"The agreement step needs a run of {listing(missing)} on {dataset}. Make it with "
+                f"`lidwh ingest --model {missing[0]} --dataset {dataset}`."
             )
     return sorted({runs[model, dataset] for model in models for dataset in names})
 

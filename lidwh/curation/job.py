@@ -65,7 +65,7 @@ def build(
         languages = database.rows(whole_view("dataset_languages"))
     if flags:
         counts = ", ".join(f"{row['flag']} {row['samples']:,}" for row in flags)
-        log.info(f"Kept, and marked in the column flags: {counts}.")
+        log.info(f"Some rows were kept with a note in the column flags: {counts}.")
     if few := sorted({row["language"] for row in languages if row["too_few"]}):
         log.warning(f"These languages have too few rows to score well: {listing(few)}.")
     return built

@@ -140,7 +140,7 @@ def test_the_output_cannot_lie_in_a_linked_folder_of_the_corpus(warehouse):
     Path("c").mkdir()
     Path("c/linked").symlink_to("../disk")
     label(warehouse)
-    with pytest.raises(LidwhError, match="apart from the corpus"):
+    with pytest.raises(LidwhError, match="not overlap the corpus"):
         kept(warehouse, "disk/kept")
 
 

@@ -99,7 +99,7 @@ def test_a_second_opinion_is_advised_planned_and_deployed(warehouse, caplog):
     [row] = warehouse.corpus_progress("c").to_pylist()
     assert row["status"] == "too few verdicts" and row["would_keep"] >= 0.7
     read_and_judge(warehouse, "m", rows=30, seed=5)  # The plan stays as it is.
-    assert "seeds that they began with" in caplog.text
+    assert "keep their seeds" in caplog.text
     warehouse.corpus_policy("c", "m", out="p.json")
     assert len(kept := delivered(warehouse)["cym"]) == 1400 and all("right" in x for x in kept)
     assert lidwh.load_policy("p.json")("cy 0.9 right") == ("cym", "cy", pytest.approx(0.9))

@@ -192,7 +192,7 @@ def test_the_filter_writes_over_nothing_but_its_own_files(warehouse):
     keep_german_and_english(warehouse)
     write_lines("used/mine.jsonl", [{}])
     for out in ("data/c", "data/c/kept", "data", "used", "lidwh-data/runs/x"):
-        with pytest.raises(LidwhError, match=r"apart from the corpus|other files|warehouse's own"):
+        with pytest.raises(LidwhError, match=r"not overlap the corpus|other files|warehouse's own"):
             warehouse.corpus_filter("c", "p.json", out)
     first = warehouse.corpus_filter("c", "p.json", "kept")
     shutil.rmtree("kept/deu")

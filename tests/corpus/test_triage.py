@@ -76,5 +76,5 @@ def test_against_knows_macrolanguages_and_what_a_model_cannot_say(warehouse):
     assert shown(against="other", taken_for="und", where="dump=1") == ["cy1", "cy3"]
     assert shown("other", languages="und") == ["cy0", "cy1", "cy2", "cy3"]
     assert len(shown(rows=1, where="shard=a.jsonl")) == 4
-    with pytest.raises(LidwhError, match="No document of c is like that"):
+    with pytest.raises(LidwhError, match="No document of c matches"):
         shown(against="other", languages="prs")

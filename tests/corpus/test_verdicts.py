@@ -382,7 +382,7 @@ def test_earlier_verdicts_are_evidence_only_if_they_are_random(warehouse, is_ran
     with pytest.raises(LidwhError, match="--earlier"):
         warehouse.corpus_judge("c", "s.tsv")
     assert warehouse.corpus_judge("c", "s.tsv", earlier=True, random=is_random) == 50
-    assert "1 rows are no documents" in caplog.text
+    assert "1 rows match no document" in caplog.text
     assert warehouse.corpus_judge("c", "s.tsv", earlier=True, random=is_random) == 0
     [row] = warehouse.corpus_purity("c", "own-labels").to_pylist()
     assert (row["judged"], row["sampled"]) == (50, 50 * is_random)

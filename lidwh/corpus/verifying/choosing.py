@@ -138,7 +138,8 @@ class _Chooser:
         if unplanned := [x.language for x in plans if not set(options.drop) <= set(x.drop)]:
             log.info(
                 f"The plans for {listing(unplanned)} were made without this --drop, so their "
-                "proofs assume that all it removes was right. `corpus sample --drop` does better."
+                "proofs must assume that every dropped document was right. To avoid that, give "
+                "the same --drop to `lidwh corpus sample`."
             )
         return undecided + [each for each in classes if each.name not in rows]
 

@@ -43,7 +43,7 @@ def bring_in(
         drawn = database.rows(whole_view("internal.stored_draws"))
         give_sheet_ids([document for _, document in matched], drawn)
         if not (rows := read_verdicts([pair for pair in matched if pair[0].verdict])):
-            raise LidwhError(f"No row with a verdict is a document of {corpus.name}.")
+            raise LidwhError(f"No row with a verdict matches a document of {corpus.name}.")
         stored = store_verdicts(corpus, rows, replace)
         if is_random:
             by_name = {each.name: each for each in classes if each}
@@ -51,9 +51,13 @@ def bring_in(
         elif stored:  # So that a second reader can be sent them.
             unplanned = {"plan_id": "", "band": 0}
             record_draws(corpus, database, [], [row | unplanned for row in rows], {})
-            log.info("They spare the reading of those texts. With --random they would be evidence.")
+            log.info(
+                "Nobody has to read these texts again, but their verdicts prove nothing by "
+                "themselves. If the sheet is a random sample, store it with --random so that they "
+                "count."
+            )
     if missing := len(lines) - len(matched):
-        log.warning(f"{missing:,} rows are no documents of {corpus.name}, and were left out.")
+        log.warning(f"{missing:,} rows match no document of {corpus.name}, and were left out.")
     return stored
 
 
@@ -85,7 +89,10 @@ def _documents(
     if shared := [
         lines[x].id for x, rows in found.items() if len({y["checksum"] for y in rows}) > 1
     ]:
-        raise LidwhError(f"Several documents have the ids {listing(shared)}. Add a column text.")
+        raise LidwhError(
+            f"Several documents have the ids {listing(shared)}. Add a column named text to the "
+            "sheet, to tell them apart."
+        )
     taken, matched = set[int](), []
     for place, rows in sorted(found.items()):
         if rows:  # Each row of a copied text stands for another of its copies.
@@ -102,7 +109,10 @@ def _classes(
     of_label = {label: each for each in classes_of(corpus, run) for label in each.labels}
     names = {line.language for line, _ in found}
     if "" in names and not may_guess:
-        raise LidwhError("Say what the readers were asked about, with --language or --model.")
+        raise LidwhError(
+            "The sheet does not say which language the readers were asked about. Give --language, "
+            "or --model to use that model's labels."
+        )
     named = {name: classes_named(corpus, run, [name]) for name in names if name}
 
     def meant(line: Line, label: str) -> LanguageClass | None:
@@ -146,7 +156,10 @@ def _record_sample(
     shards = survey(corpus, applied, plans, [0] * len(plans)).shards
     record_draws(corpus, planner.database, plans, draws, shards)
     if late := [plan.language for plan in plans if planner.has_proof(plan.language)]:
-        log.info(f"{listing(late)} had a plan before, whose proof counts only its own draws.")
+        log.info(
+            f"{listing(late)} had a plan before this sheet was stored. That plan's proof counts "
+            "only the documents that it draws itself."
+        )
 
 
 def _id(run: CorpusRun, name: str) -> str:

@@ -31,8 +31,8 @@ def judge(corpus: CorpusScope, lines: Sequence[Line], replace: bool) -> int:
     stored = store_verdicts(corpus, read_verdicts(matched, problems), replace)
     if blank := len(lines) - len(filled):
         log.warning(
-            f"{blank:,} rows are blank. A proof counts nothing that comes after a blank, so write "
-            "0 for a wrong document, and ? if you cannot tell. The next sheet has them again."
+            f"{blank:,} rows are blank, and the next sheet has them again. A proof stops counting "
+            "at the first blank, so write 0 for a wrong document, and ? if you cannot tell."
         )
     return stored
 
@@ -67,7 +67,7 @@ def _matched(
         else:
             matched.append((line, draw))
     if moved and not problems:
-        log.info(f"{moved:,} rows have another id than their text was drawn under, and go by text.")
+        log.info(f"{moved:,} rows have a changed id, so they were matched by their text.")
     return matched, problems
 
 
@@ -130,7 +130,8 @@ def store_verdicts(corpus: CorpusScope, rows: list[Row], replace: bool) -> int:
             raise LidwhError(
                 f"Nothing was stored, since {len(changed):,} of the verdicts contradict stored "
                 f"ones: {listing(row['sheet_id'] for row in changed)}. If they are another "
-                "reader's, give that one's name with --reader. If not, --replace takes them."
+                "reader's, name that reader with --reader. If they are corrections, give "
+                "--replace."
             )
         fresh = [x for x in rows if _key(x) not in stored or _adds_to(stored[_key(x)], x)]
         if fresh:

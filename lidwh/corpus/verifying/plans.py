@@ -136,11 +136,14 @@ class Planner:
             new.append(plan)
             if earlier:
                 log.info(
-                    f"{plan.language} has a new plan, so it is drawn afresh. A verdict counts "
-                    "again where its text comes up again."
+                    f"{plan.language} has a new plan, so its sample is drawn afresh. An earlier "
+                    "verdict still counts if its text is drawn again."
                 )
         if seeded := [x.language for x in old if options.seed not in (0, x.seed)]:
-            log.info(f"The plans for {listing(seeded)} go on with the seeds that they began with.")
+            log.info(
+                f"--seed applies only to new plans. The plans for {listing(seeded)} keep their "
+                "seeds."
+            )
         return sorted([*old, *self._with_cuts(new)], key=lambda plan: plan.language)
 
     def _wanted(
@@ -187,7 +190,10 @@ class Planner:
             for name in filter(labels.get, labels):
                 rankings[name].append(Support(other.run_id, labels[name], other.has_confidence))
             if unable := [name for name in labels if not labels[name]]:
-                log.info(f"{other.model} cannot say {listing(unable)}, so it has no part there.")
+                log.info(
+                    f"{other.model} has no label for {listing(unable)}, so it gives no second "
+                    "opinion there."
+                )
         if run.has_confidence and any(rankings.values()):
             query = read_sql("questions/corpus_scored_labels")
             scored = set(self.database.table(query, run_id=run.run_id)["raw_label"].to_pylist())

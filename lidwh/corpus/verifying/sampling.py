@@ -117,7 +117,9 @@ def read_again(
     if not by_class:
         raise LidwhError(f"None of the documents that were drawn for {run.model} are {only}.")
     if more := [name for name, draws in by_class.items() if len(draws) > rows]:
-        log.info(f"{listing(more)} have more than these {rows:,}. --rows takes more.")
+        log.info(
+            f"{listing(more)} have more than {rows:,} such documents. Raise --rows to get the rest."
+        )
     draws = [draw for own in by_class.values() for draw in own[:rows]]
     return _written(corpus, draws, out, lambda: None)
 
@@ -159,7 +161,10 @@ def _sheet(
     shown = [draw for draw in chosen if not draw["was_judged"]]
     sheet = _written(corpus, shown, out, lambda: record_draws(corpus, database, plans, new, shards))
     if reused := len(chosen) - len(shown):
-        log.info(f"{reused:,} more were drawn whose text is judged or on a sheet, and count too.")
+        log.info(
+            f"{reused:,} more documents were drawn and count too. They need no reading, since "
+            "their texts are already judged or on a sheet."
+        )
     if again := len(chosen) - len(new):
         log.info(f"{again:,} were left blank on an earlier sheet, and come first.")
     if lacking:

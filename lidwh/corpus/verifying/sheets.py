@@ -108,7 +108,11 @@ def read_sheet(sheet: object, options: ReadOptions, *, is_foreign: bool = False)
             raise LidwhError(
                 f"it has no column {' or '.join(lacking)}, only {listing(header or [])}."
                 + ("" if is_foreign else " A sheet that lidwh did not draw needs --earlier.")
-                + (" --verdict-column names the verdicts." if "verdict" in lacking else "")
+                + (
+                    " Name the column of verdicts with --verdict-column."
+                    if "verdict" in lacking
+                    else ""
+                )
             )
         rows = (
             dict(zip(places, cells, strict=True))
