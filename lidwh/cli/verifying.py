@@ -90,6 +90,9 @@ def sample(
         seed=seed,
         out=out,
     )
+    if not len(sheet):
+        note(f"Nothing is left to read, so {out} has no rows and does not need to be judged.")
+        return
     note(
         f"Wrote {len(sheet):,} documents to {out}. As the verdict, write 1 if the text is in that "
         "language, 0 if it is not, and ? if you cannot tell."

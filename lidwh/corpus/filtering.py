@@ -200,7 +200,7 @@ class _Filter:
             folder.withdraw([*gone, *(shard.name for shard in pending)])
         if gone := gone | {shard.name for shard in self._corpus.shards} - present:
             log.info(
-                "These shards have left the corpus, so the output has no files for them: "
+                "These shards were removed or renamed, so the output drops their files: "
                 f"{listing(sorted(gone))}."
             )
 

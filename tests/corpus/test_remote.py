@@ -188,7 +188,7 @@ def test_s3_is_read_and_written(warehouse, in_process, monkeypatch):
         client.put_object(Bucket="crawl", Key="out/deu/1.jsonl.zst", Body=b"mine")
         for place, cause in [
             ("crawl/out", "changed since"),
-            ("crawl/v1", "apart from"),
+            ("crawl/v1", "must not overlap"),
             ("none/x", "bucket"),
         ]:
             with pytest.raises(LidwhError, match=cause):

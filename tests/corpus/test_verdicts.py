@@ -13,7 +13,7 @@ from lidwh import LidwhError
 from tests.corpus import helpers
 from tests.corpus.helpers import write_lines
 from tests.crawl import fill_in, write_shards
-from tests.helpers import by, column, write_csv, write_module
+from tests.helpers import by, cli, column, write_csv, write_module
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -395,3 +395,13 @@ def test_earlier_verdicts_are_evidence_only_if_they_are_random(warehouse, is_ran
     write_inspection("other.tsv", [("1", "Quite another text", "p2")])
     with pytest.raises(LidwhError, match="'p2' have other texts"):
         warehouse.corpus_judge("c", "other.tsv", earlier=True)
+
+
+def test_an_audit_with_nothing_left_to_read_asks_for_no_verdicts(warehouse):
+    helpers.write_model()
+    write_lines("c/0.jsonl", helpers.pages("a"))
+    warehouse.ingest("stated:M", corpus="c")
+    helpers.read_and_judge(warehouse)
+    warehouse.corpus_policy("c", threshold=0.5, out="p.json")
+    said = cli("corpus", "sample", "c", "--policy", "p.json", "--out", "audit.csv").stderr
+    assert "Nothing is left to read" in said and "write 1" not in said
