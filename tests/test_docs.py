@@ -41,11 +41,10 @@ def test_links_lead_somewhere():
             assert (page.parent / target).exists(), (page.name, target)
 
 
-@pytest.mark.parametrize("page", ["comparing", "choosing", "thresholds"])
-def test_the_three_jobs(page, lid176):
+def test_choosing_a_model(lid176):
     write_csv("texts.csv", [(f"{text} {n}", label) for n in range(9) for text, label in SENTENCES])
     Path("lid.176.ftz").symlink_to(lid176)
-    script = "".join(blocks(f"docs/{page}.md", "sh"))
+    script = "".join(blocks("docs/choosing.md", "sh"))
     result = subprocess.run(["bash", "-ec", script], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
     assert "lid.176" in result.stdout or "German" in result.stdout
@@ -68,6 +67,33 @@ def assert_shown(lines, output):
         return re.sub(r"in [\d.]+ s\.", "", line).split()
 
     assert all(comparable(x) in map(comparable, output) for x in lines if x != "…"), output
+
+
+@pytest.mark.parametrize("has_shown_data", [True, False])
+@pytest.mark.parametrize("page", ["comparing", "robustness", "policies", "building"])
+def test_a_guide_runs_in_order_from_an_empty_folder(page, has_shown_data, lid176):
+    """On the data that it was written for, it also prints what it shows."""
+    if has_shown_data:
+        rows = pq.read_table(real_data("close_languages.parquet")).to_pylist()
+        texts = [(row["text"], row["language"]) for row in rows]
+    else:
+        others = [("Hola, buenos días", "es"), ("Bon dia a tothom", "ca"), ("Добро утро", "mk")]
+        texts = [(f"{text} {n}", label) for n in range(9) for text, label in [*SENTENCES, *others]]
+    write_csv("texts.csv", texts)
+    Path("train.txt").write_text(texts[0][0], encoding="utf-8")
+    Path("lid.176.ftz").symlink_to(lid176)
+    page = f"docs/{page}.md"
+    if page.endswith("building.md"):
+        Path("recipe.toml").write_text(blocks(page, "toml")[0])
+    text = (ROOT / page).read_text(encoding="utf-8")
+    for kind, block in re.findall(r"^```(sh|console)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
+        command, *lines = block.splitlines() if kind == "console" else [f"set -e\n{block}"]
+        output = printed(command.removeprefix("$ "))
+        if has_shown_data:
+            assert_shown(lines, output)
+    if has_shown_data and page.endswith("policies.md"):
+        Path("example.py").write_text(blocks(page, "python")[0])
+        assert printed("python example.py")[0].startswith("cat ca 0.99")
 
 
 def ids_in(folder):
@@ -100,7 +126,7 @@ def test_filtering_a_crawl(lid176, warehouse, monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     loaded = subprocess.check_output([sys.executable, "-c", LOAD], text=True).split()
     assert loaded == [str(len(ids_in(folder))) for folder in ("kept", "kept/ast")]
-    Path("pipeline.py").write_text(blocks("docs/policies.md", "python")[0])
+    Path("pipeline.py").write_text(blocks("docs/policies.md", "python")[1])
     printed("python pipeline.py")
     empty = {page["id"] for page in pages if not page["text"]}  # datatrove's reader skips these.
     assert ids_in("filtered") == [each for each in ids_in("kept") if each not in empty] != []

@@ -69,7 +69,7 @@ def test_a_missing_extra_is_answered_with_its_install_command(warehouse, sentenc
 
 def test_the_manuals_recipe_has_every_key_with_its_default():
     page = (ROOT / "docs/building.md").read_text(encoding="utf-8")
-    text = re.search(r"```toml\n(.*?)```", page, re.DOTALL)[1]
+    text = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)[-1]
     Path("r.toml").write_text(text, encoding="utf-8")
     off = {"enabled": False}
     recipe = read_recipe(Path("r.toml"), {"sources": ["a"], "semhash": off, "audit": off})
