@@ -1,32 +1,48 @@
 """Regenerates docs/commands.md from the commands' own help."""
 
+import inspect
+import re
 import sys
+import textwrap
 from enum import StrEnum
 from pathlib import Path
 
 from typer.main import get_command
 
-from lidwh.cli.app import app
+from lidwh.cli.app import JOBS, app
 from lidwh.results.selection import SCORING
 
 PAGE = Path(__file__).parent.parent / "docs" / "commands.md"
+SELECTION = {option.name for option in SCORING}
 
 INTRODUCTION = """\
 # Commands
 
-Results go to stdout; progress and notes go to stderr. A mistake gets one message and a non-zero
-exit status. Commands that use a warehouse take `--warehouse DIR`.
-
-Commands that print a table take `--format table|csv|json|markdown|latex`. `csv` and `json` (an
-array of objects) have every column, unrounded. In CSV, a text that a spreadsheet would run as a
-formula (it begins with `=`, `+`, `-` or `@`) gets a leading apostrophe, and exported CSV files
-begin with a byte-order mark. JSON and Parquet keep every text exactly.
+This page lists every command and option. `lidwh COMMAND --help` shows the same text, and the
+[glossary](glossary.md) explains its terms.
 """
 
-SELECTION = """\
-## The selection
+SHARED = """\
+## Shared options
 
-Every question takes these options. [Metrics](metrics.md#the-selection) says how they combine."""
+Commands that use a warehouse take `--warehouse DIR`. The default is `$LIDWH_WAREHOUSE`, or else
+`./lidwh-data`.
+
+### Output
+
+Results go to stdout, and progress and notes go to stderr. After a mistake, a command prints one
+message and exits with a non-zero status.
+
+Commands that print a table take `--format table|csv|json|markdown|latex`. `csv` and `json` give
+every column, unrounded. The JSON is an array of objects.
+
+CSV is written to be safe in a spreadsheet. A text that begins with `=`, `+`, `-` or `@` would run
+as a formula, so it gets a leading apostrophe. Exported CSV files also begin with a byte-order mark.
+Use JSON or Parquet to keep every text exactly.
+
+### The selection
+
+These options choose what is scored, and how. [Metrics](metrics.md#the-selection) explains them."""
 
 
 def describe(parameter) -> str:
@@ -34,8 +50,9 @@ def describe(parameter) -> str:
     if parameter.param_type_name == "argument":
         names = names.upper()
     text = " ".join(parameter.help.split())
+    text = re.sub(r"\[default: (.*)\]", r"Default: \1.", text)
     if isinstance(parameter.default, StrEnum):
-        text += f" One of {', '.join(type(parameter.default))}."
+        text += f" One of `{'`, `'.join(type(parameter.default))}`."
     if parameter.required:
         text += " Required."
     elif parameter.default not in (None, False, ()):
@@ -49,19 +66,36 @@ def table(parameters) -> list[str]:
     )
 
 
+def contents() -> list[str]:
+    lines = ["| Job | Commands |", "|---|---|"]
+    for heading, names in JOBS.items():
+        links = (f"[`{name}`](#{name.replace(' ', '-')})" for name in names)
+        lines.append(f"| {heading} | {', '.join(links)} |")
+    return lines
+
+
+def section(name: str, command) -> list[str]:
+    text, _, example = inspect.cleandoc(command.help).partition("\b\nExample:\n")
+    lines = [f"### {name}", "", text.strip()]
+    if example:
+        lines += ["", "```sh", textwrap.dedent(example), "```"]
+    own = [each for each in command.params if each.opts[0] not in ("--warehouse", "--format")]
+    if {each.name for each in own} >= SELECTION:
+        own = [each for each in own if each.name not in SELECTION]
+        lines += ["", "It takes the [selection](#the-selection) options."]
+    return [*lines, *table(own)]
+
+
 def reference() -> str:
-    commands, shared = get_command(app).commands, {option.name for option in SCORING}
-    selection = [each for each in commands["leaderboard"].params if each.name in shared]
-    sections = [INTRODUCTION, "\n".join([SELECTION, *table(selection), ""])]
-    below = {f"corpus {name}": each for name, each in commands.pop("corpus").commands.items()}
-    for name, command in (commands | below).items():
-        own = [each for each in command.params if each.opts[0] not in ("--warehouse", "--format")]
-        summary = command.help
-        if shared <= {each.name for each in own}:
-            own = [each for each in own if each.name not in shared]
-            summary += " It takes the [selection](#the-selection)."
-        sections.append("\n".join([f"## {name}", "", summary, *table(own), ""]))
-    return "\n".join(sections)
+    commands = get_command(app).commands
+    commands |= {f"corpus {name}": each for name, each in commands["corpus"].commands.items()}
+    selection = [each for each in commands["leaderboard"].params if each.name in SELECTION]
+    lines = [INTRODUCTION, *contents(), "", SHARED, *table(selection)]
+    for heading, names in JOBS.items():
+        lines += ["", f"## {heading}"]
+        for name in names:
+            lines += ["", *section(name, commands[name])]
+    return "\n".join([*lines, ""])
 
 
 if __name__ == "__main__":

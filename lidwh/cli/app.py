@@ -6,7 +6,7 @@ import logging
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -32,65 +32,110 @@ from lidwh.support.arrow_start import keep_arrow_from_loading_pandas
 
 _WITH_OWN_THREADS = ("ingest", "import", "leaderboard", "compare", "report", "robustness")
 
+# The commands under the headings that --help and docs/commands.md show, in that order.
+JOBS: dict[str, dict[str, options.Command]] = {
+    "Run models": {
+        "ingest": running.ingest,
+        "predict": running.predict,
+        "import": running.import_results,
+        "models": inventory.models,
+    },
+    "Read scores": {
+        "leaderboard": scores.leaderboard,
+        "languages": scores.languages,
+        "errors": scores.errors,
+        "breakdown": scores.breakdown,
+        "agreement": scores.agreement,
+        "sql": querying.sql,
+        "shell": querying.shell,
+    },
+    "Test a model": {
+        "compare": deciding.compare,
+        "robustness": developing.robustness,
+        "overlap": developing.overlap,
+    },
+    "Decide what to deploy": {
+        "profile": deciding.profile,
+        "recommend": deciding.recommend,
+        "ensemble": deciding.ensemble,
+        "thresholds": deciding.thresholds,
+    },
+    "Filter a crawl": {
+        "corpus list": corpus.list_corpora,
+        "corpus summary": corpus.summary,
+        "corpus triage": corpus.triage,
+        "corpus show": corpus.show_texts,
+        "corpus sample": verifying.sample,
+        "corpus judge": verifying.judge,
+        "corpus disputes": verifying.disputes,
+        "corpus purity": verifying.purity,
+        "corpus policy": verifying.policy,
+        "corpus filter": corpus.filter_corpus,
+    },
+    "Prepare datasets": {
+        "datasets": inventory.datasets,
+        "labels": labels.labels,
+        "build": building.build,
+    },
+    "Show and share": {
+        "dashboard": sharing.dashboard,
+        "report": sharing.report,
+        "export": querying.export,
+        "publish": sharing.publish,
+    },
+    "Look after the warehouse": {
+        "runs": inventory.runs,
+        "check": inventory.check,
+    },
+}
+_COMMANDS = {name: command for job in JOBS.values() for name, command in job.items()}
+
+
+class _ListedByJob(repeats.Group):
+    """Lists the commands under headings. A long summary wraps, where Click would cut it off."""
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        prefix = f"{self.name} " if ctx.parent else ""
+        width = max(map(len, _COMMANDS)) - len(prefix)
+        for heading, commands in JOBS.items():
+            rows = [
+                (name.removeprefix(prefix).ljust(width), str(command.__doc__).splitlines()[0])
+                for name, command in commands.items()
+                if name.startswith(prefix)
+            ]
+            if rows:
+                with formatter.section(heading):
+                    formatter.write_dl(rows)
+
+
 # Plain help text: rich would double the time that --help takes.
 app = typer.Typer(
-    cls=repeats.Group,
+    cls=_ListedByJob,
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="`lidwh COMMAND --help` shows a command's options and an example.",
 )
-
-for command in (
-    running.ingest,
-    scores.leaderboard,
-    scores.languages,
-    scores.errors,
-    scores.breakdown,
-    scores.agreement,
-    labels.labels,
-    deciding.compare,
-    developing.robustness,
-    developing.overlap,
-    deciding.ensemble,
-    deciding.profile,
-    deciding.recommend,
-    deciding.thresholds,
-    building.build,
-    sharing.dashboard,
-    sharing.report,
-    sharing.publish,
-    querying.sql,
-    querying.shell,
-    running.import_results,
-    querying.export,
-    running.predict,
-    inventory.models,
-    inventory.datasets,
-    inventory.runs,
-    inventory.check,
-):
-    app.command(command.__name__.removesuffix("_results"), cls=repeats.Command)(command)
-
-corpus_app = typer.Typer(
-    no_args_is_help=True, rich_markup_mode=None, help="Sample, judge and filter a web crawl."
-)
+corpus_app = typer.Typer(cls=_ListedByJob, no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(corpus_app, name="corpus")
-_CORPUS_COMMANDS: dict[str, options.Command] = {
-    "list": corpus.list_corpora,
-    "summary": corpus.summary,
-    "triage": corpus.triage,
-    "show": corpus.show_texts,
-    "sample": verifying.sample,
-    "judge": verifying.judge,
-    "disputes": verifying.disputes,
-    "purity": verifying.purity,
-    "policy": verifying.policy,
-    "filter": corpus.filter_corpus,
-}
-for name, command in _CORPUS_COMMANDS.items():
-    corpus_app.command(name, cls=repeats.Command)(command)
+
+for name, command in _COMMANDS.items():
+    parent = corpus_app if name.startswith("corpus ") else app
+    parent.command(name.removeprefix("corpus "), cls=repeats.Command)(command)
+
+
+@corpus_app.callback()
+def _before_a_corpus_command() -> None:
+    """Sample, judge and filter a web crawl.
+
+    First label the crawl with `lidwh ingest --corpus`.
+
+    \b
+    Example:
+      lidwh corpus summary crawl
+    """
 
 
 def _print_version(wanted: bool) -> None:
@@ -111,7 +156,12 @@ def _before_any_command(
         typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """A results warehouse for language identification. Try: lidwh ingest --model cld2"""
+    """Run language identification models, store their predictions, and score them.
+
+    \b
+    Example:
+      lidwh ingest --model cld2 --model pyfranc
+    """
     if warehouse:
         os.environ["LIDWH_WAREHOUSE"] = str(warehouse)
     if context.invoked_subcommand in _WITH_OWN_THREADS:

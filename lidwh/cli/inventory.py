@@ -13,16 +13,25 @@ from lidwh.cli.terminal import note
 
 def models(
     matrix: Annotated[
-        bool, Option("--matrix", help="Print which model can emit which language instead.")
+        bool, Option("--matrix", help="Show which languages each model supports instead.")
     ] = False,
     model: Annotated[
         list[str] | None,
-        Option("--model", "-m", help="A column of the matrix.  [default: every ready model]"),
+        Option(
+            "--model",
+            "-m",
+            help="Show the languages of this model. Repeatable.  [default: every ready model]",
+        ),
     ] = None,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
 ) -> None:
-    """List the models: which are ready, and how to get the rest."""
+    """List the named models, and how to get each one.
+
+    \b
+    Example:
+      lidwh models
+    """
     from lidwh.cli.output import show
 
     source = lidwh.Warehouse(warehouse)
@@ -35,14 +44,19 @@ def models(
 
 def datasets(
     name: Annotated[str | None, Argument(help="Summarise this stored dataset.")] = None,
-    part: Annotated[Part | None, Option(help="Only this part of the summary.")] = None,
+    part: Annotated[Part | None, Option(help="Show only this part of the summary.")] = None,
     remove: Annotated[
         str | None, Option(metavar="NAME", help="Delete a stored dataset, with all its runs.")
     ] = None,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
 ) -> None:
-    """List the named datasets and the stored ones, or summarise one."""
+    """List the datasets, or summarise or delete one.
+
+    \b
+    Example:
+      lidwh datasets udhr_excerpts --part lengths
+    """
     from lidwh.cli.output import show
 
     target = lidwh.Warehouse(warehouse)
@@ -62,7 +76,15 @@ def runs(
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
 ) -> None:
-    """List the runs on datasets and on corpora, with their provenance."""
+    """List the stored runs, or delete one.
+
+    A run is one model's answers on one dataset or corpus. CSV and JSON output also has its
+    weights, options and preprocessing.
+
+    \b
+    Example:
+      lidwh runs --format csv
+    """
     from lidwh.cli.output import show
 
     target = lidwh.Warehouse(warehouse)
@@ -78,7 +100,14 @@ def runs(
 def check(
     output: options.FormatOption = Format.TABLE, warehouse: options.WarehouseOption = None
 ) -> None:
-    """Find damaged or missing files, and name the runs to repeat."""
+    """Find damaged or missing files, and say how to repair them.
+
+    The exit status is 1 if there are any.
+
+    \b
+    Example:
+      lidwh check
+    """
     from lidwh.cli.output import show
 
     problems = lidwh.Warehouse(warehouse).check()

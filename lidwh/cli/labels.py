@@ -13,29 +13,38 @@ from lidwh.errors import LidwhError
 
 def labels(
     dataset: Annotated[
-        str | None, Argument(help="A stored dataset or corpus, unless there is only one.")
+        str | None, Argument(help="A stored dataset or corpus. Optional if there is only one.")
     ] = None,
     corrections: Annotated[
         list[str] | None,
         Option(
             "--set",
             metavar="LABEL=LANGUAGE",
-            help="Read a label as this language here; und leaves its rows unscored. Repeatable.",
+            help="Read this label as this language. Use und to leave its rows unscored. "
+            "Repeatable.",
         ),
     ] = None,
     unset: Annotated[
-        list[str] | None, Option(metavar="LABEL", help="Take a correction back. Repeatable.")
+        list[str] | None, Option(metavar="LABEL", help="Undo this label's correction. Repeatable.")
     ] = None,
     model: Annotated[
         str | None, Option("--model", "-m", help="Show, or correct, only this model's labels.")
     ] = None,
     corpus: Annotated[
-        str | None, Option(metavar="NAME", help="This corpus, where a dataset has the same name.")
+        str | None,
+        Option(metavar="NAME", help="Choose this corpus, if a dataset has the same name."),
     ] = None,
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
 ) -> None:
-    """Show how each raw label was read, or correct one."""
+    """Show which language each label is read as, or correct it.
+
+    A correction changes the scores without running any model again.
+
+    \b
+    Example:
+      lidwh labels reviews --set se=sv
+    """
     import pyarrow as pa
 
     from lidwh.cli.output import show
@@ -58,4 +67,4 @@ def labels(
         )
     show(shown, output, ["side", "model", "raw_label", "read_as", "name", "samples", "status"])
     if len(shown) < len(table):
-        note("A model's labels are shown if they need a look. --model NAME shows them all.")
+        note("Of the models' labels, only those with a status are shown. --model NAME shows all.")

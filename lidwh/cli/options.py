@@ -39,22 +39,25 @@ FormatOption = Annotated[
 ]
 Columns = Annotated[
     list[str] | None,
-    Option(metavar="LIST", help="Show these columns, in this order. --format csv has them all."),
+    Option(
+        metavar="LIST",
+        help="Show only these columns, in this order. To see every column, use --format csv.",
+    ),
 ]
-BootstrapSeed = Annotated[int, Option(min=0, help="The seed of the bootstrap.")]
-Limit = Annotated[int, Option(min=0, help="Rows to show; 0 for all.")]
+BootstrapSeed = Annotated[int, Option(min=0, help="The random seed for intervals and tests.")]
+Limit = Annotated[int, Option(min=0, help="The number of rows to show. 0 means all.")]
 OneModel = Annotated[
     str | None,
-    Option("--model", "-m", help="A stored model or a run id, unless there is only one."),
+    Option("--model", "-m", help="A stored model or a run id. Optional if there is only one."),
 ]
 OneDataset = Annotated[
-    str | None, Option("--dataset", "-d", help="A stored dataset, unless there is only one.")
+    str | None, Option("--dataset", "-d", help="A stored dataset. Optional if there is only one.")
 ]
 SomeModels = Annotated[
-    list[str] | None, Option("--model", "-m", help="Only this model or run id. Repeatable.")
+    list[str] | None, Option("--model", "-m", help="Use only this model or run id. Repeatable.")
 ]
 SomeDatasets = Annotated[
-    list[str] | None, Option("--dataset", "-d", help="Only this dataset. Repeatable.")
+    list[str] | None, Option("--dataset", "-d", help="Use only this dataset. Repeatable.")
 ]
 Preprocess = Annotated[
     str | None,
@@ -65,20 +68,34 @@ Preprocess = Annotated[
     ),
 ]
 TopK = Annotated[int, Option(min=1, max=10_000, help="Keep this many guesses for each text.")]
-TextColumn = Annotated[str | None, Option(help="A file's text column, by name or number.")]
-LabelColumn = Annotated[str | None, Option(help="A file's label column, by name or number.")]
-GroupColumn = Annotated[
-    str | None, Option(help="A file's column whose rows are resampled together, or none.")
+TextColumn = Annotated[
+    str | None, Option(help="The column that holds the texts, by name or number.")
 ]
-Encoding = Annotated[str, Option(help="A file's encoding, unless it has a byte-order mark.")]
-Sheet = Annotated[str | None, Option(help="The sheet of a workbook.")]
+LabelColumn = Annotated[
+    str | None, Option(help="The column that holds the labels, by name or number.")
+]
+GroupColumn = Annotated[
+    str | None,
+    Option(
+        help="The column that groups related rows, such as a document id, or none. Intervals "
+        "and tests resample whole groups."
+    ),
+]
+Encoding = Annotated[str, Option(help="The file's encoding. A byte-order mark overrides it.")]
+Sheet = Annotated[str | None, Option(help="The sheet to read, if the file is a workbook.")]
 Quotes = Annotated[
     bool | None,
-    Option("--quotes/--no-quotes", help="Whether double quotes wrap fields in a CSV or TSV file."),
+    Option(
+        "--quotes/--no-quotes",
+        help="Whether double quotes wrap the fields of a CSV or TSV file, or are plain text.",
+    ),
 ]
 PolicyOut = Annotated[
     Path | None,
-    Option(metavar="FILE", help="Also write a policy, to deploy it or use it as a model."),
+    Option(
+        metavar="FILE",
+        help="Also write a policy: a JSON file that you can deploy, or use as --model.",
+    ),
 ]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the file if it exists.")]
 

@@ -20,7 +20,14 @@ def sql(
     output: options.FormatOption = Format.TABLE,
     warehouse: options.WarehouseOption = None,
 ) -> None:
-    """Run a query. Try "show tables"."""
+    """Run a SQL query on the warehouse.
+
+    The query "show tables" lists the views.
+
+    \b
+    Example:
+      lidwh sql "select model, macro_f1 from leaderboard"
+    """
     from lidwh.cli.output import show
 
     with lidwh.Warehouse(warehouse).stream(sys.stdin.read() if query == "-" else query) as rows:
@@ -28,7 +35,12 @@ def sql(
 
 
 def shell(warehouse: options.WarehouseOption = None) -> None:
-    """Open the DuckDB shell on the warehouse."""
+    """Open the DuckDB shell on the warehouse.
+
+    \b
+    Example:
+      lidwh shell
+    """
     command = lidwh.Warehouse(warehouse).shell_command()
     # The shell takes Ctrl-C. This process waits for it, to delete any temporary files afterwards.
     signal.signal(signal.SIGINT, lambda *_: None)
@@ -37,19 +49,29 @@ def shell(warehouse: options.WarehouseOption = None) -> None:
 
 @options.scoring()
 def export(
-    out: Annotated[Path, Option(metavar="FILE", help="A .csv, .parquet, .json or .jsonl file.")],
+    out: Annotated[
+        Path,
+        Option(
+            metavar="FILE",
+            help="The file to write: .csv, .xlsx, .parquet, .json or .jsonl. With --bundle it is a "
+            ".zip file, and with --commonlid a folder.",
+        ),
+    ],
     view: Annotated[
         str,
         Option(
-            help="predictions, samples, leaderboard, language_scores, confusions or length_scores."
+            help="The view to export: predictions, samples, leaderboard, language_scores, "
+            "confusions or length_scores."
         ),
     ] = "predictions",
-    query: Annotated[str | None, Option(help="Export this query instead of a view.")] = None,
+    query: Annotated[
+        str | None, Option(help="Export the result of this SQL query instead of a view.")
+    ] = None,
     commonlid: Annotated[
         bool, Option("--commonlid", help="Write a folder of results in commonlid's layout instead.")
     ] = False,
     bundle: Annotated[
-        bool, Option("--bundle", help="Write whole runs as a .zip file, for `lidwh import`.")
+        bool, Option("--bundle", help="Write whole runs as a .zip file that `lidwh import` reads.")
     ] = False,
     texts: Annotated[bool, Option("--texts", help="Put the texts into the bundle too.")] = False,
     model: options.SomeModels = None,
@@ -58,7 +80,12 @@ def export(
     warehouse: options.WarehouseOption = None,
     **scoring: Any,
 ) -> None:
-    """Write predictions, scores or a query's result to a file."""
+    """Write predictions, scores or a bundle of runs to a file.
+
+    \b
+    Example:
+      lidwh export --view leaderboard --out leaderboard.csv
+    """
     source = lidwh.Warehouse(warehouse)
     if sum([bundle, commonlid, bool(query) or view != "predictions"]) > 1:
         raise LidwhError("Choose one of --bundle, --commonlid, and --view or --query.")

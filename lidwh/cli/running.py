@@ -19,7 +19,10 @@ if TYPE_CHECKING:
     from lidwh.api import Warehouse
     from lidwh.ingest.storing import Outcome
 
-_MODEL_HELP = "A name from `lidwh models` or your own model, as [NAME=]MODEL[+OPTION[=VALUE]]."
+_MODEL_HELP = (
+    "A name from `lidwh models`, or a model of your own, such as model.bin. "
+    "The full form is [NAME=]MODEL[+OPTION[=VALUE]]."
+)
 
 
 @options.scoring("matching", "classes", "sets")
@@ -30,51 +33,75 @@ def ingest(
         Option(
             "--dataset",
             "-d",
-            help="A name from `lidwh datasets`, a file, a folder, a glob or hf:owner/name, as "
-            "[NAME=]DATASET. Repeatable.  [default: udhr_excerpts]",
+            help="A name from `lidwh datasets`, a file, a folder, a glob or hf:owner/name. Put "
+            "NAME= before it to name it. Repeatable.  [default: udhr_excerpts]",
         ),
     ] = None,
     corpus: Annotated[
         list[str] | None,
         Option(
-            help="Label unlabelled shards instead: a folder, a glob, a URL or a list of them, as "
-            "[NAME=]PLACE, or a stored corpus. Repeatable."
+            help="Label a corpus, such as a crawl, instead of a dataset. Give a folder, a glob, a "
+            "URL, a file that lists the shards, or a stored corpus. Put NAME= before it to name "
+            "it. Repeatable."
         ),
     ] = None,
     base: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Where the paths in a list of shards begin.")
+        str | None,
+        Option(metavar="ADDRESS", help="The folder or URL that the listed shards are under."),
     ] = None,
     shards: Annotated[
-        int | None, Option(min=0, help="Take a seeded sample of a corpus's shards; 0 for all.")
+        int | None,
+        Option(
+            min=0, help="Label only this many of a corpus's shards, drawn at random. 0 means all."
+        ),
     ] = None,
-    id_column: Annotated[str | None, Option(help="A corpus's field of ids, or none.")] = None,
+    id_column: Annotated[
+        str | None, Option(help="The corpus field that holds each document's id, or none.")
+    ] = None,
     url_column: Annotated[
-        str | None, Option(help="A corpus's field of addresses, or none.")
+        str | None, Option(help="The corpus field that holds each document's URL, or none.")
     ] = None,
     score_column: Annotated[
-        str | None, Option(help="A corpus's field of own scores, or none.")
+        str | None,
+        Option(help="The corpus field that holds the score of its existing label, or none."),
     ] = None,
     limit: Annotated[
-        int | None, Option(min=1, help="Use a stratified sample, stored as a dataset of its own.")
+        int | None,
+        Option(
+            min=1,
+            help="Use a sample of this many rows, stratified by language. It is stored as a "
+            "dataset of its own.",
+        ),
     ] = None,
-    seed: Annotated[int, Option(help="The seed of a sample of rows or shards.")] = 0,
+    seed: Annotated[int, Option(help="The random seed for --limit and --shards.")] = 0,
     preprocess: options.Preprocess = None,
     top_k: options.TopK = 1,
     rerun: Annotated[
-        bool, Option("--rerun", help="Run the models even where their answers are stored.")
+        bool, Option("--rerun", help="Run the models again, even if their answers are stored.")
     ] = False,
     drawn_from: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="A dataset that these texts come from, such as udhr."),
+        Option(
+            metavar="NAME",
+            help="Record that the texts come from this source, such as udhr, so that the "
+            "leaderboard marks the models that were trained on it.",
+        ),
     ] = None,
     workers: Annotated[
-        int | None, Option(min=1, max=1024, help="Worker processes, or concurrent LLM requests.")
+        int | None,
+        Option(
+            min=1, max=1024, help="The number of worker processes, or of concurrent LLM requests."
+        ),
     ] = None,
     scheduler: Annotated[
-        str | None, Option(metavar="ADDRESS", help="Run on the Dask cluster of this scheduler.")
+        str | None,
+        Option(metavar="ADDRESS", help="Run on the Dask cluster with this scheduler address."),
     ] = None,
     labels: Annotated[
-        str | None, Option(metavar="FILE", help="The labels of a file of texts, line for line.")
+        str | None,
+        Option(
+            metavar="FILE", help="A file with one gold label for each line of the --dataset file."
+        ),
     ] = None,
     text_column: options.TextColumn = None,
     label_column: options.LabelColumn = None,
@@ -86,7 +113,14 @@ def ingest(
     warehouse: options.WarehouseOption = None,
     **scoring: Any,
 ) -> None:
-    """Run models on datasets, store what they said, and rank them."""
+    """Run models on datasets, store the answers, and rank them.
+
+    A run that is already stored is reused, and an interrupted one is resumed.
+
+    \b
+    Example:
+      lidwh ingest --model cld2 --model pyfranc --dataset texts.csv
+    """
     target = lidwh.Warehouse(warehouse)
 
     def work() -> list[Any]:
@@ -138,15 +172,28 @@ def import_results(
         ),
     ],
     model: Annotated[
-        str | None, Option("--model", "-m", help="A table's model; elsewhere, the one to import.")
+        str | None,
+        Option(
+            "--model",
+            "-m",
+            help="For a table, the name to give its model. Otherwise, import only this model.",
+        ),
     ] = None,
     dataset: Annotated[
         str | None,
-        Option("--dataset", "-d", help="A table's dataset; elsewhere, the one to import."),
+        Option(
+            "--dataset",
+            "-d",
+            help="For a table, the name of its dataset. Otherwise, import only this dataset.",
+        ),
     ] = None,
     label_column: options.LabelColumn = None,
-    prediction_column: Annotated[str | None, Option(help="A table's prediction column.")] = None,
-    score_column: Annotated[str | None, Option(help="A table's score column.")] = None,
+    prediction_column: Annotated[
+        str | None, Option(help="The column that holds the predicted labels.")
+    ] = None,
+    score_column: Annotated[
+        str | None, Option(help="The column that holds the model's scores.")
+    ] = None,
     text_column: options.TextColumn = None,
     group_column: options.GroupColumn = None,
     encoding: options.Encoding = "utf-8",
@@ -156,7 +203,12 @@ def import_results(
     warehouse: options.WarehouseOption = None,
     **scoring: Any,
 ) -> None:
-    """Store results from commonlid or any other tool, and rank them."""
+    """Store and rank predictions that were made elsewhere.
+
+    \b
+    Example:
+      lidwh import predictions.csv --model my-pipeline
+    """
     target = lidwh.Warehouse(warehouse)
     work = partial(
         target.import_results,
@@ -201,11 +253,12 @@ def _store_and_rank(
 
 def predict(
     texts: Annotated[
-        list[str] | None, Argument(help="Texts to label. Without any, each line of stdin.")
+        list[str] | None, Argument(help="The texts to label. By default, each line of stdin.")
     ] = None,
     model: Annotated[str, Option("--model", "-m", help=_MODEL_HELP)] = "cld2",
     file: Annotated[
-        Path | None, Option(help="Label each line of this file, or each text of JSON or Parquet.")
+        Path | None,
+        Option(help="Label each line of a text file, or each row of a JSON or Parquet file."),
     ] = None,
     text_column: options.TextColumn = None,
     preprocess: options.Preprocess = None,
@@ -213,7 +266,12 @@ def predict(
     encoding: options.Encoding = "utf-8",
     output: options.FormatOption = Format.TABLE,
 ) -> None:
-    """Label some text. Nothing is stored."""
+    """Identify the language of some texts, and store nothing.
+
+    \b
+    Example:
+      lidwh predict "Wir haben gestern lange im Garten gesessen." --model cld2
+    """
     from lidwh.cli.output import show
     from lidwh.ingest.predict import predict, read_texts
     from lidwh.predictors.choose import choose_model

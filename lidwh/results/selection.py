@@ -52,53 +52,60 @@ def _option(default: Any, *facts: Any, **more: Any) -> Any:
 class Selection:
     """Which runs, and which of their rows and languages."""
 
-    dataset: Names | None = _option((), list, "Dataset", "Only this dataset. Repeatable.")
-    model: Names | None = _option((), list, "Model", "Only this model or run id. Repeatable.")
+    dataset: Names | None = _option((), list, "Dataset", "Use only this dataset. Repeatable.")
+    model: Names | None = _option((), list, "Model", "Use only this model or run id. Repeatable.")
     matching: str = _option(
         "aligned",
         str,
         "Matching",
-        "When an answer matches a gold label. aligned counts a macrolanguage as its main member, "
-        "so that Chinese (zho) is right for Mandarin (cmn). exact needs equal codes, and "
-        "macrolanguage compares the macrolanguages of both.",
+        "How answers are compared with gold labels. 'aligned' counts a macrolanguage as its main "
+        "member, so that an answer of Chinese (zho) is right for Mandarin (cmn). 'exact' needs "
+        "equal codes. 'macrolanguage' compares the macrolanguages of both.",
         choices=("aligned", "exact", "macrolanguage"),
     )
     classes: str = _option(
         "auto",
         str,
         "Classes",
-        "What an answer must get right: the language, its script too, or its variety too. auto "
-        "scores languages, or scripts or varieties if the dataset has only one language.",
+        "What an answer must get right: the language, its script too, or its variety too. 'auto' "
+        "scores languages. If the dataset has only one language, it scores scripts or varieties.",
         choices=("auto", "language", "script", "variety"),
     )
     sets: str = _option(
         "loose",
         str,
         "Sets",
-        "Where a row has several gold labels, loose takes any of them and strict needs them all.",
+        "How to score a row that has several gold labels. 'loose' accepts any of them, and "
+        "'strict' needs them all.",
         choices=("loose", "strict"),
     )
     scenario: str = _option(
         "all",
         str,
         "Scenario",
-        "Every gold language, those that each model supports, or those that all the models share.",
+        "Which gold languages to score: all of them, those that each model supports, or those "
+        "that all the chosen models share.",
         choices=("all", "supported", "shared"),
     )
     languages: Names | None = _option(
-        (), list, "Languages", "Only these languages: en,de,fr.", sql_name="only_languages"
+        (),
+        list,
+        "Languages",
+        "Score only these languages, such as en,de,fr.",
+        sql_name="only_languages",
     )
     min_support: int = _option(
-        0, int, "Fewest rows", "Only languages with at least this many samples."
+        0, int, "Fewest rows", "Score only the languages that have at least this many rows."
     )
     max_length: int | None = _option(
-        None, int, "Longest text", "Only texts of up to this many characters.", least=1
+        None, int, "Longest text", "Score only the texts of up to this many characters.", least=1
     )
     other_rows: bool = _option(
         True,
         bool,
         "Other rows",
-        "Whether non-language and other languages count as false positives.",
+        "Whether rows outside the chosen languages, including non-language, can count as false "
+        "positives.",
     )
 
     def __post_init__(self) -> None:
