@@ -117,7 +117,7 @@ def test_frames_are_imported_and_built_from(warehouse):
         (KNOWN.get, None, "a name, as in"),
         ("cld2", {"udhr": COLUMNS}, "is a named dataset"),
         ({"cld2": KNOWN.get}, None, "is a named model"),
-        ([{"m": KNOWN.get}, {"m": len}], None, "Two things are called 'm'"),
+        ([{"m": KNOWN.get}, {"m": len}], None, "Two inputs are called 'm'"),
         ({"m": len}, {"d": COLUMNS}, "must give a label.*gave 71"),
         ("cld2", {"d": polars.LazyFrame(COLUMNS)}, "it is a LazyFrame"),
         ("cld2", {"d": datasets.DatasetDict(test=shuffled_dataset())}, "the splits 'test'"),

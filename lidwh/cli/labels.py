@@ -67,4 +67,4 @@ def labels(
         )
     show(shown, output, ["side", "model", "raw_label", "read_as", "name", "samples", "status"])
     if len(shown) < len(table):
-        note("Of the models' labels, only those with a status are shown. --model NAME shows all.")
+        note("A model's labels are shown only if unknown or corrected. --model NAME shows all.")

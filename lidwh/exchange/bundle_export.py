@@ -38,7 +38,7 @@ def export_bundle(scope: Scope, path: Path, texts: bool, overwrite: bool) -> Non
 def write_bundle(scope: Scope, path: Path, texts: bool) -> None:
     """`texts` also puts in the texts, their other columns, and an LLM's replies."""
     if changed := scope.selection.changed():
-        raise LidwhError(f"A bundle holds whole runs, so it cannot go by {listing(changed)}.")
+        raise LidwhError(f"A bundle holds whole runs. Leave out the option {listing(changed)}.")
     if not scope.runs:
         raise LidwhError("There is no run to bundle. Make one with `lidwh ingest --model cld2`.")
     shorten, store = WithoutFolders(scope.catalog), scope.catalog.store

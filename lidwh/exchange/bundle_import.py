@@ -36,7 +36,7 @@ def import_bundle(
         file = path
         if path.is_dir():
             if path.resolve() == store.path.resolve():
-                raise LidwhError(f"{path} is this warehouse.")
+                raise LidwhError(f"{path} is this warehouse, and cannot be imported into itself.")
             chosen = Selection(model=model, dataset=dataset)
             with open_scope(open_catalog(Store(path)), chosen) as scope:
                 write_bundle(scope, file := scratch / "bundle.zip", texts=True)
@@ -66,7 +66,10 @@ def _store(store: Store, part: Unpacked, path: Path) -> list[Outcome]:
     dataset = _own_copy(store, entry) or _store_dataset(store, entry, part.folder)
     dataset = as_the_sender_reads_it(store, dataset, entry.lineage, corrections, names.values())
     if dataset.group_column != entry.group_column:
-        log.warning(f"{dataset.dataset} has other groups here, so intervals are not the sender's.")
+        log.warning(
+            f"Your copy of {dataset.dataset} groups its rows differently, so the intervals will "
+            "differ from the sender's."
+        )
     outcomes = []
     for run, file in zip(entry.runs, part.answers, strict=True):
         provenance = replace(_provenance(run, path), model=names[run.model])
@@ -77,7 +80,9 @@ def _store(store: Store, part: Unpacked, path: Path) -> list[Outcome]:
             and own[0].settings == provenance.settings
             and not own[0].is_damaged
         ):
-            log.info(f"{run.model} has run on {dataset.dataset} here too, and that run stays.")
+            log.info(
+                f"You have already run {run.model} on {dataset.dataset}, so your own run is kept."
+            )
             outcomes.append(outcome_of(own[0]))
         else:
             outcomes.append(store_run(store, dataset, parquet_batches(file), provenance))
@@ -110,7 +115,10 @@ def _own_copy(store: Store, entry: BundledDataset) -> Dataset | None:
             return own
         is_alike = own.has_texts and own.label_source == entry.label_source
         if is_alike and content_of(store, own) == entry.content:
-            log.info(f"{entry.dataset} has the rows of {own.dataset}, so its runs join that.")
+            log.info(
+                f"The bundle's {entry.dataset} has the same rows as your {own.dataset}, so its "
+                "runs are added to that dataset."
+            )
             return own
     return None
 
@@ -119,7 +127,9 @@ def _store_dataset(store: Store, entry: BundledDataset, folder: Path) -> Dataset
     stored, name, dataset_id = current_datasets(store), entry.dataset, entry.dataset_id
     if name in stored and stored[name].dataset_id != dataset_id:
         name, dataset_id = f"{name}@{dataset_id[:8]}", digest(dataset_id)
-        log.warning(f"{entry.dataset} has other rows here, so the bundle's are stored as {name}.")
+        log.warning(
+            f"Your {entry.dataset} has different rows, so the bundle's dataset is stored as {name}."
+        )
     source = DatasetSource(origin=FROM_BUNDLE, revision=entry.revision, lineage=entry.lineage)
     if entry.parent in stored and stored[entry.parent].dataset_id == entry.revision:
         source = replace(source, parent=entry.parent, change=entry.change)

@@ -44,7 +44,7 @@ def unpack(path: Path, scratch: Path) -> list[Unpacked]:
             raise LidwhError("it is too large for the warehouse's disk.")
         stated = json.loads(archive.read(bundle_format.CONTENTS))
         if stated["lidwh_bundle"] != bundle_format.FORMAT_VERSION:
-            raise LidwhError("it is a bundle of a later lidwh. Upgrade lidwh.")
+            raise LidwhError("it was written by a newer version of lidwh. Upgrade lidwh.")
         entries = msgspec.convert(stated, Contents).datasets
         return [_unpack_dataset(archive, *each, scratch) for each in enumerate(entries)]
 
@@ -53,9 +53,9 @@ def _unpack_dataset(
     archive: zipfile.ZipFile, place: int, entry: BundledDataset, scratch: Path
 ) -> Unpacked:
     if not (re.fullmatch(r"[0-9a-f]{16}", entry.dataset_id) and entry.dataset and entry.samples):
-        raise LidwhError("it describes a dataset wrongly.")
+        raise LidwhError("its description of a dataset is invalid.")
     if not all(isinstance(json.loads(run.options), dict) and run.model for run in entry.runs):
-        raise LidwhError("it describes a run wrongly.")
+        raise LidwhError("its description of a run is invalid.")
 
     def extract(name: str, target: Path, schema: pa.Schema, needed: list[str]) -> Path:
         with archive.open(name) as member, target.open("wb") as file:

@@ -38,7 +38,9 @@ def export_commonlid(scope: Scope, path: Path, *, own_rows: bool = True) -> None
     of a short text gives that text away.
     """
     if narrowing := [name for name in scope.selection.changed() if name not in _WHOLE_RUNS]:
-        raise LidwhError(f"commonlid's layout holds whole runs, so {narrowing[0]} cannot apply.")
+        raise LidwhError(
+            f"commonlid's layout holds whole runs. Leave out the option {narrowing[0]}."
+        )
     if not scope.runs:
         raise LidwhError("There is no run to write.")
     with output_folder(path) as root, for_sharing(scope) as (public, _):

@@ -45,7 +45,9 @@ def export_query(
 ) -> None:
     """Write the result of a user's query to a file."""
     if selection != Selection(matching=selection.matching):
-        raise LidwhError("A query chooses its own rows. Leave out the options that select them.")
+        raise LidwhError(
+            "Options such as --model and --languages do not apply to --query. Filter in the SQL."
+        )
     words = ("".join(groups).replace("''", "'") for groups in _POSSIBLE_FILES.findall(query))
     files = [os.path.expanduser(word) for word in words if "." in word.strip(".")]  # noqa: PTH111
     with (
@@ -114,7 +116,9 @@ def _described(scope: Scope, run: Run, dataset: Dataset) -> ExportedRun:
 
 def _samples(scope: Scope) -> pa.RecordBatchReader:
     if scope.selection.scenario != "all":
-        raise LidwhError("A scenario is about models, and samples have none. Use --languages.")
+        raise LidwhError(
+            "--scenario depends on models, so it does not apply to samples. Use --languages."
+        )
     whole = (dataset for dataset in scope.datasets if not dataset.is_damaged)
     datasets = sorted(whole, key=lambda dataset: dataset.dataset)
     stored = [pq.read_schema(scope.catalog.store.samples_file(each)) for each in datasets]

@@ -38,7 +38,10 @@ def import_results(
         raise LidwhError(f"There is no file or folder {source}.")
     if is_bundle(path) or is_warehouse(path):
         if options.given():
-            raise LidwhError("A bundle or a warehouse takes no option for reading a table.")
+            raise LidwhError(
+                "Options for reading a table, such as --label-column, do not apply to a bundle "
+                "or a warehouse."
+            )
         return import_bundle(store, path, model, dataset)
     make_ready(store)
     has_summary = (path.parent / "summary.json").exists()

@@ -25,9 +25,14 @@ def as_the_sender_reads_it(
     added = tuple(each for each in corrections if (each.label, each.model) not in corrected)
     for_all = [f"{each.label}={each.meaning}" for each in added if each.model not in models]
     if for_all and Catalog.open(store).runs_where(dataset_id=own.dataset_id):
-        log.warning(f"{own.dataset} and its runs gain these corrections: {', '.join(for_all)}.")
+        log.warning(
+            f"The sender's label corrections now apply to all your runs on {own.dataset}: "
+            f"{', '.join(for_all)}."
+        )
     if any(x.model in (None, *models) and x not in corrections for x in own.corrections):
-        log.warning(f"{own.dataset} has its own corrections, so figures may not be the sender's.")
+        log.warning(
+            f"Your {own.dataset} has its own corrections, so scores may differ from the sender's."
+        )
     names = tuple(sorted({*(own.lineage or ()), *lineage}))
     dataset = amend(store, replace(own, lineage=names, corrections=own.corrections + added))
     if added:

@@ -151,8 +151,8 @@ def _dataset_for(
             if _same_rows(store, other, read_predictions(path, options), need_text=not is_named):
                 if options.group_column:
                     raise LidwhError(
-                        f"These are the rows of {other.dataset}, whose groups they share. "
-                        "Give --group-column where that dataset is read."
+                        f"These rows are already stored as {other.dataset}, and use its groups. "
+                        "To change the groups, ingest that dataset with --group-column."
                     )
                 return other
         if name in stored and stored[name].origin not in (origin, ""):

@@ -122,14 +122,18 @@ def _write_workbook(batches: pa.RecordBatchReader, path: Path) -> None:
         if value is None or isinstance(value, int | float):
             return value
         if len(text := cell_text(value)) > _CELL_CHARACTERS:
-            raise LidwhError(f"A workbook's cell holds {_CELL_CHARACTERS:,} characters. Use .csv.")
+            raise LidwhError(
+                f"A workbook's cell holds at most {_CELL_CHARACTERS:,} characters. Use .csv."
+            )
         made = WriteOnlyCell(sheet, without_controls(text).replace("\f", " "))
         made.data_type, made.alignment = "s", wrapped  # Never a formula.
         return made
 
     for number, row in enumerate(itertools.chain([names], plain_rows(batches))):
         if number == _SHEET_ROWS:
-            raise LidwhError(f"A workbook holds {_SHEET_ROWS:,} rows. Use .csv or .parquet.")
+            raise LidwhError(
+                f"A workbook holds at most {_SHEET_ROWS:,} rows. Use .csv or .parquet."
+            )
         sheet.append(list(map(cell, row)))
     workbook.save(path)
 

@@ -55,8 +55,8 @@ def connect_cluster(address: str) -> Iterator[Cluster]:
             if client.status == "running" and not isinstance(error, CancelledError):
                 raise
             raise LidwhError(
-                f"the Dask scheduler at {address} was lost. What had finished is stored, and the "
-                "same command goes on from there."
+                f"the Dask scheduler at {address} was lost. The finished parts are stored. "
+                "Run the same command again to resume."
             ) from error
 
 

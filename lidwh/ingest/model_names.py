@@ -66,7 +66,7 @@ def _spec_of(run: Run) -> str:
     if not run.spec:
         raise LidwhError(
             f"Only the answers of {run.model} are stored, so it cannot run on other texts. "
-            "Give the model itself, or for an ensemble its policy."
+            "Pass the model itself as --model. For an ensemble, pass its policy file."
         )
     if run.kind is RunKind.FILE:
         if not (file := local_path(run.origin)):
@@ -98,7 +98,10 @@ def _checkpoints(text: str, taken: Origins) -> list[str]:
         if is_free and len(set(names)) == len(names):
             taken |= {name: {origin} for name, origin in pairs}
             return [f"{x}={as_typed(own)}{format_options(options)}" for x, own in pairs]
-    raise LidwhError(f"Other models have the names of {target}. Give these one, as in NAME=GLOB.")
+    raise LidwhError(
+        f"The files that match {target} would get names that other models have. "
+        "Give them a prefix, as in --model NAME=GLOB."
+    )
 
 
 def _namings(pattern: Path, paths: list[Path], alias: str | None) -> Iterator[list[str]]:

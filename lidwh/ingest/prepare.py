@@ -74,7 +74,7 @@ def _with_sources(store: Store, dataset: Dataset, sources: Sequence[str]) -> Dat
 def _prepare(store: Store, alias: str | None, target: str, options: DatasetOptions) -> Dataset:
     path, stored = Path(target).expanduser(), current_datasets(store)
     if options.labels and not path.is_file():
-        raise LidwhError(f"--labels goes with one file of texts, and {target} is not one.")
+        raise LidwhError(f"--labels needs a single file of texts, and {target} is not one.")
     if alias and (info := find_dataset(alias)):
         if not path.exists():
             raise LidwhError(f"There is no local copy of {info.name} at {target}.")
@@ -144,7 +144,7 @@ def _reuse_or_store(
         files = info.files if isinstance(info, HubDataset) and info.files else "its files"
         own_copy = f"{info.name}=PATH" if find_dataset(info.name) else "PATH"
         raise LidwhError(
-            f"{error}\nTwo ways on:\n"
+            f"{error}\nYou can use one of these instead:\n"
             f"  --dataset {DEFAULT_DATASET}  is built in and needs no network\n"
             f"  --dataset {own_copy}  reads a local copy of {files}"
         ) from error
@@ -189,7 +189,7 @@ def _store_frame(store: Store, frame: InMemory, options: DatasetOptions) -> Data
     if find_dataset(frame.name):
         raise LidwhError(f"{frame} is a named dataset. Give your data another name.")
     if options.labels:
-        raise LidwhError(f"labels goes with one file of texts, and {frame} is not one.")
+        raise LidwhError(f"labels= needs a single file of texts, and {frame} is not one.")
     return _store_input(store, frame, frame.name, options)
 
 

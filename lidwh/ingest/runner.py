@@ -222,4 +222,5 @@ def _account(tally: Tally, seconds: float) -> str:
         return f"all {tally.reused:,} answers were stored; no inference was needed"
     earlier = {"from an unfinished run": tally.resumed, "from stored answers": tally.reused}
     after = " and ".join(f"{count:,} {source}" for source, count in earlier.items() if count)
-    return f"{tally.inferred:,} texts in {seconds:.1f} s" + (f", after {after}" if after else "")
+    texts = "1 text" if tally.inferred == 1 else f"{tally.inferred:,} texts"
+    return f"{texts} in {seconds:.1f} s" + (f", after {after}" if after else "")

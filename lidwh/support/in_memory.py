@@ -38,7 +38,7 @@ def named(given: Given | None) -> list[Named]:
     found: dict[str, Named] = {}
     for each in [] if given is None else _flattened(given):
         if _value(found.setdefault(str(each), each)) is not _value(each):
-            raise LidwhError(f"Two things are called {str(each)!r}. Give each its own name.")
+            raise LidwhError(f"Two inputs are called {str(each)!r}. Give each its own name.")
     return list(found.values())
 
 

@@ -21,7 +21,9 @@ def as_list(names: Names | None) -> list[str]:
     if isinstance(names, str | os.PathLike):
         names = [names]
     if isinstance(names, Mapping):
-        raise LidwhError("This takes stored names. Store data or a model with ingest first.")
+        raise LidwhError(
+            "Give the name of a stored dataset or model here. To store one, call ingest first."
+        )
     return [os.fspath(name) for name in names or []]
 
 

@@ -62,7 +62,7 @@ def _problems(catalog: Catalog) -> Iterator[Problem]:
             yield Problem(file, what, None, _access_fix(what) or "delete it")
     for name in schemas.SEEDS:
         if not os.path.lexists(store.root / name):
-            yield Problem(name, "missing", None, "any ingest restores it")
+            yield Problem(name, "missing", None, "run any ingest, which restores it")
 
 
 def _faults(store: Store, known: Stored) -> dict[str, str]:

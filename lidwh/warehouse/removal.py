@@ -44,9 +44,11 @@ def remove_dataset(store: Store, name: str) -> None:
                 staged.discard()  # One that is running discards its own parts.
     store.sweep()
     if names[1:]:
-        log.info(f"Its samples were removed with it: {listing(names[1:])}.")
+        log.info(f"Its samples and editions were removed with it: {listing(names[1:])}.")
     if built := _built_from(Catalog.open(store), names):
-        log.warning(f"These datasets were built from it, and hold its texts: {listing(built)}.")
+        log.warning(
+            f"These datasets were built from it, and still hold its texts: {listing(built)}."
+        )
 
 
 def _with_samples(catalog: Catalog, name: str) -> list[str]:

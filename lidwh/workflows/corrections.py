@@ -67,7 +67,7 @@ def corpus_labels(store: Store, name: str, model: str | None, changes: Changes) 
     if any(changes):
         if several := [x for x in changes.meanings.values() if len(parse_labels(x)) > 1]:
             raise LidwhError(
-                f"A document of a corpus has one language, and {several[0]} are several."
+                f"A label of a corpus must mean one language, and {several[0]} names several."
             )
         make_ready(store)
         with corpus.folder.lock("shards"):
@@ -87,7 +87,7 @@ def _correct_dataset(store: Store, name: str, model: str | None, changes: Change
     """A sample has the corrections of its dataset."""
     family = _family(current_datasets(store), name)
     if family[0] != name:
-        log.info(f"{name} is a sample of {family[0]}, which is corrected with it.")
+        log.info(f"{name} is a sample of {family[0]}, so the correction applies to both.")
     make_ready(store)
     with store.lock(f"version-{slug(family[0])}"):
         catalog = Catalog.open(store, family)

@@ -51,7 +51,7 @@ def _stored_models(catalog: Catalog, dataset: Dataset) -> list[Model]:
     with open_scope(catalog, Selection(dataset=dataset.dataset_id)) as scope:
         runs = scope.runs
     if left_out := [run.model for run in runs if not run.spec]:
-        log.warning(f"These cannot be run from what is stored: {listing(left_out)}.")
+        log.warning(f"Left out, because only their answers are stored: {listing(left_out)}.")
     models, failures = choose_models([as_typed(run.spec) for run in runs if run.spec], None)
     for failure in failures:
         log.warning(f"Left out: {failure}")

@@ -41,4 +41,6 @@ def _check(scope: Scope, runs: list[Run], threshold: float | None) -> None:
         if scope.database.statuses[run.run_id] != "current" or run.kind.is_ensemble:
             raise LidwhError(f"{run.model} must be a current run, and not itself an ensemble.")
         if threshold is not None and run is not runs[-1] and not run.has_confidence:
-            raise LidwhError(f"{run.model} cannot say when it is unsure, so it must come last.")
+            raise LidwhError(
+                f"{run.model} gives no confidence score, so it must come last in a cascade."
+            )

@@ -134,15 +134,15 @@ def _may_have_changed(run: Run) -> bool:
         return False
     is_here = bool(local_path(run.origin)) if run.kind is RunKind.FILE else can_be_found(run.origin)
     if not is_here:
-        log.warning(f"{run.origin} is not here, so the stored run of {run.model} is used.")
+        log.warning(f"{run.origin} cannot be found, so the stored run of {run.model} is used.")
     return is_here
 
 
 def _spec_of(run: Run) -> str:
     if run.kind is RunKind.CLASS and not run.spec:
         raise LidwhError(
-            f"{run.model} was given a key, which is not stored. Name it with its key, so that it "
-            f"can be checked for changes, or give the run id {run.run_id}."
+            f"{run.model} was given a key, which is not stored, so it cannot be checked for "
+            f"changes. Give the model again with its key, or give the run id {run.run_id}."
         )
     return as_typed(run.spec or "")
 

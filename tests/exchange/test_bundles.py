@@ -101,7 +101,7 @@ def test_the_importers_own_datasets_and_models_stay(sender, warehouse, caplog):
     warehouse.ingest("cld2", write_csv("grouped.csv", SENTENCES))
     warehouse.import_results(folder / "runs.zip")
     assert set(warehouse.runs()["status"].to_pylist()) == {"current"}
-    assert "gain these corrections: at=deu" in caplog.text and "stored as grouped@" in caplog.text
+    assert "your runs on renamed: at=deu" in caplog.text and "stored as grouped@" in caplog.text
     names = ["model", "macro_f1", "macro_f1_low", "trained_on_dataset"]
     expected = theirs.leaderboard("many").select(names).to_pylist()
     found = [

@@ -73,7 +73,7 @@ def test_nothing_made_for_sharing_holds_a_folder_or_a_key(tmp_path, monkeypatch)
     assert not [word for word in (KEY, str(tmp_path), "client", "private") if word in sent]
     assert "--model x.ftz --dataset test-2=test.csv --text-column body --label-column code" in sent
     assert "+base=org/name+path=out+" in sent and len(list(Path("shared").rglob("*.json"))) == 10
-    with pytest.raises(LidwhError, match="Name it with its key"):
+    with pytest.raises(LidwhError, match="again with its key"):
         warehouse.compare("x", outcomes[3].model, "test")
     assert warehouse.compare("x", models[1], "test").model_b == outcomes[3].model
     assert len(warehouse.languages(outcomes[3].model.replace("+", f"+api_key={KEY}+", 1), "test"))

@@ -54,8 +54,8 @@ def find_split(
         files = [Path(file).relative_to(outline).as_posix() for file in splits[split]]
     if chosen := [name for name in _ROW_CHOOSERS if getattr(builder.config, name, None)]:
         raise LidwhError(
-            f"Its card leaves rows out with {listing(chosen)}. Load it with the datasets library, "
-            "and give that to lidwh in Python."
+            f"Its card leaves rows out with {listing(chosen)}, which lidwh cannot apply. Load it "
+            "with the datasets library, and pass the result to Warehouse.ingest in Python."
         )
     features = builder.info.features or {}
     return Split(

@@ -85,7 +85,7 @@ DATASETS = (
     ),
     HubDataset(
         name="flores_devtest",
-        description="FLORES+: its other public split",
+        description="FLORES+: the devtest split",
         source="openlanguagedata/flores_plus",
         licence="CC-BY-SA-4.0",
         access="gated",
@@ -130,7 +130,7 @@ DATASETS = (
     HubDataset(
         name="smolsent_300_rebuilt",
         drawn_from=("smolsent_300",),
-        description="The same, drawn again from its public source",
+        description="smolsent_300, sampled again from its public source",
         source="google/smol",
         licence="CC-BY-4.0",
         revision="43939e46fd7a708726df6ed9a23a980ab9806545",
@@ -154,7 +154,7 @@ DATASETS = (
     ManualDataset(
         name="bibles_300_rebuilt",
         drawn_from=("bibles_300",),
-        description="The same, drawn again from its source",
+        description="bibles_300, sampled again from its source",
         source="the authors of CommonLID",
         layout="bibles_with_lang_labels.tsv",
         read=layouts.read_bibles,

@@ -111,7 +111,9 @@ def chosen_group(
     if name is None or (name.lower() == "none" and not positions(header or [], [name])):
         return None
     if (position := chosen_column(header, width, name)) in taken:
-        raise LidwhError(f"the column {name!r} holds texts, labels or scripts, and not groups.")
+        raise LidwhError(
+            f"the column {name!r} holds texts, labels or scripts, so it cannot be the group column."
+        )
     return position
 
 

@@ -137,7 +137,7 @@ def within_limits(
         longest = max(found, key=len, default="")
         if len(labels) > MAX_LABELS or len(longest) > MAX_LABEL_CHARACTERS:
             raise LidwhError(
-                f"it passes the limit of {MAX_LABELS:,} distinct labels of up to "
+                f"it exceeds the limit of {MAX_LABELS:,} distinct labels of up to "
                 f"{MAX_LABEL_CHARACTERS} characters, with labels such as {listing([longest])}. "
                 "If the text and label columns are swapped, use --text-column and --label-column."
             )
