@@ -18,7 +18,6 @@ from lidwh.cli import (
     developing,
     inventory,
     labels,
-    options,
     querying,
     repeats,
     running,
@@ -33,7 +32,7 @@ from lidwh.support.arrow_start import keep_arrow_from_loading_pandas
 _WITH_OWN_THREADS = ("ingest", "import", "leaderboard", "compare", "report", "robustness")
 
 # The commands under the headings that --help and docs/commands.md show, in that order.
-JOBS: dict[str, dict[str, options.Command]] = {
+JOBS: dict[str, dict[str, Any]] = {
     "Run models": {
         "ingest": running.ingest,
         "predict": running.predict,
