@@ -11,9 +11,9 @@ from lidwh import Warehouse
 from tests.browser import PAGES, browser, dashboard, wait_for
 
 # The last page's tables stay in place until they are replaced.
-MARK_TABLES = "document.querySelectorAll('.dvn-scroller').forEach(x => x.dataset.old = 1)"
+MARK_TABLES = "document.querySelectorAll('.table table').forEach(x => x.dataset.old = 1)"
 HAS_NEW_TABLE = """title => document.querySelector(
-    `.st-key-page-${title} .dvn-scroller:not([data-old]), #ready[data-page=${title}]`)"""
+    `.st-key-page-${title} .table table:not([data-old]), #ready[data-page=${title}]`)"""
 
 
 def visit(page, title):
@@ -23,7 +23,7 @@ def visit(page, title):
     page.wait_for_function(HAS_NEW_TABLE, arg=title, polling=50)
     first = time.perf_counter() - started
     wait_for(page, title)
-    return f"{title} {first:.1f}; {time.perf_counter() - started:.1f}"
+    return f"{title} {first:.1f} to {time.perf_counter() - started:.1f}"
 
 
 if __name__ == "__main__":

@@ -19,5 +19,4 @@ if __name__ == "__main__":
             page.set_viewport_size({"width": 1440, "height": 745})
             page.goto(f"{url}/errors?model=cld2&language=bos&predicted=hrv")
             wait_for(page, "Errors")
-            page.wait_for_timeout(1000)  # Tables are painted a moment after they appear.
             page.screenshot(path=PICTURE, clip={"x": 0, "y": 0, "width": 1440, "height": 700})

@@ -37,17 +37,19 @@ def test_the_python_examples(warehouse):
 
 def test_links_lead_somewhere():
     for page in [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]:
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8")):
-            assert (page.parent / target).exists(), (page.name, target)
+        links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
+        for name, anchor in links:
+            target = page.parent / (name or page.name)
+            assert target.exists() and (not anchor or anchor in anchors(target)), (
+                page,
+                name,
+                anchor,
+            )
 
 
-def test_choosing_a_model(lid176):
-    write_csv("texts.csv", [(f"{text} {n}", label) for n in range(9) for text, label in SENTENCES])
-    Path("lid.176.ftz").symlink_to(lid176)
-    script = "".join(blocks("docs/choosing.md", "sh"))
-    result = subprocess.run(["bash", "-ec", script], capture_output=True, text=True)
-    assert result.returncode == 0, result.stderr
-    assert "lid.176" in result.stdout or "German" in result.stdout
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}
 
 
 def session(page):
@@ -70,14 +72,19 @@ def assert_shown(lines, output):
 
 
 @pytest.mark.parametrize("has_shown_data", [True, False])
-@pytest.mark.parametrize("page", ["comparing", "robustness", "policies", "building"])
+@pytest.mark.parametrize("page", ["comparing", "robustness", "choosing", "policies", "building"])
 def test_a_guide_runs_in_order_from_an_empty_folder(page, has_shown_data, lid176):
     """On the data that it was written for, it also prints what it shows."""
     if has_shown_data:
         rows = pq.read_table(real_data("close_languages.parquet")).to_pylist()
         texts = [(row["text"], row["language"]) for row in rows]
     else:
-        others = [("Hola, buenos días", "es"), ("Bon dia a tothom", "ca"), ("Добро утро", "mk")]
+        others = [
+            ("Hola, buenos días", "es"),
+            ("Bon dia a tothom", "ca"),
+            ("Bos días", "gl"),
+            ("Добро утро", "mk"),
+        ]
         texts = [(f"{text} {n}", label) for n in range(9) for text, label in [*SENTENCES, *others]]
     write_csv("texts.csv", texts)
     Path("train.txt").write_text(texts[0][0], encoding="utf-8")
@@ -89,7 +96,9 @@ def test_a_guide_runs_in_order_from_an_empty_folder(page, has_shown_data, lid176
     for kind, block in re.findall(r"^```(sh|console)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
         command, *lines = block.splitlines() if kind == "console" else [f"set -e\n{block}"]
         output = printed(command.removeprefix("$ "))
-        if has_shown_data:
+        if has_shown_data and page.endswith("choosing.md"):  # Its tables hold times.
+            assert_shown([line for line in lines if line.startswith(("model", "Use"))], output)
+        elif has_shown_data:
             assert_shown(lines, output)
     if has_shown_data and page.endswith("policies.md"):
         Path("example.py").write_text(blocks(page, "python")[0])
@@ -134,7 +143,9 @@ def test_filtering_a_crawl(lid176, warehouse, monkeypatch):
 
 def test_the_readme_and_the_sql_page_show_what_their_commands_print():
     command = blocks("README.md", "sh")[0].split(".venv/bin/")[-1]
-    assert_shown(blocks("README.md", "text")[0].splitlines(), printed(command))
+    ranking, result = (block.splitlines() for block in blocks("README.md", "text"))
+    assert_shown(ranking, printed(command))
+    assert max(map(len, ranking)) <= 100 and printed(blocks("README.md", "sh")[2]) == result
     queries, outputs = (blocks("docs/sql.md", kind) for kind in ("sql", "text"))
     for query, output in zip(queries, outputs, strict=True):
         assert cli("sql", query).stdout == output

@@ -5,15 +5,12 @@ from dataclasses import dataclass, field
 from urllib.parse import SplitResult, urlencode
 
 from starlette.requests import HTTPConnection
-from starlette.responses import PlainTextResponse, RedirectResponse
+from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 _COOKIE = "lidwh"
-_REFUSAL = (
-    "The dashboard's link changes at each start.\n"
-    "Open the link that `lidwh dashboard` printed last."
-)
+_REFUSAL = "The link changes at each start. Open the one that `lidwh dashboard` printed last."
 
 
 @dataclass(frozen=True)
@@ -66,8 +63,9 @@ class Guard:
             return self._app if is_known and is_own_page else WebSocketClose()
         is_invited = is_known or access.is_token(request.query_params.get("token"))
         if not is_invited or request.headers.get("origin", own_origin) != own_origin:
-            # An open tab keeps asking for the server's health. It shows any answer but a 403.
-            return PlainTextResponse(_REFUSAL, 410 if "/_stcore/" in path else 403)
+            # An open tab asks for the server's health. It shows an answer that is JSON and no 403.
+            is_tab = "/_stcore/" in path
+            return JSONResponse(_REFUSAL, 410) if is_tab else PlainTextResponse(_REFUSAL, 403)
         # Streamlit gives its first page no path of its own.
         page = path.removeprefix(f"/{access.folder}").lstrip("/").removeprefix("leaderboard")
         if "token" not in request.query_params and path == f"/{access.folder}/{page}":
@@ -77,9 +75,9 @@ class Guard:
     def _sign_in(self, request: HTTPConnection, page: str) -> ASGIApp:
         """Go on to a page, with the token in a cookie and no longer in the address."""
         access = self._access
-        home = f"{access.prefix}/{access.folder}/"
+        home = f"{access.prefix}/{access.folder}"
         query = urlencode([x for x in request.query_params.multi_items() if x[0] != "token"])
-        onward = RedirectResponse(access.origin + home + page + (f"?{query}" if query else ""), 303)
+        onward = RedirectResponse(f"{access.origin}{home}/{page}?{query}".removesuffix("?"), 303)
         is_secure = access.origin.startswith("https:")
         onward.set_cookie(_COOKIE, access.token, path=home, secure=is_secure, httponly=True)
         return onward

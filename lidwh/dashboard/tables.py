@@ -13,7 +13,7 @@ from lidwh.report.style import Rows
 from lidwh.warehouse.glossary.columns import COLUMNS, Column
 from lidwh.warehouse.schemas import Row
 
-_MARKUP = '<div class="table" tabindex="0"></div><p class="faint"></p>'
+_MARKUP = '<div class="table" tabindex="0"></div><p class="more"></p>'
 
 
 class Click(NamedTuple):

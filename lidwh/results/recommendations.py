@@ -68,12 +68,11 @@ def _advice(scope: Scope, rows: list[Row]) -> str:
     unmeasured = [row["model"] for row in higher if row["needs_profile"]]
     flattered = [row["model"] for row in higher if row["trained_on_dataset"]]
 
+    sentences = []
     if advised:
-        sentences = [f"Use {advised[0]}."]
-    elif len(unmeasured) == len(rows) - len(flattered) > 0:
-        sentences = ["Nothing is measured yet for these limits."]
-    else:
-        sentences = ["No model is shown to fit." if unmeasured or flattered else "No model fits."]
+        sentences.append(f"Use {advised[0]}.")
+    elif not unmeasured:
+        sentences.append("No model is shown to fit." if flattered else "No model fits.")
     if advised[1:]:
         sentences.append(f"These texts do not tell it apart from {joined(advised[1:])}.")
     if flattered:
@@ -82,9 +81,11 @@ def _advice(scope: Scope, rows: list[Row]) -> str:
             "data."
         )
     if unmeasured:
-        hope = "would be a better choice" if advised else "would fit"
-        command = _command(scope, "profile")
-        sentences.append(f"To learn whether {joined(unmeasured)} {hope}, run: {command}")
+        hope = "might be better" if advised else "might fit"
+        sentences.append(
+            f"Nothing is measured yet on these texts for {joined(unmeasured)}, which {hope}. "
+            f"Run: {_command(scope, 'profile')}"
+        )
     return " ".join(sentences)
 
 

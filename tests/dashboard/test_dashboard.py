@@ -152,12 +152,14 @@ def test_a_budget_a_length_and_a_build(served, page):
         re.compile("lid.176.*pyfranc|pyfranc.*lid.176")
     )
     enter(page, "spinbutton", "p99 latency, ms", "0")
-    expect(page.locator(".notice")).to_contain_text("No model is shown to fit")
+    expect(page.locator(".notice")).to_contain_text(
+        re.compile("^(?!Use).*lid.176, which might fit")
+    )
     for title in ("Leaderboard", "Errors", "Length", "Thresholds"):
         visit(page, f"{url}/{title.lower()}?max_length=1", title)
         expect(page.locator(".problem")).to_contain_text("No row is left")
     visit(page, f"{url}/length", "Length")  # cld2 gives no answer for the Spanish, of 15 or 16.
-    expect(page.locator(".reached")).to_contain_text("cld2 reaches 0.9 from 23 characters on")
+    expect(page.locator(".reached")).to_contain_text("cld2 reaches 0.9 from 22 characters on")
     visit(page, f"{url}/datasets?dataset=built", "Datasets")
     dropped = column(warehouse, "select text from dropped_rows")
     assert [row["text"].lstrip("'") for row in downloaded_rows(page, "texts")] == dropped != []

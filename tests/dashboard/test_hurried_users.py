@@ -136,7 +136,7 @@ def test_two_tabs_that_are_open_during_the_first_ingest(context, page, lid176):
         expect(other.locator(".summary")).to_be_visible()
 
         go_to(other, "Corpora")
-        write_shards("crawl", [{"text": "Das ist ein ganz kurzer deutscher Text."}], 1)
+        write_shards("crawl", [{"id": "a", "text": "Das ist ein ganz kurzer deutscher Text."}], 1)
         Warehouse("w").ingest("cld2", corpus="crawl")
         expect(cell(other, "corpus", 0, "name")).to_have_text("German")
 

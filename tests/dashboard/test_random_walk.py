@@ -46,10 +46,10 @@ def url(tmp_path_factory, context):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(ROOT)  # Its models are named from there.
         mixed_labels.fill(warehouse := Warehouse(folder / "w"), rows=300)
-        warehouse.robustness(["coarse", "sets"], "scripts", change="words=2")
+        warehouse.robustness(["coarse", "sets"], "scripts", change="upper")
         warehouse.profile("coarse", "scripts", seconds=0.02)
     warehouse.build("built", "scripts")
-    write_shards(folder / "crawl", [{"text": x, "language": y} for x, y in NUMBERED[:40]], 1)
+    write_shards(folder / "crawl", [{"id": x, "text": x} for x, _ in NUMBERED[:40]], 1)
     warehouse.ingest("cld2", corpus=folder / "crawl")
     with dashboard(warehouse.path, context) as (address, _):
         yield address

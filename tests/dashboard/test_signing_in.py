@@ -116,7 +116,7 @@ def test_behind_jupyters_proxy(served, context, page, tmp_path, route):
             page.reload()
             wait_for(page, "Errors")
             expect(page.locator(".sample").first).to_be_visible()
-            context.clear_cookies(path=f"{urlsplit(url).path}/")
+            context.clear_cookies(path=urlsplit(url).path)
             assert context.request.get(page.url).status == 403
 
 

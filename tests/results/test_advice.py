@@ -128,8 +128,8 @@ def test_a_limit_is_met_only_by_timings_on_texts_of_that_length(warehouse):
         texts = ["a" * n_chars, "b" * n_chars]
         store_answers(warehouse, ["en", "de"], {"m": ["en", "de"]}, dataset=name, texts=texts)
     assert advice(warehouse, "short", max_memory_mb=100) == (
-        "Nothing is measured yet for these limits. "
-        "To learn whether m would fit, run: lidwh profile --dataset short"
+        "Nothing is measured yet on these texts for m, which might fit. "
+        "Run: lidwh profile --dataset short"
     )
     measure(warehouse, "m", "short", 20, 0.01)
     assert [advice(warehouse, x, max_latency_ms=0.1) for x in ("short", "alike")] == ["Use m."] * 2
@@ -154,7 +154,8 @@ def test_advice_names_a_tie_and_a_better_model_that_is_not_measured(warehouse):
     assert advice(warehouse) == "Use a. These texts do not tell it apart from b."
     measure(warehouse, "c", "d", 7, 0.01)
     assert advice(warehouse, max_memory_mb=50) == (
-        "Use c. To learn whether a and b would be a better choice, run: lidwh profile --dataset d"
+        "Use c. Nothing is measured yet on these texts for a and b, which might be better. "
+        "Run: lidwh profile --dataset d"
     )
 
 
