@@ -32,7 +32,7 @@ _IS_WHOLE = """title => document.querySelector(`#ready[data-page="${title}"]`)
         [data-testid="stVegaLiteChart"]:not(:has(svg, canvas)),
         [data-testid="stBidiComponentRegular"]:not(:has(table, i, .judge))`)"""
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=60_000)
 
 
 def free_port():

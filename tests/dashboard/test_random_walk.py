@@ -61,23 +61,22 @@ def any_of(locator, draw):
     return shown.nth(draw.randrange(count)) if (count := shown.count()) else None
 
 
-def choose(page, draw):
-    if box := any_of(page.get_by_role("combobox"), draw):
-        box.click()
-        expect(page.get_by_role("listbox")).to_be_visible()
-        if option := any_of(page.get_by_role("option"), draw):
-            option.click()
-        page.keyboard.press("Escape")
+def choose(page, draw, within=None):
+    if opener := any_of((within or page).get_by_role("button", name="Open", exact=True), draw):
+        opener.hover()
+        page.wait_for_timeout(100)  # Scrolling to a list would close it again.
+        opener.click()
+        expect(page.get_by_role("option").first).to_be_visible()
+        any_of(page.get_by_role("option"), draw).click()
+        page.mouse.click(1435, 5)  # Closes whatever is still open.
 
 
 def score_otherwise(page, draw):
     if button := any_of(page.locator(".st-key-scoring button"), draw):
         button.click()
-        expect((panel := page.get_by_test_id("stPopoverBody")).get_by_text("Sets")).to_be_visible()
-        any_of(panel.get_by_role("combobox"), draw).click()
-        expect(page.get_by_role("listbox")).to_be_visible()
-        any_of(page.get_by_role("option"), draw).click()
-        page.mouse.click(1430, 5)
+        panel = page.get_by_test_id("stPopoverBody")
+        expect(panel.get_by_role("combobox", name="Other rows")).to_be_visible()
+        choose(page, draw, panel)
 
 
 def type_in(page, draw):
