@@ -30,7 +30,7 @@ _IS_WHOLE = """title => document.querySelector(`#ready[data-page="${title}"]`)
     && document.querySelector('[data-test-script-state="notRunning"]')
     && !document.querySelector(`[data-testid="stSkeleton"],
         [data-testid="stVegaLiteChart"]:not(:has(svg, canvas)),
-        [data-testid="stBidiComponentRegular"]:not(:has(table, i, .judge))`)"""
+        [data-testid="stBidiComponentRegular"]:not(:has(table, a, i, .judge))`)"""
 
 expect.set_options(timeout=60_000)
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from lidwh.dashboard import data, url, widgets
+from lidwh.dashboard import data, navigation, url, widgets
 from lidwh.dashboard.views import (
     compare,
     corpora,
@@ -48,20 +48,17 @@ def _redraw_on_changes() -> None:
 
 st.set_page_config(page_title="lidwh", layout="wide")
 st.html(Path(__file__).with_name("style.css"))
-url.begin()
-st.session_state["state"] = _state()
-_redraw_on_changes()  # First, so that a page that fails is still drawn again.
 pages = {
     title: st.Page(view.show, title=title, url_path=title.lower(), default=view is leaderboard)
     for title, view in _VIEWS.items()
 }
-# Streamlit's own links would drop the selection from the URL.
 page = st.navigation(list(pages.values()), position="hidden")
 if target := url.take_jump():
-    st.switch_page(pages[target.page], query_params=target.parameters)
-with st.container(horizontal=True, gap="xxsmall", key="pages"):
-    for each in pages.values():
-        st.page_link(each, query_params=url.for_links())
+    st.switch_page(pages[target], query_params=url.for_links())
+url.begin()
+st.session_state["state"] = _state()
+_redraw_on_changes()  # Before the page, so that one that fails is still drawn again.
+navigation.links(list(pages), page.title)
 with st.container(key=f"page-{page.title}"):
     try:
         data.take_snapshot(st.session_state["state"][0])

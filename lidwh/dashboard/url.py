@@ -1,7 +1,5 @@
 """The URL holds every choice. It is written only when the user makes one, so Back undoes that."""
 
-from typing import NamedTuple
-
 import streamlit as st
 
 Values = dict[str, list[str]]
@@ -17,13 +15,6 @@ _DEPENDENTS = {
 }
 # What a page is about. It stays while the user chooses other things, even if it was a default.
 _SUBJECTS = ("dataset", "model", "a", "b", "corpus", "labeller")
-
-
-class Jump(NamedTuple):
-    """Another page to go to, and the choices to take along."""
-
-    page: str
-    parameters: Values
 
 
 def begin() -> None:
@@ -72,8 +63,9 @@ def _parents(name: str) -> list[str]:
 def _with(choices: dict[str, object]) -> Values:
     """The defaults that these were made under are written down too, so that they stay true."""
     shown: dict[str, str] = st.session_state["shown"]
-    kept = {*_SUBJECTS, *(parent for name in choices for parent in _parents(name))}
-    values = for_links() | {name: [value] for name, value in shown.items() if name in kept}
+    parents = {parent for name in choices for parent in _parents(name)}
+    values = {name: [shown[name]] for name in _SUBJECTS if name in shown} | for_links()
+    values |= {name: [shown[name]] for name in parents if name in shown}
     voided = [dependent for name in choices for dependent in _DEPENDENTS.get(name, ())]
     for name in (*choices, *voided):
         values.pop(name, None)
@@ -98,10 +90,10 @@ def keep() -> None:
 
 def jump(page: str, **choices: object) -> None:
     """Ask for another page. This is for a callback, which cannot change the page itself."""
-    st.session_state["jump"] = Jump(page, _with(choices))
+    st.session_state["choices"], st.session_state["jump"] = _with(choices), page
 
 
-def take_jump() -> Jump | None:
+def take_jump() -> str | None:
     """Return the page that a callback asked for, once."""
-    found: Jump | None = st.session_state.pop("jump", None)
+    found: str | None = st.session_state.pop("jump", None)
     return found

@@ -70,10 +70,10 @@ def what_it_drops(policy: Policy) -> str:
     kept = len(policy.thresholds) - len(dropped)
     if not kept:
         return "No label reaches the target, so the policy drops every text."
-    short = f" It also drops those that fall short: {', '.join(dropped)}." if dropped else ""
+    short = f"{', '.join(dropped)} and " if dropped else ""
     return (
-        f"The policy keeps the labels that reach the target ({kept:,}), and drops every label that "
-        f"is not in the table.{short}"
+        f"The policy keeps {kept:,} of the {len(policy.thresholds):,} labels in the table. "
+        f"It drops {short}every label that is not in the table."
     )
 
 

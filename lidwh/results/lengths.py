@@ -43,5 +43,5 @@ def length_verdict(ranges: Sequence[Row], accuracy: float) -> str:
         else f"from {reached[0]['min_chars']:,} characters on"
     )
     dips = [span(row) for row in reached if row["is_short"]]
-    doubt = f" It is below that at {joined(dips)}, which may be chance." if dips else ""
+    doubt = f" It falls short at {joined(dips)} characters, but that may be chance." if dips else ""
     return f"{model} reaches {accuracy:g} {start}.{doubt}"

@@ -22,7 +22,7 @@ def visit(page, address, title):
 
 def assert_sound(page):
     expect(page.get_by_test_id("stException")).to_have_count(0)
-    assert page.locator(".problem").all_inner_texts() == []
+    assert page.locator(".problem").all_inner_texts() == [], page.url
 
 
 def enter(page, role, name, value):

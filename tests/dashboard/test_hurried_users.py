@@ -54,6 +54,19 @@ def test_a_download_straight_after_an_edit_has_that_edit(served, page, is_slow):
         expect(page.locator(".st-key-result td")).to_have_text(number)
 
 
+def test_an_edit_follows_a_click_on_another_page_and_a_new_tab(served, context, page):
+    page.add_init_script(SLOW_LINE)
+    visit(page, f"{served[1]}/errors", "Errors")
+    page.get_by_role("textbox", name="Languages").fill("de,fr")
+    go_to(page, "Leaderboard")
+    expect(page.locator(".faint").first).to_contain_text("among deu, fra")
+    page.reload()
+    with context.expect_page() as opened:
+        page.get_by_role("link", name="Cost").click(modifiers=["Control"])
+    with opened.value as tab:
+        expect(tab.locator(".faint").first).to_contain_text("among deu, fra")
+
+
 @pytest.fixture(scope="module")
 def url(tmp_path_factory, context):
     """a is the better model on English and Hebrew, and b on German and French."""

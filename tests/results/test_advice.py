@@ -43,7 +43,7 @@ def assert_agrees(sentence, table, target):
     if "on the longest texts" in sentence:
         assert span(table[-1]) in below and f"of {span(table[-1])} characters" in sentence
         return
-    claim, _, dips = sentence.partition("It is below that at")
+    claim, _, dips = sentence.partition("It falls short at")
     start = re.search(r"reaches [\d.]+ (?:from|even on the shortest texts, of) ([\d,]+)", claim)[1]
     covered = [row for row in table if row["min_chars"] >= int(start.replace(",", ""))]
     assert span(covered[0]) not in below and ("shortest" in claim) == (covered == table)
@@ -187,7 +187,7 @@ def test_a_policy_records_its_shares_and_says_what_it_drops(lid176):
     assert policy["evidence"]["selection"] == {"max_length": "500"}
     dropped = sorted(label for label, least in policy["thresholds"].items() if least is None)
     assert 0 < len(dropped) < len(policy["thresholds"])
-    assert f"fall short: {', '.join(dropped)}." in said
+    assert f"It drops {', '.join(dropped)} and every label that" in said
 
 
 def test_an_sql_error_gives_its_line(warehouse, sentences):

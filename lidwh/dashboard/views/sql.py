@@ -40,7 +40,7 @@ def show() -> None:
         raise widgets.NothingToShow(
             "There is no warehouse yet. Make one:", "ingest", "--model", "cld2"
         )
-    left, right = st.columns([3, 2], gap="large")
+    left, right = st.columns(2, gap="large")
     with right:
         view = controls.select("The columns of a view", "view", list(public_views()))
         st.caption(public_views()[view].summary)
