@@ -39,12 +39,13 @@ def scan(store: Store, kind: str, within: list[str] | None = None) -> Stamps:
 
 
 def scan_corpora(store: Store, *, with_verdicts: bool) -> Stamps:
-    """Stamp the corpora's folders. Their files arrive by a rename, which changes the folder."""
-    places = ["", "runs/*/", "runs/*/shards/", *(["sheets/", "verdicts/"] if with_verdicts else [])]
+    """Stamp the corpora. Their files arrive by a rename, which changes their folder's time."""
+    places = ["corpus.parquet", "runs/*/", "runs/*/shards/"]
+    places += ["sheets/", "verdicts/"] if with_verdicts else []
     stamps = {}
-    for folder in (each for place in places for each in store.root.glob(f"corpora/*/{place}")):
+    for path in (each for place in places for each in store.root.glob(f"corpora/*/{place}")):
         with suppress(OSError):  # It has just been removed.
-            stamps[str(folder)] = str(folder.stat().st_mtime_ns)
+            stamps[str(path)] = str(path.stat().st_mtime_ns)
     return stamps
 
 

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.browser import dashboard, wait_for
 from tests.corpus.helpers import MODEL, pages, write_lines, write_model
 from tests.dashboard.helpers import ON_ONE_WORKER
-from tests.helpers import column
+from tests.helpers import column, store_answers
 
 pytestmark = ON_ONE_WORKER
 
@@ -47,6 +47,8 @@ def test_two_readers_until_the_class_is_verified(warehouse, context, page):
         ).to_pylist()
         assert [(x["reader"], x["verdict"]) for x in found] == [("first", "NL"), ("second", "?")]
         assert hasty.endswith(found[0]["id"])
+        store_answers(warehouse, ["en"], {"m": ["en"]})  # Both pages are drawn again, whole.
+        first.wait_for_timeout(4500)
         for tab in (first, second):
             tab.keyboard.press("u")
         expect(first.locator(".sample")).to_have_text(hasty)

@@ -6,7 +6,9 @@ const KEYS = { 1: "1", 0: "0", n: "NL", "?": "?", "/": "?", u: "undo" };
 
 export default function ({ data, parentElement, setStateValue }) {
   const root = parentElement.querySelector(".judge");
-  const state = (root.state ??= { events: [], history: [], serial: data.taken });
+  // It is kept outside the element, which Streamlit may replace when it draws the whole page again.
+  const sittings = (window.lidwhSittings ??= {});
+  const state = (sittings[data.sitting] ??= { events: [], history: [], serial: data.taken });
   state.events = state.events.filter((event) => event.serial > data.taken);
 
   function waiting() {
@@ -19,13 +21,11 @@ export default function ({ data, parentElement, setStateValue }) {
     const documents = waiting();
     // The text on the screen stays there until it is judged, whatever arrives before it.
     const next = state.undone ?? documents.find((x) => x.id === state.shown?.id) ?? documents[0];
-    if (next?.id !== state.shown?.id || !next) {
-      const text = root.querySelector(".sample");
-      text.textContent = next?.text ?? "";
-      text.dir = next?.direction ?? "ltr";
-      state.shown = next;
-      state.since = performance.now();
-    }
+    if (next?.id !== state.shown?.id) state.since = performance.now();
+    state.shown = next;
+    const text = root.querySelector(".sample");
+    if (text.textContent !== (next?.text ?? "")) text.textContent = next?.text ?? "";
+    text.dir = next?.direction ?? "ltr";
     root.querySelector(".question").textContent = next ? data.question : "";
     for (const button of root.querySelectorAll("button")) {
       button.disabled = button.value === "undo" ? !state.history.length : !next;

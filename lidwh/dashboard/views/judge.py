@@ -101,6 +101,7 @@ def _reading(corpus: CorpusScope, run: CorpusRun, language: str, name: str, read
             {"id": x, "text": y, "direction": wording.direction(y)} for x, y in texts.items()
         ],
         "taken": sitting.taken,
+        "sitting": key,
         "visit": f"{key} {reader}",
     }
     keys = widgets.component(Path(__file__).with_suffix(".js"), _MARKUP)
