@@ -6,7 +6,8 @@ import logging
 import os
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from types import ModuleType
+from typing import Annotated, Any, cast
 
 import typer
 
@@ -30,6 +31,7 @@ from lidwh.errors import LidwhError
 from lidwh.support.arrow_start import keep_arrow_from_loading_pandas
 
 _WITH_OWN_THREADS = ("ingest", "import", "leaderboard", "compare", "report", "robustness")
+_WITH_CHARTS = ("dashboard", "report", "publish", "errors")
 
 # The commands under the headings that --help and docs/commands.md show, in that order.
 JOBS: dict[str, dict[str, Any]] = {
@@ -168,6 +170,9 @@ def _before_any_command(
         # NumPy's would compete with those that resample.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         os.environ.setdefault("JE_ARROW_MALLOC_CONF", "background_thread:false")
+    if context.invoked_subcommand in _WITH_CHARTS:
+        # Altair's jsonschema loads this if it can. Jupyter installs it, and it takes seconds.
+        sys.modules.setdefault("rfc3987_syntax", cast(ModuleType, None))
     keep_arrow_from_loading_pandas()
 
 

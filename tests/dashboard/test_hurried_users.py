@@ -98,6 +98,8 @@ def test_a_click_in_a_sorted_table_counts_once_and_the_models_stay(url, page):
     expect(page.locator(".total")).to_have_text("Rows that B broke in French: 7 texts.")
     cell(page, "changes", "English", "gained").click()
     expect(page.locator(".total")).to_have_text("False positives gained in English: 15 texts.")
+    wait_for(page, "Compare")
+    expect(cell(page, "changes", 0, "name")).to_have_text("English")  # It is still sorted.
     expect(cell(page, "changes", "French", "regressed")).to_have_text("yes")
     enter(page, "textbox", "Languages", "en,he")  # Here a is the better one.
     expect(page.locator(".st-key-changes tbody tr")).to_have_count(2)

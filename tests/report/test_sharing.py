@@ -1,6 +1,7 @@
 """The report's content, publishing, and the limits of the dashboard's SQL page."""
 
 import json
+import os
 import statistics
 from pathlib import Path
 
@@ -165,3 +166,10 @@ def test_marks_that_could_not_be_seen_still_count_for_the_box():
     assert [box["low"], box["middle"], box["high"]] == statistics.quantiles(
         scores, method="inclusive"
     )
+
+
+def test_jupyters_slow_grammar_is_not_loaded_for_a_report(warehouse, sentences):
+    pytest.importorskip("rfc3987_syntax")
+    warehouse.ingest("cld2", sentences)
+    imports = cli("report", env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    assert " altair\n" in imports and " lark\n" not in imports

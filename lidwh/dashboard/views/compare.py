@@ -1,5 +1,6 @@
 """Is B better than A, and what did it break?"""
 
+import pyarrow as pa
 import streamlit as st
 
 from lidwh.dashboard import controls, data, downloads, url, viewer, widgets
@@ -8,7 +9,6 @@ from lidwh.report import charts, wording
 from lidwh.results import examples
 from lidwh.results.comparing import compare, language_changes
 from lidwh.results.comparison import Comparison, moved_most
-from lidwh.results.leaderboard import leaderboard
 from lidwh.warehouse.schemas import Row
 
 _COLUMNS = (
@@ -37,22 +37,19 @@ def show() -> None:
         b = controls.select_run("B, the candidate", "b", runs, first=int(a == runs[0]))
     changes = data.ask(language_changes, selection, a, b)
 
-    board = data.ask(leaderboard, selection, None).to_pylist()
-    scores = {row["run_id"]: row["macro_f1"] for row in board}
-    # The tests take longest, so the change is shown before they end.
-    with (verdict := st.empty()).container():
-        st.metric("Change in macro F1", f"{scores[b.run_id] - scores[a.run_id]:+.3f}")
-        st.caption("Testing whether that is beyond chance…")
-    result = data.ask(compare, selection, a, b, changes)
-    with verdict.container():
-        _show_verdict(result)
+    def tested() -> Comparison:
+        return data.ask(compare, selection, a, b, changes)
 
-    rows = [wording.named(row, "went_to", "gained_from") for row in result.languages.to_pylist()]
-    click = Click(_open_texts, ["language", "broken", "gained"], list(_KINDS))
-    table("changes", rows, _COLUMNS, most_rows=8, click=click)
-    downloads.table(lambda: result.languages, "comparison")
+    # The tests take longest. The first time, the page is drawn without them, and they come last.
+    verdict, listing, subject = st.container(), st.container(), (selection, a, b)
+    if st.session_state.get("compared") != subject:
+        verdict, listing = verdict.empty(), listing.empty()
+        verdict.caption("Testing whether the changes are beyond chance…")
+        with listing:
+            _show_languages("untested", changes)
+    downloads.table(lambda: tested().languages, "comparison")
 
-    names = {"": "every language"} | {row["language"]: row["name"] for row in rows}
+    names = {"": "every language"} | {row["language"]: row["name"] for row in changes.to_pylist()}
     with controls.row():
         kind = controls.select("Read", "rows", list(_KINDS), format_func=_KINDS.get, width=230)
         language = controls.select("In", "changed", list(names), format_func=names.get)
@@ -60,6 +57,18 @@ def show() -> None:
     viewer.texts(title, examples.changes, selection, a, b, kind, language or None)
     if moved := moved_most(changes, 8).to_pylist():
         widgets.draw(charts.changes(moved))
+    result = tested()
+    with verdict.container():
+        _show_verdict(result)
+    with listing:
+        _show_languages("changes", result.languages)
+    st.session_state["compared"] = subject
+
+
+def _show_languages(key: str, changes: pa.Table) -> None:
+    rows = [wording.named(row, "went_to", "gained_from") for row in changes.to_pylist()]
+    click = Click(_open_texts, ["language", "broken", "gained"], list(_KINDS))
+    table(key, rows, _COLUMNS, most_rows=8, click=click)
 
 
 def _open_texts(row: Row) -> None:
