@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
+from lidwh.api.base import Base
 from lidwh.errors import LidwhError
 from lidwh.ingest.readers.options import ReadOptions
 from lidwh.support.keywords import known_keywords
 from lidwh.support.paths import Names, StrPath, as_list
-from lidwh.warehouse.store import Store
 
 if TYPE_CHECKING:
     from lidwh.corpus.scope import CorpusScope
@@ -21,10 +21,8 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-class CorpusMethods:
+class CorpusMethods(Base):
     """Each takes the name of a corpus that `ingest` has labelled."""
-
-    _store: Store
 
     def _corpus(self, name: str) -> "CorpusScope":
         from lidwh.corpus.scope import CorpusScope

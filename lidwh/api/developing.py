@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
+from lidwh.api.base import Base
 from lidwh.errors import LidwhError
 from lidwh.ingest.readers.options import ReadOptions
 from lidwh.results.names import dataset_named
@@ -16,17 +17,14 @@ from lidwh.support.in_memory import Given, InMemory, Named, OneGiven, named, one
 from lidwh.support.keywords import known_keywords
 from lidwh.support.paths import Names, as_list, finds_files
 from lidwh.warehouse.catalog import current_datasets
-from lidwh.warehouse.store import Store
 from lidwh.workflows.after_ingest import adding_runs
 
 if TYPE_CHECKING:
     from lidwh.ingest.runner import Progress
 
 
-class DeveloperMethods:
+class DeveloperMethods(Base):
     """What breaks my model, and did it see the test set?"""
-
-    _store: Store
 
     @known_keywords(Selection)
     def robustness(

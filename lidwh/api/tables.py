@@ -5,18 +5,15 @@ from typing import Any
 
 import pyarrow as pa
 
-from lidwh.results.scope import open_catalog, open_scope
+from lidwh.api.base import Base
 from lidwh.results.selection import Selection, split_commas
 from lidwh.results.wide import WideTable
 from lidwh.support.keywords import known_keywords
 from lidwh.support.paths import Names, StrPath, as_list
-from lidwh.warehouse.store import Store
 
 
-class TableMethods:
+class TableMethods(Base):
     """The result of a pivot has `table()`, `description`, `legend` and `signature`."""
-
-    _store: Store
 
     @known_keywords(Selection)
     def leaderboard_pivot(
@@ -33,8 +30,7 @@ class TableMethods:
         from lidwh.results.leaderboard import current_leaderboard
         from lidwh.results.pivot import models_by_datasets
 
-        chosen = Selection(dataset=dataset, **selection)
-        with open_scope(open_catalog(self._store, chosen.dataset), chosen) as scope:
+        with self._scope(dataset=dataset, **selection) as scope:
             board = current_leaderboard(scope, seed if intervals else None)
             return models_by_datasets(scope, board, split_commas(as_list(metric)), mean)
 
@@ -45,8 +41,7 @@ class TableMethods:
         """One dataset's languages by models."""
         from lidwh.results.pivot import languages_by_models
 
-        chosen = Selection(dataset=dataset, **selection)
-        with open_scope(open_catalog(self._store, chosen.dataset), chosen) as scope:
+        with self._scope(dataset=dataset, **selection) as scope:
             return languages_by_models(scope.with_gold(), split_commas(as_list(metric)))
 
     @known_keywords(Selection)
@@ -62,8 +57,7 @@ class TableMethods:
         """One run's counts by gold class and answer. `figure` also draws them into a file."""
         from lidwh.results.languages import as_matrix, matrix_cells
 
-        chosen = Selection(model=model, dataset=dataset, **selection)
-        with open_scope(open_catalog(self._store), chosen) as scope:
+        with self._scope(every_run=True, model=model, dataset=dataset, **selection) as scope:
             cells = matrix_cells(labelled := scope.with_gold())
             if figure:
                 from lidwh.report.matrix import write_matrix

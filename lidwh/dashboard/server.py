@@ -17,6 +17,7 @@ import psutil
 import streamlit as st
 from starlette.middleware import Middleware
 
+from lidwh.dashboard import downloads
 from lidwh.dashboard.access import Access, Guard
 from lidwh.errors import LidwhError
 
@@ -28,7 +29,6 @@ _SETTINGS: dict[str, Any] = {
     "browser.gatherUsageStats": False,
     # It guards uploads, of which there are none, with a cookie that every port would share.
     "server.enableXsrfProtection": False,
-    "server.maxMessageSize": 2000,  # In megabytes. A download is one message.
     "server.headless": True,
     "logger.hideWelcomeMessage": True,
     "server.fileWatcherType": "none",
@@ -52,7 +52,11 @@ def serve(port: int | None, proxy_url: str | None = None, *, open_browser: bool)
     logging.getLogger("lidwh").setLevel(logging.WARNING)  # The pages say the rest.
     # Altair uses pandas as soon as any thread has begun to import it, as a first chart does.
     importlib.import_module("pandas")
-    app = st.App(Path(__file__).with_name("app.py"), middleware=[Middleware(Guard, access=access)])
+    app = st.App(
+        Path(__file__).with_name("app.py"),
+        routes=[downloads.route(access.folder)],
+        middleware=[Middleware(Guard, access=access)],
+    )
     proxies = [access.proxy] if access.proxy else []
     settings = _SETTINGS | {
         "server.port": port,

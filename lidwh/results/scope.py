@@ -118,7 +118,7 @@ class Scope:
             scored = narrower.table("gold_scores")["language"].unique().to_pylist()
             shared = [f"={language}" for language in scored]
             arguments = arguments | {"scenario": "all", "only_languages": shared}
-        return replace(narrower, runs=runs, arguments=arguments)
+        return replace(narrower, runs=runs, arguments=arguments, passed_over=frozenset())
 
     def one_dataset(self) -> Dataset:
         """The version that the runs are on. The dataset need not be named if it is the only one."""

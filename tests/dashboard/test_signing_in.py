@@ -37,7 +37,11 @@ def test_no_one_gets_in_without_the_token(served, page):
     origin, folder = url.rsplit("/", 1)
     visit(page, f"{server.link}&dataset=texts", "Leaderboard")
     assert page.url == f"{url}/?dataset=texts"
-    for address in (origin, f"{origin}/?token=wrong", f"{url}/", f"{url}/_stcore/health"):
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download as CSV").click()
+    assert download.value.suggested_filename == "leaderboard.csv"
+    inside = (f"{url}/", f"{url}/_stcore/health", download.value.url)
+    for address in (origin, f"{origin}/?token=wrong", *inside):
         with pytest.raises(urllib.error.HTTPError, match=r"403|410") as refused:
             urllib.request.urlopen(address)
         assert folder not in f"{refused.value.headers} {refused.value.read()}"

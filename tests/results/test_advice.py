@@ -159,6 +159,14 @@ def test_advice_names_a_tie_and_a_better_model_that_is_not_measured(warehouse):
     )
 
 
+def test_a_report_advises_on_a_named_model_that_is_stale_elsewhere(warehouse):
+    for name in ("d", "e"):
+        store_answers(warehouse, ["en", "de"], {"a": ["en", "en"]}, dataset=name)
+    store_answers(warehouse, ["en"], {}, dataset="e", texts=["another"])
+    warehouse.report("r.html", model="a", texts=True)
+    assert "On d: Use a." in Path("r.html").read_text(encoding="utf-8")
+
+
 def test_a_selection_that_leaves_no_row_says_so(warehouse, caplog):
     answers = {"a": ["en", "de"], "b": ["en", "en"]}
     store_answers(warehouse, ["en", "de"], answers, scores={"a": [0.5, 0.9]})
