@@ -1,5 +1,6 @@
 """How short a text can a model identify?"""
 
+import itertools
 import math
 from collections.abc import Sequence
 
@@ -32,11 +33,7 @@ def length_verdict(ranges: Sequence[Row], accuracy: float) -> str:
             f"That takes {fewest:,}, and there are {last['samples']:,}."
         )
     if not (reached := [row for row in ranges if row["is_reached"]]):
-        doubt = "" if last["is_clearly_short"] else " With so few texts, that may be chance."
-        return (
-            f"{model} is below {accuracy:g} on the longest texts, of {span(last)} characters."
-            + doubt
-        )
+        return _shortfall(ranges, accuracy)
     start = (
         f"even on the shortest texts, of {span(reached[0])} characters"
         if len(reached) == len(ranges)
@@ -45,3 +42,20 @@ def length_verdict(ranges: Sequence[Row], accuracy: float) -> str:
     dips = [span(row) for row in reached if row["is_short"]]
     doubt = f" It falls short at {joined(dips)} characters, but that may be chance." if dips else ""
     return f"{model} reaches {accuracy:g} {start}.{doubt}"
+
+
+def _shortfall(ranges: Sequence[Row], accuracy: float) -> str:
+    """Long texts can be of harder languages, so a run may fall short there and not elsewhere."""
+    last = ranges[-1]
+    doubt = "" if last["is_clearly_short"] else ", which may be chance"
+    stretches = (list(rows) for _, rows in itertools.groupby(ranges, lambda row: row["is_short"]))
+    good = [
+        span(rows[0] | {"max_chars": rows[-1]["max_chars"]})
+        for rows in stretches
+        if not rows[0]["is_short"]
+    ]
+    elsewhere = f" It does reach it at {joined(good)} characters." if good else ""
+    return (
+        f"{last['model']} is below {accuracy:g} on the longest texts, of {span(last)} characters"
+        f"{doubt}.{elsewhere}"
+    )

@@ -42,6 +42,10 @@ def assert_agrees(sentence, table, target):
     assert all(row["samples"] >= fewest_texts(target) for row in table)
     if "on the longest texts" in sentence:
         assert span(table[-1]) in below and f"of {span(table[-1])} characters" in sentence
+        good = re.findall(r"([\d,]*\d)(?:-([\d,]*\d))?", sentence.partition("does reach it at")[2])
+        ends = [[int((x or first).replace(",", "")) for x in (first, last)] for first, last in good]
+        for row in table:
+            assert any(a <= row["min_chars"] <= b for a, b in ends) == (span(row) not in below)
         return
     claim, _, dips = sentence.partition("It falls short at")
     start = re.search(r"reaches [\d.]+ (?:from|even on the shortest texts, of) ([\d,]+)", claim)[1]
@@ -84,7 +88,7 @@ def test_the_length_that_is_enough_agrees_with_its_table(warehouse, size):
     assert "even on the shortest" in found["perfect"][0] and "is below 0.9" in found["poor"][0]
     if size >= 2000:  # The curve passes 0.9 at 21 characters.
         assert 15 <= int(re.search(r"from (\d+)", found["rising"][0])[1]) <= 29
-        assert found["falling"][0].endswith("characters.") and "is below" in found["falling"][0]
+        assert re.search(r"is below .* characters. It does reach it at", found["falling"][0])
 
 
 def test_the_length_that_is_enough_for_german_in_a_sample(warehouse):
