@@ -18,6 +18,20 @@ Corpus = Annotated[str, Argument(help="A corpus that `lidwh ingest --corpus` has
 Languages = Annotated[
     list[str] | None, Option(metavar="LIST", help="Only these languages, such as cy,so.")
 ]
+Drop = Annotated[
+    list[str] | None,
+    Option(
+        metavar="FIELD=VALUE",
+        help="Leave out the documents with this value, such as host=spam.example. Repeatable.",
+    ),
+]
+Precision = Annotated[
+    float | None,
+    Option(
+        help="The purity to prove: the share of the kept documents that must be in the right "
+        "language.  [default: the class's last target, else 0.9]"
+    ),
+]
 
 
 def list_corpora(
