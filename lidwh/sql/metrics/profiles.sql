@@ -1,12 +1,11 @@
--- One row per measurement of a model. Latency is over single texts, up to max_length characters.
+-- One row per measurement of a model. Latency is over single texts.
 -- uses: internal.stored_profiles, percentile()
-create or replace macro profiles(max_length := null) as table
+create or replace view profiles as
 with timings as (select profile_id, unnest(timings, max_depth := 2) from internal.stored_profiles),
 
 latency as (
     select profile_id, percentile(ms, 0.5) as p50_ms, percentile(ms, 0.99) as p99_ms
     from timings
-    where max_length is null or n_chars <= max_length
     group by profile_id
 )
 
@@ -28,6 +27,3 @@ select
     peak_gpu_memory_mb
 from internal.stored_profiles
 left join latency using (profile_id);
-
-create or replace view profiles as
-select * from profiles();

@@ -1,17 +1,9 @@
 -- How each run on an edition differs from $run_a, the same model's run on the dataset $original.
 -- One row per run_id. samples, altered, broken and fixed count the rows of the scored languages.
--- uses: scorings(), paired_answers(), language_tallies(), macro_mean(), internal.stored_texts
-with scored as materialized (from scorings($only_runs, $matching, $classes)),
+-- uses: paired_answers(), answer_tallies(), macro_mean(), internal.stored_texts
+with answered as materialized (from paired_answers($original, $only_runs, $selection)),
 
-answered as materialized (from paired_answers($original, $only_runs, $selection)),
-
-counted as not materialized (
-    select run_id, pass, '' as slice, gold, predicted, count(*) as samples
-    from answered
-    group by all
-),
-
-scores as materialized (from language_tallies('scored', 'counted', $selection) where is_gold),
+scores as materialized (from answer_tallies('answered', $only_runs, $selection) where is_gold),
 
 means as materialized (select run_id, macro_mean(f1, true) as macro_f1 from scores group by run_id),
 

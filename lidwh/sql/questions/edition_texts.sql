@@ -1,19 +1,13 @@
 -- The rows that edition_changes counts as $kind for the run $run_b: altered, broken or fixed.
--- uses: scorings(), paired_answers(), language_tallies(), internal.stored_texts, class_name()
-with scored as materialized (from scorings($only_runs, $matching, $classes)),
-
-answered as materialized (from paired_answers($original, $only_runs, $selection)),
-
-counted as not materialized (
-    select run_id, pass, '' as slice, gold, predicted, count(*) as samples
-    from answered
-    group by all
-),
+-- uses: paired_answers(), answer_tallies(), internal.stored_texts, class_name()
+with answered as materialized (from paired_answers($original, $only_runs, $selection)),
 
 with_texts as materialized (
     from answered
     join internal.stored_texts using (dataset_id, sample_id)
-    where gold in (select unnest(gold_sets) from language_tallies('scored', 'counted', $selection))
+    where gold in (
+        select unnest(gold_sets) from answer_tallies('answered', $only_runs, $selection)
+    )
 )
 
 select sample_id, b.gold, class_name(b.gold) as gold_name, a.text as original_text
