@@ -42,7 +42,8 @@ def _state() -> tuple[str, str]:
 
 @st.fragment(run_every=3)
 def _redraw_on_changes() -> None:
-    if _state() != st.session_state["state"]:
+    """Within a run of the page this notes the state. Later, on its timer, it compares with that."""
+    if (now := _state()) != st.session_state.setdefault("state", now):
         st.rerun()
 
 
@@ -56,7 +57,7 @@ page = st.navigation(list(pages.values()), position="hidden")
 if target := url.take_jump():
     st.switch_page(pages[target], query_params=url.for_links())
 url.begin()
-st.session_state["state"] = _state()
+st.session_state.pop("state", None)
 _redraw_on_changes()  # Before the page, so that one that fails is still drawn again.
 navigation.links(list(pages), page.title)
 with st.container(key=f"page-{page.title}"):

@@ -57,17 +57,18 @@ def serve(port: int | None, proxy_url: str | None = None, *, open_browser: bool)
         routes=[downloads.route(access.folder)],
         middleware=[Middleware(Guard, access=access)],
     )
-    proxies = [access.proxy] if access.proxy else []
-    settings = _SETTINGS | {
+    settings: dict[str, Any] = _SETTINGS | {
         "server.port": port,
         "server.baseUrlPath": access.folder,
         # Otherwise any web page could reach it by pointing its own name at this machine.
-        "server.allowedHosts": [_HOST, "localhost", *(each.hostname for each in proxies)],
-        "server.corsAllowedOrigins": [access.origin for _ in proxies],
+        "server.allowedHosts": [_HOST, "localhost"],
     }
+    if access.proxy:
+        settings["server.allowedHosts"].append(access.proxy.hostname)
+        settings["server.corsAllowedOrigins"] = [access.origin]
     link = f"{access.origin or f'http://{_HOST}:{port}'}{access.prefix}/?token={access.token}"
     with tempfile.TemporaryDirectory() as private, suppress(KeyboardInterrupt):
-        opener = Path(private, "open.html") if open_browser and not proxies else None
+        opener = Path(private, "open.html") if open_browser and not access.proxy else None
         threading.Thread(target=_announce, args=(port, link, opener), daemon=True).start()
         app.run(config=settings)
 

@@ -12,10 +12,12 @@ def render(spec: dict[str, Any]) -> str:
 
 def write_figure(spec: dict[str, Any], stem: Path) -> None:
     """Write a chart as SVG and as PDF, under a name that is still free."""
+    import vl_convert
+
     while stem.with_suffix(".svg").exists():
         stem = stem.with_name(f"{stem.name}-again")
-    for suffix in (".svg", ".pdf"):
-        stem.with_suffix(suffix).write_bytes(image(spec, suffix))
+    stem.with_suffix(".svg").write_bytes(svg := image(spec, ".svg"))
+    stem.with_suffix(".pdf").write_bytes(vl_convert.svg_to_pdf(svg.decode()))
 
 
 def image(spec: dict[str, Any], suffix: str) -> bytes:
