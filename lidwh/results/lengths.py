@@ -41,7 +41,15 @@ def length_verdict(ranges: Sequence[Row], accuracy: float) -> str:
     )
     dips = [span(row) for row in reached if row["is_short"]]
     doubt = f" It falls short at {joined(dips)} characters, but that may be chance." if dips else ""
-    return f"{model} reaches {accuracy:g} {start}.{doubt}"
+    return f"{model} reaches {accuracy:g} {start}.{_undecided(ranges[: -len(reached)])}{doubt}"
+
+
+def _undecided(shorter: Sequence[Row]) -> str:
+    """The ranges just before the one that reaches it may fall short only by chance."""
+    if not (rows := list(itertools.takewhile(lambda x: not x["is_clearly_short"], shorter[::-1]))):
+        return ""
+    lengths = span(rows[-1] | {"max_chars": rows[0]["max_chars"]})
+    return f" At {lengths} characters, there are too few texts to tell."
 
 
 def _shortfall(ranges: Sequence[Row], accuracy: float) -> str:

@@ -91,6 +91,16 @@ def test_the_length_that_is_enough_agrees_with_its_table(warehouse, size):
         assert re.search(r"is below .* characters. It does reach it at", found["falling"][0])
 
 
+def test_a_range_that_falls_short_by_chance_is_not_counted_against_the_model(warehouse):
+    right = {10: 20, 30: 35, 90: 40}  # Of 40 texts of each length.
+    answers = ["en" if n < count else "de" for count in right.values() for n in range(40)]
+    texts = ["x" * length for length in right for _ in range(40)]
+    store_answers(warehouse, ["en"] * 120, {"m": answers}, texts=texts)
+    assert lengths_of(warehouse, 0.9)["m"][0] == (
+        "m reaches 0.9 from 90 characters on. At 30 characters, there are too few texts to tell."
+    )
+
+
 def test_the_length_that_is_enough_for_german_in_a_sample(warehouse):
     warehouse.ingest("cld2", real_data("short_texts.parquet"), limit=20_000)
     [(sentence, table)] = lengths_of(warehouse, 0.9, languages="de").values()
