@@ -79,7 +79,9 @@ class Workers(NamedTuple):
                 bar.show(pending.values())
             if not pending:
                 return
-            for future in wait(pending, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED).done:
+            wait(pending, _SECONDS_BETWEEN_LOOKS, FIRST_COMPLETED)
+            # Results come before errors, so that no finished shard is lost with one that failed.
+            for future in sorted(filter(Future.done, pending), key=_has_failed):
                 shard, error = pending.pop(future), future.exception()
                 if bar:
                     bar.done += shard.bytes
@@ -92,6 +94,10 @@ class Workers(NamedTuple):
                     failures[shard] = error
                 else:
                     raise error
+
+
+def _has_failed(future: Future[Any]) -> bool:
+    return future.cancelled() or future.exception() is not None
 
 
 @contextmanager
