@@ -1,5 +1,6 @@
 """Workers on an existing Dask cluster. Like local ones, they get texts and return labels."""
 
+import asyncio
 import logging
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, Future
@@ -21,15 +22,25 @@ class Cluster(Executor):
     """Submits functions to Dask. A model, as the first argument, is checked on the worker."""
 
     def __init__(self, client: Any) -> None:
-        self._executor = client.get_executor(pure=False)
+        self._client = client
         self.threads = max(sum(client.nthreads().values()), 1)
 
     def submit(self, function: Callable[..., Any], /, *arguments: Any, **_: Any) -> Future[Any]:
         """Have one of the cluster's workers call a function."""
         if isinstance(arguments[0], Model):
             function, arguments = _call, (_versions(arguments[0]), function, *arguments)
-        future: Future[Any] = self._executor.submit(function, *arguments)
-        return future
+        task = self._client.submit(function, *arguments, pure=False)
+        return asyncio.run_coroutine_threadsafe(_outcome(task), self._client.loop.asyncio_loop)
+
+
+async def _outcome(task: Any) -> Any:
+    """Dask's own executor would wait for ever if the scheduler died while sending a result."""
+    try:
+        return await task
+    except (CancelledError, OSError) as error:
+        if task.status == "error":  # The function raised it.
+            raise
+        raise asyncio.CancelledError from error
 
 
 @contextmanager

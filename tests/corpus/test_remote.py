@@ -250,7 +250,28 @@ def test_the_whole_job_on_dask_with_workers_killed():
     assert sorted([*read_back("kept"), *read_back("rest")]) == ids
 
 
-def test_a_lost_scheduler_gets_a_sentence(warehouse):
+# Loaded by the scheduler, which then dies while every task's result is on its way to lidwh.
+DIES_WHILE_SENDING = """
+import asyncio, itertools, os
+
+def dask_setup(scheduler):
+    send, calls = scheduler.handlers["gather"], itertools.count()
+
+    async def gather(keys, serializers=None):
+        if next(calls) >= 3:
+            await asyncio.sleep(2)
+            os._exit(1)
+        return await send(keys=keys, serializers=serializers)
+
+    scheduler.handlers["gather"] = gather
+"""
+
+
+@pytest.mark.parametrize("is_sending", [False, True])
+def test_a_lost_scheduler_gets_a_sentence(warehouse, monkeypatch, is_sending):
+    if is_sending:
+        Path("dies.py").write_text(DIES_WHILE_SENDING)
+        monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__PRELOAD", "['dies.py']")
     for number in range(80):
         write_lines(f"c/{number}.jsonl", documents(50))
     result = on_a_cluster("scheduler ingest -m cld2 --corpus c")
