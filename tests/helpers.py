@@ -5,6 +5,7 @@ import csv
 import json
 import os
 import re
+import resource
 import shutil
 import struct
 import subprocess
@@ -90,6 +91,15 @@ def cli(*arguments, status=0, **options):
     assert "Traceback" not in result.stderr, result.stderr
     assert result.returncode == status, result.stderr
     return result
+
+
+def full_disk(size):
+    """Options for a process whose files cannot grow past a size, which fails as a full disk does."""
+    return {
+        "preexec_fn": lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
+        # Python 3.11 would keep bytecode that is cut short, and fail on it in every later test.
+        "env": os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
+    }
 
 
 def cli_rows(*arguments, **options):

@@ -3,7 +3,6 @@
 import json
 import os
 import random
-import resource
 import shutil
 import subprocess
 import sys
@@ -27,7 +26,7 @@ from tests.corpus.helpers import (
     write_lines,
     write_model,
 )
-from tests.helpers import by, cli
+from tests.helpers import by, cli, full_disk
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -276,7 +275,6 @@ def test_many_labels_need_few_open_files_and_one_compressor(warehouse):
 
 
 def test_a_full_disk_stops_the_filter_and_the_same_command_goes_on(filtered):
-    """A limit on file size fails a write as a full disk does."""
     write_lines(
         "c/large.jsonl", [{"text": f"cy 0.9 {random.Random(n).random()}"} for n in range(999)]
     )
@@ -284,7 +282,7 @@ def test_a_full_disk_stops_the_filter_and_the_same_command_goes_on(filtered):
     message = cli(
         *("corpus", "filter", "c", "--policy", "p.json", "--out", "new"),
         status=1,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)),
+        **full_disk(20_000),
     ).stderr
     assert "too large" in message and "ingest" not in message
     assert sorted(os.listdir("new")) == [".lidwh-manifest", "cym"]  # noqa: PTH208

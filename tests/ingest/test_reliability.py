@@ -3,7 +3,6 @@ import errno
 import json
 import os
 import random
-import resource
 import shutil
 import signal
 import subprocess
@@ -17,7 +16,16 @@ import pytest
 
 from lidwh import Warehouse
 from tests import faulty
-from tests.helpers import ROOT, SENTENCES, cli, cli_rows, column, store_answers, write_csv
+from tests.helpers import (
+    ROOT,
+    SENTENCES,
+    cli,
+    cli_rows,
+    column,
+    full_disk,
+    store_answers,
+    write_csv,
+)
 
 TEXTS = [f"text {number}" for number in range(4096)]
 INGEST = ("ingest", "--model", "faulty:Model", "--dataset", "texts.csv")
@@ -118,16 +126,12 @@ def test_a_dead_worker(job, warehouse, expected, how):
 
 
 def test_a_write_that_fails(job, warehouse, expected):
-    """A limit on file size fails a write as a full disk does: here, that of the commit."""
+    """Here it is the write of the commit."""
     warehouse.ingest("cld2", "texts.csv")
     warehouse.remove_run(column(warehouse, "select run_id from runs")[0])
     Path("texts.csv").unlink()
     command = (*INGEST[:-1], "texts")
-    limited = cli(
-        *command,
-        status=1,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000)),
-    )
+    limited = cli(*command, status=1, **full_disk(9000))
     assert "too large" in limited.stderr and stored(warehouse) == []
     assert "after 4,096 from" in cli(*command).stderr
     assert stored(warehouse) == expected

@@ -3,7 +3,6 @@
 import itertools
 import os
 import random
-import resource
 import shutil
 import subprocess
 import sys
@@ -19,7 +18,7 @@ from lidwh import LidwhError
 from lidwh.predictors.adapters.fasttext import load_fasttext
 from lidwh.predictors.choose import choose_model
 from lidwh.predictors.ngram import sums
-from tests.helpers import ROOT, SENTENCES, real_data, write_csv, write_fasttext
+from tests.helpers import ROOT, SENTENCES, full_disk, real_data, write_csv, write_fasttext
 from tests.model_files import LABELS, WORDS
 from tests.train_fasttext import KINDS
 
@@ -190,13 +189,14 @@ print(values.round(2), len(output.exponentiate.stats.cache_hits))
 """
 
 
-def test_a_full_or_damaged_cache_only_costs_the_compiling():
+def test_a_full_or_damaged_cache_only_costs_the_compiling(monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", "cache")
+
     def run(**options):
-        command, cache = [sys.executable, "-c", COMPILED], {"NUMBA_CACHE_DIR": "cache"}
-        return subprocess.check_output(command, env=os.environ | cache, text=True, **options)
+        return subprocess.check_output([sys.executable, "-c", COMPILED], text=True, **options)
 
     compiled, cached = "[0.75 0.25] 0\n", "[0.75 0.25] 1\n"
-    assert run(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))) == compiled
+    assert run(**full_disk(10)) == compiled
     assert run() == compiled
     for pattern in ("*.nbi", "*.nbc"):
         [file] = Path("cache").rglob(pattern)
