@@ -16,6 +16,7 @@ from lidwh.exchange.bundle_format import BundledDataset, BundledRun, Contents
 from lidwh.exchange.outputs import output_file
 from lidwh.exchange.privacy import WithoutFolders
 from lidwh.languages.sources import ALREADY_READ
+from lidwh.results.robustness import runs_on_editions
 from lidwh.results.scope import Scope
 from lidwh.warehouse import schemas
 from lidwh.warehouse.batches import Rows, parquet_batches
@@ -23,6 +24,7 @@ from lidwh.warehouse.database.sql_files import whole_view
 from lidwh.warehouse.datasets import content_of, read_samples, require_intact
 from lidwh.warehouse.record_files import is_intact
 from lidwh.warehouse.records import Dataset, Run, fields_of
+from lidwh.warehouse.store import Store
 
 _ANSWER_COLUMNS = ["raw_label", "score", "top_k", "shares"]
 
@@ -41,28 +43,25 @@ def write_bundle(scope: Scope, path: Path, texts: bool) -> None:
         raise LidwhError(f"A bundle holds whole runs. Leave out the option {listing(changed)}.")
     if not scope.runs:
         raise LidwhError("There is no run to bundle. Make one with `lidwh ingest --model cld2`.")
+    originals = _runs_on_editions(scope)
     shorten, store = WithoutFolders(scope.catalog), scope.catalog.store
-    lineage, described = scope.rows(whole_view("lineage")), []
-    with zipfile.ZipFile(path, "w") as archive:
-        for place, version in enumerate(dict.fromkeys(run.dataset_id for run in scope.runs)):
-            own = scope.only([run for run in scope.runs if run.dataset_id == version])
-            [dataset] = own.datasets
+    with scope.over([*scope.runs, *originals]) as whole, zipfile.ZipFile(path, "w") as archive:
+        lineage, described = whole.rows(whole_view("lineage")), []
+        for place, dataset in enumerate(whole.datasets):
+            own = _on_version(whole, dataset.dataset_id)
             require_intact(store, dataset)
-            has_texts = texts and dataset.has_texts
-            _add_samples(archive, place, own, has_texts)
+            paired = originals.get(own.runs[0])
+            original = _on_version(whole, paired.dataset_id) if paired else None
+            # Whoever has the original's texts can make those of an edition.
+            if has_texts := texts and dataset.has_texts and not original:
+                _add(archive, bundle_format.samples_member(place), read_samples(store, dataset))
+            else:
+                _add_without_texts(archive, place, own, _facts(own, original))
             for number, run in enumerate(own.runs):
-                if not is_intact(store, Run, run.folder):
-                    raise LidwhError(f"The run {run.run_id} is damaged. Run `lidwh check`.")
-                columns = [*_ANSWER_COLUMNS, *(["answer"] if texts else [])]
-                file = store.root / run.folder / "predictions.parquet"
-                present = [name for name in columns if name in pq.read_schema(file).names]
-                _add(
-                    archive,
-                    bundle_format.answers_member(place, number),
-                    parquet_batches(file, present),
-                )
-            names = {shorten(row["name"]) for row in lineage if row["dataset_id"] == version}
-            runs = tuple(_run_entry(shorten.run(run)) for run in own.runs)
+                answers = _answers(store, run, texts)
+                _add(archive, bundle_format.answers_member(place, number), answers)
+            names = {shorten(x["name"]) for x in lineage if x["dataset_id"] == dataset.dataset_id}
+            runs = tuple(_run_entry(shorten.run(originals.get(run, run))) for run in own.runs)
             public = replace(shorten.dataset(dataset), lineage=tuple(sorted(names)))
             content = content_of(store, dataset) if dataset.has_texts else None
             described.append(
@@ -70,6 +69,26 @@ def write_bundle(scope: Scope, path: Path, texts: bool) -> None:
             )
         contents = Contents(lidwh_bundle=bundle_format.FORMAT_VERSION, datasets=tuple(described))
         archive.writestr(bundle_format.CONTENTS, msgspec.json.encode(contents))
+
+
+def _runs_on_editions(scope: Scope) -> dict[Run, Run]:
+    """The runs that `robustness` compares with the scope's, each with its run on the original."""
+    last = {(run.dataset_id, run.model): run for run in scope.runs}  # Current after an import.
+    named = {run.dataset_id for run in scope.runs}
+    return {
+        own: run
+        for run in last.values()
+        for own in runs_on_editions(scope.catalog, run).values()
+        if own.dataset_id not in named
+    }
+
+
+def _answers(store: Store, run: Run, with_replies: bool) -> Iterator[pa.RecordBatch]:
+    if not is_intact(store, Run, run.folder):
+        raise LidwhError(f"The run {run.run_id} is damaged. Run `lidwh check`.")
+    columns = [*_ANSWER_COLUMNS, *(["answer"] if with_replies else [])]
+    file = store.root / run.folder / "predictions.parquet"
+    return parquet_batches(file, [name for name in columns if name in pq.read_schema(file).names])
 
 
 def _run_entry(run: Run) -> BundledRun:
@@ -82,12 +101,24 @@ def _dataset_entry(dataset: Dataset, **given: Any) -> BundledDataset:
     return BundledDataset(**{name: getattr(dataset, name) for name in names}, **given)
 
 
-def _add_samples(archive: zipfile.ZipFile, place: int, scope: Scope, has_texts: bool) -> None:
+def _on_version(scope: Scope, dataset_id: str) -> Scope:
+    return scope.only([run for run in scope.runs if run.dataset_id == dataset_id])
+
+
+def _facts(scope: Scope, original: Scope | None) -> list[pa.RecordBatch]:
+    """An edition takes its original's groups. Its own could give away each text's first word."""
+    facts = scope.table("text_facts")
+    if original:
+        groups = original.table("text_facts").drop_columns("written_script")
+        facts = groups.add_column(0, "written_script", facts["written_script"])
+    batches: list[pa.RecordBatch] = facts.cast(schemas.TEXT_FACTS).to_batches()
+    return batches
+
+
+def _add_without_texts(
+    archive: zipfile.ZipFile, place: int, scope: Scope, facts: list[pa.RecordBatch]
+) -> None:
     [dataset], store = scope.datasets, scope.catalog.store
-    if has_texts:
-        _add(archive, bundle_format.samples_member(place), read_samples(store, dataset))
-        return
-    facts = scope.table("text_facts").cast(schemas.TEXT_FACTS).to_batches()
     _add(archive, bundle_format.facts_member(place), facts)
     samples = read_samples(store, dataset, schemas.SAMPLES.names)
     _add(

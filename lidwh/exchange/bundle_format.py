@@ -43,7 +43,10 @@ class BundledRun:
 
 @dataclass(frozen=True, kw_only=True)
 class BundledDataset:
-    """The fields of `Dataset` that travel, and its runs."""
+    """The fields of `Dataset` that travel, and its runs.
+
+    An edition that comes with its original describes each run just as the original does.
+    """
 
     dataset: str
     dataset_id: str

@@ -1,8 +1,10 @@
 """Stores the runs of a bundle, or of another warehouse, on the user's own copy of each dataset."""
 
 import logging
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 from lidwh.errors import LidwhError
 from lidwh.exchange.bundle_export import write_bundle
@@ -14,7 +16,9 @@ from lidwh.ingest.datasets.registry import find_dataset
 from lidwh.ingest.job import make_ready
 from lidwh.ingest.prepare import prepare_dataset
 from lidwh.ingest.readers.options import DatasetOptions
-from lidwh.ingest.storing import Outcome, outcome_of, store_run
+from lidwh.ingest.storing import Outcome, outcome_of, run_title, store_run
+from lidwh.ingest.versions import edition_name, edition_of
+from lidwh.results.robustness import as_on_editions
 from lidwh.results.scope import open_catalog, open_scope
 from lidwh.results.selection import Selection
 from lidwh.support.paths import origin_of
@@ -44,12 +48,30 @@ def import_bundle(
         parts = [_only(part, model, dataset) for part in unpack(file, scratch)]
         if not (parts := [part for part in parts if part.answers]):
             raise LidwhError(f"{path} has no such run.")
-        return [outcome for part in parts for outcome in _store(store, part, path)]
+        editions = [x for x in parts if any(_is_edition(x, other) for other in parts)]
+        outcomes = []
+        for part in (part for part in parts if part not in editions):
+            outcomes += (stored := _store(store, part, path))
+            originals = dict(zip(part.entry.runs, stored, strict=True))
+            for edition in (each for each in editions if _is_edition(each, part)):
+                _store_edition(store, edition, originals, path)
+        return outcomes
+
+
+def _is_edition(part: Unpacked, of: Unpacked) -> bool:
+    entry, original = part.entry, of.entry
+    return (
+        bool(entry.change)
+        and entry.revision == original.dataset_id != entry.dataset_id
+        and entry.samples == original.samples
+        and {*entry.runs} <= {*original.runs}
+    )
 
 
 def _only(part: Unpacked, model: str | None, dataset: str | None) -> Unpacked:
     entry = part.entry
-    is_wanted = (dataset or entry.dataset).lower() == entry.dataset.lower()
+    names = [entry.dataset, entry.parent] if entry.change and entry.parent else [entry.dataset]
+    is_wanted = not dataset or dataset.lower() in map(str.lower, names)
     places = [
         place
         for place, run in enumerate(entry.runs)
@@ -70,23 +92,53 @@ def _store(store: Store, part: Unpacked, path: Path) -> list[Outcome]:
             f"Your copy of {dataset.dataset} groups its rows differently, so the intervals will "
             "differ from the sender's."
         )
-    outcomes = []
-    for run, file in zip(entry.runs, part.answers, strict=True):
-        provenance = replace(_provenance(run, path), model=names[run.model])
-        own = Catalog.open(store).runs_where(dataset_id=dataset.dataset_id, model=provenance.model)
-        if (
-            own
-            and own[0].is_pinned
-            and own[0].settings == provenance.settings
-            and not own[0].is_damaged
-        ):
-            log.info(
-                f"You have already run {run.model} on {dataset.dataset}, so your own run is kept."
-            )
-            outcomes.append(outcome_of(own[0]))
-        else:
-            outcomes.append(store_run(store, dataset, parquet_batches(file), provenance))
-    return outcomes
+    return [
+        _store_run(store, dataset, file, replace(_provenance(run, path), model=names[run.model]))
+        for run, file in zip(entry.runs, part.answers, strict=True)
+    ]
+
+
+def _store_edition(
+    store: Store, part: Unpacked, originals: Mapping[BundledRun, Outcome], path: Path
+) -> None:
+    """Store its runs so that `robustness` pairs them with those on the user's own dataset."""
+    catalog, entry = Catalog.open(store), part.entry
+    parent = catalog.versions[originals[entry.runs[0]].dataset_id]
+    if edition := _own_edition(store, parent, part):
+        for run, file in zip(entry.runs, part.answers, strict=True):
+            [original] = catalog.runs_where(run_id=originals[run].run_id)
+            settings: dict[str, Any] = as_on_editions(original).settings
+            _store_run(store, edition, file, replace(_provenance(run, path), **settings))
+    else:
+        log.warning(
+            f"The runs on {entry.dataset} are left out, because your version of lidwh changes "
+            "the texts differently."
+        )
+
+
+def _own_edition(store: Store, parent: Dataset, part: Unpacked) -> Dataset | None:
+    entry, change = part.entry, str(part.entry.change)
+    if parent.has_texts:
+        made = edition_of(store, parent, change)
+        is_same = made.dataset_id == entry.dataset_id or content_of(store, made) == entry.content
+        return made if is_same else None
+    dataset_id = entry.dataset_id if parent.dataset == entry.parent else digest(entry.dataset_id)
+    copied = CopiedDataset(store, part.folder, dataset_id, entry.label_source, entry.group_column)
+    source = replace(_source(entry), parent=parent.dataset, revision=parent.dataset_id)
+    return copied.commit(edition_name(parent, change), replace(source, change=change))
+
+
+def _store_run(store: Store, dataset: Dataset, answers: Path, provenance: Provenance) -> Outcome:
+    catalog = Catalog.open(store, [dataset.dataset])
+    for own in catalog.runs_where(dataset_id=dataset.dataset_id, model=provenance.model)[:1]:
+        if own.is_pinned and own.settings == provenance.settings and not own.is_damaged:
+            log.info(f"You have already run {run_title(own)}, so your own run is kept.")
+            return outcome_of(own)
+    return store_run(store, dataset, parquet_batches(answers), provenance)
+
+
+def _source(entry: BundledDataset) -> DatasetSource:
+    return DatasetSource(origin=FROM_BUNDLE, revision=entry.revision, lineage=entry.lineage)
 
 
 def _provenance(run: BundledRun, path: Path) -> Provenance:
@@ -96,7 +148,8 @@ def _provenance(run: BundledRun, path: Path) -> Provenance:
 def _name_for(catalog: Catalog, run: BundledRun, path: Path) -> str:
     """Another model of the same name must not be superseded."""
     settings = _provenance(run, path).settings
-    for own in catalog.runs_where(model=run.model)[:1]:
+    editions = {each.dataset_id for each in catalog.datasets if each.change}
+    for own in [x for x in catalog.runs_where(model=run.model) if x.dataset_id not in editions][:1]:
         is_alike = own.settings == settings and (own.is_pinned or own.kind is RunKind.BUNDLE)
         if not (is_alike or own.origin == origin_of(path)):
             return f"{run.model}@{path.resolve().stem}"
@@ -130,7 +183,7 @@ def _store_dataset(store: Store, entry: BundledDataset, folder: Path) -> Dataset
         log.warning(
             f"Your {entry.dataset} has different rows, so the bundle's dataset is stored as {name}."
         )
-    source = DatasetSource(origin=FROM_BUNDLE, revision=entry.revision, lineage=entry.lineage)
+    source = _source(entry)
     if entry.parent in stored and stored[entry.parent].dataset_id == entry.revision:
         source = replace(source, parent=entry.parent, change=entry.change)
     copied = CopiedDataset(store, folder, dataset_id, entry.label_source, entry.group_column)

@@ -16,6 +16,7 @@ from lidwh.errors import LidwhError
 from lidwh.exchange import bundle_format
 from lidwh.exchange.bundle_format import BundledDataset, Contents
 from lidwh.ingest.readers.formats import reading
+from lidwh.languages.changes import changer
 from lidwh.warehouse import schemas
 from lidwh.warehouse.batches import parquet_batches
 from lidwh.warehouse.records import TEXT_FACTS_FILE
@@ -56,6 +57,8 @@ def _unpack_dataset(
         raise LidwhError("its description of a dataset is invalid.")
     if not all(isinstance(json.loads(run.options), dict) and run.model for run in entry.runs):
         raise LidwhError("its description of a run is invalid.")
+    if entry.change:
+        changer(entry.change)
 
     def extract(name: str, target: Path, schema: pa.Schema, needed: list[str]) -> Path:
         with archive.open(name) as member, target.open("wb") as file:

@@ -22,6 +22,7 @@ from lidwh.warehouse.database.connection import Database
 from lidwh.warehouse.database.sql_files import whole_view
 from lidwh.warehouse.datasets import (
     StagedDataset,
+    amend,
     read_samples,
     sample_size,
     while_stored,
@@ -58,6 +59,8 @@ def redraw_samples(store: Store, parent: Dataset) -> None:
 
 
 def _follows(sample: Dataset, parent: Dataset) -> bool:
+    if sample.change and parent.has_texts and not sample.has_texts:
+        return False
     return (sample.revision, sample.corrections, sample.group_column) == (
         parent.dataset_id,
         parent.corrections,
@@ -67,6 +70,8 @@ def _follows(sample: Dataset, parent: Dataset) -> bool:
 
 def draw_again(store: Store, parent: Dataset, sample: Dataset) -> Dataset:
     """Make a sample or an edition anew from its parent as that is now."""
+    if sample.revision == parent.dataset_id and not parent.has_texts:  # Both came in a bundle.
+        return amend(store, replace(sample, corrections=parent.corrections))
     if sample.change:
         return edition_of(store, parent, sample.change)
     if drawn := sample_size(sample):
@@ -92,6 +97,11 @@ def nano_dataset(store: Store, parent: Dataset, name: str) -> Dataset:
     return _store_sample(store, parent, name, partial(nano_sample_ids, store))
 
 
+def edition_name(parent: Dataset, change: str) -> str:
+    """The name under which a dataset's edition is stored."""
+    return f"{parent.dataset}+change={change}"
+
+
 def edition_of(store: Store, parent: Dataset, change: str) -> Dataset:
     """Store a dataset's rows, in their order, with each text changed."""
     from lidwh.languages.changes import changer
@@ -104,7 +114,7 @@ def edition_of(store: Store, parent: Dataset, change: str) -> Dataset:
         return batch.set_column(batch.schema.get_field_index("text"), "text", texts)
 
     source = DatasetSource(origin=f"edition of {parent.dataset}", change=change)
-    name = f"{parent.dataset}+change={change}"
+    name = edition_name(parent, change)
     with while_stored(store, parent):
         return _store_child(store, parent, name, map(changed, read_samples(store, parent)), source)
 

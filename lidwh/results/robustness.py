@@ -1,7 +1,6 @@
 """What does each change to the texts cost a model?"""
 
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 import pyarrow as pa
@@ -12,7 +11,6 @@ from lidwh.results.scope import Scope, open_scope
 from lidwh.results.selection import Selection
 from lidwh.results.stats.bootstrap import spread
 from lidwh.warehouse.catalog import Catalog
-from lidwh.warehouse.database.connection import Database
 from lidwh.warehouse.derived.schemas import DERIVED
 from lidwh.warehouse.records import Run
 from lidwh.warehouse.schemas import Row
@@ -25,6 +23,11 @@ _FIGURES = pa.schema([*(x for x in _SCHEMA if x.name not in _NAMES), ("key", pa.
 def weights_beside(run_id: str) -> str:
     """What stands for the weights of an unpinned model on an edition: its run on the original."""
     return f"as in run {run_id}"
+
+
+def as_on_editions(run: Run) -> Run:
+    """A run with the settings that the same model has on the editions of its dataset."""
+    return run if run.is_pinned else replace(run, weights=weights_beside(run.run_id))
 
 
 def robustness(
@@ -63,29 +66,20 @@ def stored_robustness(catalog: Catalog) -> pa.Table:
 
 def runs_on_editions(catalog: Catalog, run: Run) -> dict[str, Run]:
     """By change, the run of the very same model on each edition of a run's dataset."""
-    wanted = run if run.is_pinned else replace(run, weights=weights_beside(run.run_id))
     return {
         edition.change: own
         for edition in catalog.current_datasets.values()
         if edition.change and edition.revision == run.dataset_id
         for own in reversed(catalog.runs_where(dataset_id=edition.dataset_id, model=run.model))
-        if own.settings == wanted.settings and not own.is_damaged
+        if own.settings == as_on_editions(run).settings and not own.is_damaged
     }
 
 
 def counted_rows(scope: Scope, run: Run, change: str, kind: str) -> pa.Table:
     """The rows that a change has altered, broken or fixed, each with its original text."""
     own = runs_on_editions(scope.catalog, run)[change]
-    with _with_editions(scope.only([run]), run, [own]) as both:
+    with scope.only([run]).over([run, own]) as both:
         return both.table("edition_texts", original=run.dataset_id, run_b=own.run_id, kind=kind)
-
-
-@contextmanager
-def _with_editions(scope: Scope, run: Run, others: Sequence[Run]) -> Iterator[Scope]:
-    runs, catalog = [run, *others], scope.catalog
-    datasets = [catalog.versions[each.dataset_id] for each in runs]
-    with Database(catalog, [each.dataset for each in datasets]) as database:
-        yield replace(scope, database=database, runs=runs, datasets=datasets)
 
 
 def _figures(scope: Scope, run: Run, others: Sequence[Run], seed: int) -> pa.Table:
@@ -94,7 +88,7 @@ def _figures(scope: Scope, run: Run, others: Sequence[Run], seed: int) -> pa.Tab
 
     def compute(missing: Collection[str]) -> pa.Table:
         wanted = [own for own in others if keys[own.run_id] in missing]
-        with _with_editions(scope.only([run]), run, wanted) as both:
+        with scope.only([run]).over([run, *wanted]) as both:
             rows = both.rows("edition_changes", original=run.dataset_id, run_a=run.run_id)
             tallies = dict(tallies_by_run(both.table("edition_tallies", original=run.dataset_id)))
         for row in rows:

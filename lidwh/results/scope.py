@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -106,6 +106,11 @@ class Scope:
         """The same scope on a database of its own, for use in another thread."""
         with Database(self.catalog, [dataset.dataset for dataset in self.datasets]) as database:
             yield replace(self, database=database)
+
+    def over(self, runs: list[Run]) -> AbstractContextManager[Self]:
+        """The same selection on these runs of the catalog, which may be on other datasets."""
+        datasets = [self.catalog.versions[x] for x in dict.fromkeys(run.dataset_id for run in runs)]
+        return replace(self, runs=runs, datasets=datasets).apart()
 
     def only(self, runs: Sequence[Run]) -> Self:
         """Some of the runs, scored as they are among all of them. One named twice counts once."""

@@ -83,8 +83,8 @@ class Catalog:
     def scored_content(self) -> dict[str, str]:
         """For each run id, a hash of all that its scores depend on."""
         settings = {
-            dataset.dataset_id: digest(repr(dataset.corrections), dataset.group_column)
-            for dataset in self.datasets
+            x.dataset_id: digest(repr(x.corrections), x.group_column, x.has_texts)
+            for x in self.datasets
         }
         runs = self.run_table.select(["run_id", "dataset_id", "content"]).to_pydict().values()
         return {

@@ -102,7 +102,8 @@ class StagedDataset:
         folder = store.root / dataset.folder
         with store.lock("datasets"):
             # Rows from their source take the place of a bundle's copy, whose runs then are theirs.
-            is_copy = any(x.folder == dataset.folder and x.origin == FROM_BUNDLE for x in versions)
+            own = read_records(store, Dataset, f"datasets/{slug(name)}")
+            is_copy = any(x.folder == dataset.folder and x.origin == FROM_BUNDLE for x in own)
             if folder.exists() and (is_copy or not is_intact(store, Dataset, dataset.folder)):
                 store.remove(folder)
             if not folder.exists():

@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from lidwh import LidwhError, Warehouse
+from lidwh.languages import changes
 from lidwh.warehouse.catalog import state
 from lidwh.warehouse.store import Store
 from tests.helpers import SENTENCES, cli, column, write_csv, write_fasttext, write_module
@@ -119,6 +120,94 @@ def test_another_warehouse_brings_its_texts(sender, warehouse):
     assert column(warehouse, "select count(text) from samples") == [300]
 
 
+@pytest.fixture(scope="module")
+def tester(tmp_path_factory):
+    """A sender who has tested robustness, of a model that is pinned and of one that is not."""
+    write_data(folder := tmp_path_factory.mktemp("tested"))
+    warehouse = Warehouse(folder / "w")
+
+    def by_case(text):
+        return "de" if text[:3].isupper() or len(text) < 5 else "en"
+
+    warehouse.robustness(
+        ["cld2", {"by_case": by_case}], folder / "many.csv", change=["upper", "words=1"], workers=1
+    )
+    warehouse.export_bundle(folder / "runs.zip")
+    return warehouse, folder
+
+
+def costs(warehouse, *without):
+    names = ", ".join(["dataset", "edition", "run_id", *without])
+    return warehouse.sql(f"select * exclude ({names}) from robustness order by model, change")
+
+
+@pytest.mark.parametrize("own", ["nothing", "the rows", "the rows and a run", "other rows"])
+def test_the_runs_on_editions_come_too(tester, warehouse, own):
+    theirs, folder = tester
+    write_data(Path())
+    if own == "other rows":
+        warehouse.ingest("pyfranc", write_csv("many.csv", SENTENCES))
+    elif own != "nothing":
+        warehouse.ingest("cld2" if "run" in own else "pyfranc", "renamed=many.csv")
+    assert len(costs(theirs)) == 4 and all(costs(theirs)["difference"].to_pylist()[:2])
+    for _ in range(2):
+        assert len(warehouse.import_results(folder / "runs.zip")) == 2
+        assert costs(warehouse, "altered") == costs(theirs, "altered")
+    altered = costs(theirs)["altered"].to_pylist() if own.startswith("the") else [None] * 4
+    assert costs(warehouse)["altered"].to_pylist() == altered
+    assert not any("change" in name for name in warehouse.leaderboard()["dataset"].to_pylist())
+    assert set(warehouse.runs()["status"].to_pylist()) == {"current"} and not len(warehouse.check())
+
+
+def test_editions_without_texts_take_corrections_and_then_their_texts(tester, warehouse):
+    theirs = Warehouse("copy")
+    theirs.import_results(tester[0].path, dataset="many")
+    assert costs(theirs) == costs(tester[0])
+    warehouse.import_results(tester[1] / "runs.zip")
+    for each in (theirs, warehouse):
+        each.labels("many", set={"at": "de"})
+    assert costs(warehouse, "altered") == costs(theirs, "altered") != costs(tester[0], "altered")
+    warehouse.report("r.html")
+    assert "words=1" in Path("r.html").read_text()
+    write_data(Path())
+    warehouse.ingest("pyfranc", "many.csv")
+    assert costs(warehouse) == costs(theirs)
+
+
+def test_a_sample_without_texts_takes_corrections_and_then_its_texts(warehouse):
+    write_data(Path())
+    theirs = Warehouse("theirs")
+    theirs.ingest("cld2", "many.csv")
+    theirs.ingest("cld2", "many", limit=100)
+    theirs.export_bundle("runs.zip")
+    warehouse.import_results("runs.zip")
+    warehouse.labels("many", set={"at": "de"})
+    assert warehouse.leaderboard("many+limit=100")["model"].to_pylist() == ["cld2"]
+    assert "deu" in warehouse.languages(dataset="many+limit=100")["language"].to_pylist()
+    warehouse.ingest("pyfranc", "many.csv", limit=100)
+    texts = "select text from samples where dataset = 'many+limit=100' order by sample_id"
+    assert column(warehouse, texts) == column(theirs, texts)
+    assert len(warehouse.leaderboard("many+limit=100")) == 2
+
+
+def test_runs_on_texts_that_are_changed_differently_here_are_left_out(
+    tester, warehouse, monkeypatch, caplog
+):
+    write_data(Path())
+    warehouse.ingest("pyfranc", "many.csv")
+    monkeypatch.setitem(changes._FIXED, "upper", str.title)
+    warehouse.import_results(tester[1] / "runs.zip")
+    assert costs(warehouse)["change"].to_pylist() == ["words=1"] * 2
+    assert "many+change=upper are left out" in caplog.text
+
+
+def test_an_edition_does_not_tell_which_texts_begin_alike(tester):
+    with zipfile.ZipFile(tester[1] / "runs.zip") as archive:
+        facts = [archive.read(f"datasets/{n}/text_facts.parquet") for n in range(3)]
+    original, *editions = (pq.read_table(io.BytesIO(x)).drop("written_script") for x in facts)
+    assert editions == [original, original]
+
+
 def edited(source, change):
     with zipfile.ZipFile(source) as old, zipfile.ZipFile("bad.zip", "w") as new:
         members = {name: old.read(name) for name in old.namelist()}
@@ -150,6 +239,7 @@ def test_a_damaged_bundle_changes_nothing(sender, warehouse, sentences):
         lambda _, members: members.pop(last),
         lambda _, members: members.update({last: members["datasets/0/runs/0.parquet"]}),
         lambda contents, _: contents["datasets"][1].update(dataset_id="../../outside"),
+        lambda contents, _: contents["datasets"][1].update(change="unheard-of"),
         lambda contents, _: contents.update(lidwh_bundle=99),
     ):
         refused(edited(source, change))

@@ -30,7 +30,7 @@ moves as (
     select
         b.run_id,
         count(*) as samples,
-        count(*) filter (a.text_hash <> b.text_hash) as altered,
+        sum((a.text_hash <> b.text_hash)::int)::bigint as altered, -- Null if there are no texts.
         count(*) filter (a.correct and not b.correct) as broken,
         count(*) filter (b.correct and not a.correct) as fixed
     from (from with_texts where run_id = $run_a) as a
