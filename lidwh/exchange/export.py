@@ -82,12 +82,13 @@ def _predictions(scope: Scope) -> pa.RecordBatchReader:
     own_schema = scope.only([]).table("exported_predictions").schema
     names = ["script", "group", *(field.name for field in fields(ExportedRun))]
     schema = pa.unify_schemas([own_schema, pa.schema(dict.fromkeys(names, pa.string()))])
+    lineage = scope.rows(whole_view("lineage"))
 
     def batches() -> Iterator[pa.RecordBatch]:
         for run in sorted(scope.runs, key=lambda run: (run.dataset, run.model)):
             own = scope.only([run])
             [dataset] = own.datasets
-            cells = _described(own, run, dataset).cells() | {"group": None}
+            cells = _described(run, dataset, lineage).cells() | {"group": None}
             stored = {"text": "text", "script": "script"}
             stored |= {"group": dataset.group_column} if dataset.group_column else {}
             rows = own.stream("exported_predictions")
@@ -101,8 +102,7 @@ def _predictions(scope: Scope) -> pa.RecordBatchReader:
     return pa.RecordBatchReader.from_batches(schema, batches())
 
 
-def _described(scope: Scope, run: Run, dataset: Dataset) -> ExportedRun:
-    lineage = scope.rows(whole_view("lineage"))
+def _described(run: Run, dataset: Dataset, lineage: list[schemas.Row]) -> ExportedRun:
     return ExportedRun(
         model=run.model,
         dataset=dataset.dataset,
