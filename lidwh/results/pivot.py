@@ -11,10 +11,11 @@ from lidwh.results.wide import Cell, WideColumn, WideTable, with_best
 
 Row = Mapping[str, Any]
 
-LEGEND = (
-    "The best is in bold. = marks a score that a paired test at 5% does not tell from the best, "
+MARKS = (
+    "= marks a score that a paired test at 5% does not tell from the best, "
     "and † a model that was trained on the dataset or its source."
 )
+LEGEND = f"The best is in bold. {MARKS}"
 
 
 class Pivot(NamedTuple):

@@ -7,7 +7,7 @@ from lidwh.dashboard.tables import Click, table
 from lidwh.report import charts, wording
 from lidwh.results.checkpoints import checkpoint_series, progress
 from lidwh.results.leaderboard import leaderboard, stale_models
-from lidwh.results.pivot import pivot
+from lidwh.results.pivot import MARKS, pivot
 from lidwh.results.selection import Selection
 from lidwh.warehouse.glossary.columns import Column
 
@@ -49,8 +49,4 @@ def _every_dataset(models: list[str]) -> None:
     rest = (
         f", for the first {_MOST_DATASETS} datasets" if len(wide.datasets) > _MOST_DATASETS else ""
     )
-    marks = (
-        "= marks a score that is level with the best, and † a model that was trained on the "
-        "dataset or its source."
-    )
-    widgets.plain(f"These are the default scores, on all rows{rest}. {marks}", "faint")
+    widgets.plain(f"These are the default scores, on all rows{rest}. {MARKS}", "faint")
