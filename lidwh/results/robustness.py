@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pyarrow as pa
 
+from lidwh.errors import LidwhError
 from lidwh.results.default_scores import DEFAULT_SEED, cached
 from lidwh.results.resampling import describe_draws, tallies_by_run
 from lidwh.results.scope import Scope, open_scope
@@ -78,6 +79,8 @@ def runs_on_editions(catalog: Catalog, run: Run) -> dict[str, Run]:
 def counted_rows(scope: Scope, run: Run, change: str, kind: str) -> pa.Table:
     """The rows that a change has altered, broken or fixed, each with its original text."""
     own = runs_on_editions(scope.catalog, run)[change]
+    if kind == "altered" and not scope.catalog.versions[own.dataset_id].has_texts:
+        raise LidwhError(f"{run.dataset} was imported without its texts, so none can be compared.")
     with scope.only([run]).over([run, own]) as both:
         return both.table("edition_texts", original=run.dataset_id, run_b=own.run_id, kind=kind)
 

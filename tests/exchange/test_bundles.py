@@ -12,6 +12,9 @@ import pytest
 
 from lidwh import LidwhError, Warehouse
 from lidwh.languages import changes
+from lidwh.results.robustness import counted_rows
+from lidwh.results.scope import open_catalog, open_scope
+from lidwh.results.selection import Selection
 from lidwh.warehouse.catalog import state
 from lidwh.warehouse.store import Store
 from tests.helpers import SENTENCES, cli, column, write_csv, write_fasttext, write_module
@@ -167,6 +170,10 @@ def test_editions_without_texts_take_corrections_and_then_their_texts(tester, wa
     for each in (theirs, warehouse):
         each.labels("many", set={"at": "de"})
     assert costs(warehouse, "altered") == costs(theirs, "altered") != costs(tester[0], "altered")
+    with open_scope(open_catalog(Store(warehouse.path)), Selection(model="cld2")) as scope:
+        assert len(counted_rows(scope, scope.one_run(), "words=1", "broken")) == 1215
+        with pytest.raises(LidwhError, match="without its texts"):  # It must not find none.
+            counted_rows(scope, scope.one_run(), "words=1", "altered")
     warehouse.report("r.html")
     assert "words=1" in Path("r.html").read_text()
     write_data(Path())
