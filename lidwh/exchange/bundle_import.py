@@ -123,9 +123,12 @@ def _own_edition(store: Store, parent: Dataset, part: Unpacked) -> Dataset | Non
         is_same = made.dataset_id == entry.dataset_id or content_of(store, made) == entry.content
         return made if is_same else None
     dataset_id = entry.dataset_id if parent.dataset == entry.parent else digest(entry.dataset_id)
+    own = current_datasets(store).get(name := edition_name(parent, change))
+    if own and own.dataset_id == dataset_id and not own.is_damaged:
+        return own
     copied = CopiedDataset(store, part.folder, dataset_id, entry.label_source, entry.group_column)
     source = replace(_source(entry), parent=parent.dataset, revision=parent.dataset_id)
-    return copied.commit(edition_name(parent, change), replace(source, change=change))
+    return copied.commit(name, replace(source, change=change))
 
 
 def _store_run(store: Store, dataset: Dataset, answers: Path, provenance: Provenance) -> Outcome:
