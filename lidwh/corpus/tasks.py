@@ -13,7 +13,6 @@ import loky
 from lidwh.corpus.checkpoints import progress_in
 from lidwh.corpus.shards import Shard, SourceError, is_remote
 from lidwh.errors import LidwhError
-from lidwh.ingest.cluster import connect_cluster
 from lidwh.ingest.job import cause
 from lidwh.ingest.pool import InThisThread, process_pool
 from lidwh.ingest.runner import Progress
@@ -106,6 +105,8 @@ def shard_workers(
 ) -> Iterator[Workers]:
     """Processes for work on these shards that needs no model, here or on a Dask cluster."""
     if scheduler:
+        from lidwh.ingest.cluster import connect_cluster
+
         with connect_cluster(scheduler) as cluster:
             yield Workers(cluster, workers or cluster.threads)
         return

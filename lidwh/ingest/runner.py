@@ -13,7 +13,6 @@ from pathlib import Path
 import pyarrow as pa
 
 from lidwh.ingest import worker
-from lidwh.ingest.cluster import connect_cluster
 from lidwh.ingest.known_answers import KnownAnswers
 from lidwh.ingest.naming import model_name, origin_of_input
 from lidwh.ingest.parts import Tally, read_parts, stage_parts
@@ -130,6 +129,8 @@ class Runner:
     def executor(self, model: Model) -> Iterator[tuple[Executor, int]]:
         """It comes with its number of workers, which last until `stop_workers`."""
         if self._uses_cluster(model):
+            from lidwh.ingest.cluster import connect_cluster
+
             with connect_cluster(str(self.scheduler)) as cluster:
                 yield cluster, self.workers or cluster.threads
             return

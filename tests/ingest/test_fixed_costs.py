@@ -129,3 +129,9 @@ def test_the_excerpts_are_read_as_their_own_library_reads_them():
         assert bool(found[key]["source"]) == bool(entry.source)
         assert int(found[key]["population"] or 0) == entry.population
         assert bool(found[key]["base"]) == bool(entry.exemplar_chars.base)
+
+
+def test_an_ingest_on_this_machine_loads_nothing_for_a_cluster(sentences):
+    traced = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    imports = cli("ingest", "-m", "cld2", "-d", sentences, env=traced).stderr.split()
+    assert "duckdb" in imports and not {"asyncio", "distributed"} & set(imports)
