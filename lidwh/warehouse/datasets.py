@@ -25,6 +25,7 @@ from lidwh.warehouse.record_files import (
     is_intact,
     make_current,
     now,
+    read_record,
     read_records,
     write_first_record,
 )
@@ -101,10 +102,7 @@ class StagedDataset:
         )
         folder = store.root / dataset.folder
         with store.lock("datasets"):
-            # Rows from their source take the place of a bundle's copy, whose runs then are theirs.
-            own = read_records(store, Dataset, f"datasets/{slug(name)}")
-            is_copy = any(x.folder == dataset.folder and x.origin == FROM_BUNDLE for x in own)
-            if folder.exists() and (is_copy or not is_intact(store, Dataset, dataset.folder)):
+            if folder.exists() and _must_be_replaced(store, dataset.folder):
                 store.remove(folder)
             if not folder.exists():
                 write_first_record(store, self.folder, dataset, is_current=before_choosing is None)
@@ -113,6 +111,12 @@ class StagedDataset:
             before_choosing(dataset)
         with store.lock("datasets"), while_stored(store, dataset):
             return make_current(store, dataset)
+
+
+def _must_be_replaced(store: Store, folder: str) -> bool:
+    """Rows from their source replace damaged ones, and a bundle's copy, whose runs they keep."""
+    stored = read_record(store, Dataset, folder)
+    return bool(stored and stored.origin == FROM_BUNDLE) or not is_intact(store, Dataset, folder)
 
 
 class CopiedDataset(StagedDataset):
